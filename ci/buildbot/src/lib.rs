@@ -1,0 +1,1 @@
+//! Writes a Buildbot master and workers for a framelab fleet.

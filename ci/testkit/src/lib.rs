@@ -1,0 +1,10 @@
+//! What the tests of every crate share: the corpus, real engines, pictures and repositories.
+//! It uses no lab crate, so that a fault in the lab cannot hide in a test's own tools.
+
+mod files;
+mod outside;
+mod repo;
+
+pub use files::{flat_png, png, write, write_script};
+pub use outside::{Scummvm, corpus, scummvm, skip};
+pub use repo::Repo;

@@ -1,0 +1,1 @@
+//! ScummVM's file names, Mac forks, hashes and detection entries.

@@ -1,0 +1,1 @@
+//! Compiles a folder of text and pictures into a Director file.

@@ -1,0 +1,1 @@
+//! Pictures for framelab: decode, digest, compare, explain, draw the difference.

@@ -1,0 +1,1 @@
+//! What framelab stores: runs, reviews, blobs and the detection catalogue.

@@ -1,0 +1,1 @@
+//! Pure decisions of framelab: thresholds, log checks, baselines, verdicts.

@@ -1,0 +1,1 @@
+//! The vocabulary and wire format of framelab, as plain data.

@@ -1,0 +1,1 @@
+//! A framelab run as text, JUnit, Markdown or a notice.

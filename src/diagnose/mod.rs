@@ -1,0 +1,12 @@
+//! From a change to its cause.
+
+use crate::exit::Finish;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> Finish {
+        match self {}
+    }
+}

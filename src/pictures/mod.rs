@@ -1,0 +1,12 @@
+//! Comparing plain pictures.
+
+use crate::exit::Finish;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> Finish {
+        match self {}
+    }
+}

@@ -1,0 +1,12 @@
+//! The dashboard and its tokens.
+
+use crate::exit::Finish;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> Finish {
+        match self {}
+    }
+}

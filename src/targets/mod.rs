@@ -1,0 +1,12 @@
+//! Registering and checking game targets.
+
+use crate::exit::Finish;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> Finish {
+        match self {}
+    }
+}

@@ -1,0 +1,1 @@
+//! What framelab runs: target files, discovery, data snapshots and the samples.

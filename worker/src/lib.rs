@@ -1,0 +1,1 @@
+//! Runs framelab's cases: caches, drivers, process supervision and the HTTP client.
