@@ -1,1 +1,3 @@
 //! ScummVM's file names, Mac forks, hashes and detection entries.
+
+pub mod name;

@@ -1,0 +1,137 @@
+//! ScummVM's spelling of file names that not every file system can hold: escapes for the
+//! forbidden characters, then punycode (RFC 3492) behind `xn--`.
+//!
+//! A decoded name may hold `/` and control characters. It is text to show or compare, never a path.
+
+use idna::punycode;
+
+/// The longest component that [`encode`] encodes, in characters. File systems stop at 255.
+pub const MAX_CHARS: usize = 1024;
+
+/// The longest component that [`decode`] decodes: room for any encoding of [`MAX_CHARS`].
+const MAX_ENCODED_BYTES: usize = 16 * MAX_CHARS;
+
+const PREFIX: &str = "xn--";
+const ESCAPE: char = '\u{81}';
+/// Follows [`ESCAPE`] to stand for that character itself.
+const ESCAPED_ESCAPE: char = 'y';
+const ESCAPE_SHIFT: u8 = 0x80;
+
+/// Encodes one path component as ScummVM 2.9.0 and later do. A name that needs no encoding, or
+/// is longer than [`MAX_CHARS`], comes back unchanged.
+///
+/// ```
+/// assert_eq!(framelab_detection::name::encode("File I/O"), "xn--File IO-oa82b");
+/// ```
+pub fn encode(component: &str) -> String {
+    if component.chars().nth(MAX_CHARS).is_some() {
+        return component.to_owned();
+    }
+    let escaped = escape(component);
+    let looks_encoded = escaped.len() > PREFIX.len() && escaped.starts_with(PREFIX);
+    if escaped.is_ascii() && !escaped.ends_with([' ', '.']) && !looks_encoded {
+        return escaped;
+    }
+    punycode::encode_str(&escaped)
+        .map_or_else(|| component.to_owned(), |code| format!("{PREFIX}{code}"))
+}
+
+/// Decodes one path component once, as ScummVM does when it matches names. An invalid name comes
+/// back unchanged.
+pub fn decode(component: &str) -> String {
+    try_decode(component).unwrap_or_else(|| component.to_owned())
+}
+
+/// Encodes each component of a `/`-separated path. `.` and `..` keep their meaning.
+pub fn encode_path(path: &str) -> String {
+    map_components(path, |component| match component {
+        "." | ".." => component.to_owned(),
+        _ => encode(component),
+    })
+}
+
+/// A `/`-separated path for people to read: each component is decoded until it is stable, since
+/// ScummVM's screenshots and reports encode names more than once.
+///
+/// ```
+/// assert_eq!(framelab_detection::name::display("a/xn--xn--Caf-dma-"), "a/Café");
+/// ```
+pub fn display(path: &str) -> String {
+    map_components(path, decode_fully)
+}
+
+/// The spelling that an entry needs to match this path on disk: decoded once, then encoded.
+pub fn as_matched(path: &str) -> String {
+    map_components(path, |component| encode(&decode(component)))
+}
+
+fn map_components(path: &str, map: impl Fn(&str) -> String) -> String {
+    path.split('/').map(map).collect::<Vec<_>>().join("/")
+}
+
+fn decode_fully(component: &str) -> String {
+    let mut name = component.to_owned();
+    // Each pass drops the prefix, so this ends.
+    while let Some(decoded) = try_decode(&name) {
+        name = decoded;
+    }
+    name
+}
+
+fn try_decode(component: &str) -> Option<String> {
+    let body = component.strip_prefix(PREFIX)?;
+    if !body.is_ascii() || component.len() > MAX_ENCODED_BYTES {
+        return None;
+    }
+    let (code, suffix) = split_suffix(body)?;
+    // ScummVM allows a delimiter with nothing before it; the RFC does not.
+    let code = match code.rfind('-') {
+        Some(0) => &code[1..],
+        _ => code,
+    };
+    unescape(&(punycode::decode_to_string(code)? + suffix))
+}
+
+/// Parts the punycode from what was added after encoding, such as `.bin` or `-A.txt`.
+fn split_suffix(body: &str) -> Option<(&str, &str)> {
+    let mut end = body.len();
+    loop {
+        let hyphen = body[..end].rfind('-');
+        let start = hyphen.map_or(0, |at| at + 1);
+        let stray = body[start..end].find(|c: char| !matches!(c, 'a'..='z' | '0'..='9'));
+        match stray.map(|at| start + at) {
+            None => return Some(body.split_at(end)),
+            Some(at) if body[at..].starts_with('.') => return Some(body.split_at(at)),
+            Some(_) => end = hyphen?,
+        }
+    }
+}
+
+fn escape(name: &str) -> String {
+    let mut escaped = String::with_capacity(name.len());
+    for c in name.chars() {
+        if c == ESCAPE {
+            escaped.extend([ESCAPE, ESCAPED_ESCAPE]);
+        } else if c.is_ascii_control() || r#"/":*|\?%<>"#.contains(c) {
+            escaped.extend([ESCAPE, char::from(c as u8 + ESCAPE_SHIFT)]);
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
+fn unescape(escaped: &str) -> Option<String> {
+    let mut name = String::with_capacity(escaped.len());
+    let mut chars = escaped.chars();
+    while let Some(c) = chars.next() {
+        name.push(match c {
+            ESCAPE => match chars.next() {
+                None | Some(ESCAPED_ESCAPE) => ESCAPE,
+                Some(code) => char::from(u8::try_from(code).ok()?.checked_sub(ESCAPE_SHIFT)?),
+            },
+            _ => c,
+        });
+    }
+    Some(name)
+}
