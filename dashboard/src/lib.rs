@@ -1,1 +1,7 @@
-//! The HTTP API, the pages and the static HTML report of framelab.
+//! The HTTP API, the pages and the static HTML report. It shows and records; it decides nothing.
+
+mod detection;
+mod diagnose;
+pub mod fleet;
+mod imagediff;
+pub mod offline;

@@ -1,1 +1,38 @@
-//! The vocabulary and wire format of framelab, as plain data.
+//! The lab's vocabulary as plain data, and the wire format between a worker and the lab.
+//! Nothing here reads a file, a socket or a database, and nothing here decides a verdict.
+
+mod build;
+mod change;
+mod digest;
+mod link;
+mod output;
+mod report;
+mod review;
+mod run;
+mod target;
+mod threshold;
+mod time;
+mod tree;
+mod verdict;
+
+pub use build::{Build, BuildKind};
+pub use change::{
+    Cause, ChangeKind, Comparison, Difference, Explanation, ExplanationKind, FrameChange,
+    LineDifference, Rgba, Size, TraceChange,
+};
+pub use digest::{BadDigest, Digest};
+pub use link::{
+    Again, Assignment, Blob, BlobKind, CaseResult, LabLink, LinkError, Receipt, Reply, Shard,
+};
+pub use output::{Ending, Frame, Mismatch, Output, ReferenceCheck, TestTotals, Trace};
+pub use report::{CaseReport, Counts, Note, RunReport, RunSummary, Status};
+pub use review::{Decision, Review};
+pub use run::{Confirm, Origin, Plan, PlannedTarget, Revision, RunId, RunKind};
+pub use target::{
+    Attachment, BuiltinOptions, Case, CaseKey, CommandDriver, Data, DataHome, Driver, Limits,
+    LogRules, Reference, ScummvmDriver, SdlCapture, Target, TraceRules,
+};
+pub use threshold::{Allowance, Rect, Threshold};
+pub use time::Time;
+pub use tree::{BadPath, Tree, TreeEntry};
+pub use verdict::{Outcome, UnknownWord, Verdict};

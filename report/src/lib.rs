@@ -1,1 +1,3 @@
-//! A framelab run as text, JUnit, Markdown or a notice.
+//! A judged run as text, JUnit, Markdown or a notice. It formats; it neither reads nor sends.
+
+pub mod notice;

@@ -1,1 +1,3 @@
-//! What framelab runs: target files, discovery, data snapshots and the samples.
+//! What to run: target files, discovery and data snapshots. It starts no engine and stores nothing.
+
+pub mod samples;

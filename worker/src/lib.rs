@@ -1,1 +1,3 @@
-//! Runs framelab's cases: caches, drivers, process supervision and the HTTP client.
+//! Runs cases. It reaches the lab only through `LabLink`, and knows nothing of how results are stored.
+
+pub mod remote;

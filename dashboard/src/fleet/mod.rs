@@ -1,0 +1,1 @@
+//! What workers and CI call, and the page that shows them.

@@ -1,0 +1,1 @@
+//! Reading a log: masks, error lines, replayed lines.

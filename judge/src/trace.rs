@@ -1,0 +1,1 @@
+//! State traces, compared by key.

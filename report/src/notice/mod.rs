@@ -1,0 +1,1 @@
+//! What Discord and GitHub are told about a run.

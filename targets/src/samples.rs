@@ -1,0 +1,1 @@
+//! The sample movies, embedded as source.

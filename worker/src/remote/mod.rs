@@ -1,0 +1,1 @@
+//! Working for a lab on another machine.
