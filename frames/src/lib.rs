@@ -1,1 +1,21 @@
-//! Pictures for framelab: decode, digest, compare, explain, draw the difference.
+//! Pictures: decoding, digests, comparison, explanations and the drawn difference.
+//!
+//! Everything here is a function of bytes or pixels. It knows nothing of files, runs or the
+//! store, and it measures a difference without deciding whether that is a change.
+
+mod cause;
+mod compare;
+mod decode;
+mod draw;
+mod explain;
+mod kernel;
+mod marks;
+mod picture;
+mod regions;
+mod visibility;
+
+pub use compare::{count, measure};
+pub use decode::{DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, is_png};
+pub use draw::{draw_difference, thumbnail};
+pub use explain::explain;
+pub use picture::Picture;

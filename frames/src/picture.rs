@@ -1,0 +1,111 @@
+//! A picture as plain pixels, whatever file it came in.
+
+use std::fmt;
+
+use framelab_model::{Digest, Rgba, Size};
+use sha2::{Digest as _, Sha256};
+
+use crate::decode::{self, DecodeError};
+
+/// At least one pixel of 8-bit RGBA, in rows from the top.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Picture {
+    size: Size,
+    pixels: Vec<Rgba>,
+}
+
+impl Picture {
+    /// Reads a PNG or BMP file, which is known by its content.
+    pub fn decode(file: &[u8]) -> Result<Self, DecodeError> {
+        decode::picture(file)
+    }
+
+    /// A picture whose pixels come from `pixel(x, y)`.
+    ///
+    /// # Panics
+    /// If a side is 0.
+    pub fn from_fn(size: Size, mut pixel: impl FnMut(u32, u32) -> Rgba) -> Self {
+        let mut pixels = Vec::with_capacity(area(size) as usize);
+        for y in 0..size.height {
+            pixels.extend((0..size.width).map(|x| pixel(x, y)));
+        }
+        Self::new(size, pixels)
+    }
+
+    pub(crate) fn new(size: Size, pixels: Vec<Rgba>) -> Self {
+        assert!(!pixels.is_empty() && pixels.len() as u64 == area(size));
+        Self { size, pixels }
+    }
+
+    pub const fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Every pixel, row after row.
+    pub fn pixels(&self) -> &[Rgba] {
+        &self.pixels
+    }
+
+    /// The colour at a place, if the picture reaches it.
+    pub fn get(&self, x: u32, y: u32) -> Option<Rgba> {
+        self.row(y).get(x as usize).copied()
+    }
+
+    /// A row, which is empty below the picture.
+    pub(crate) fn row(&self, y: u32) -> &[Rgba] {
+        let width = self.size.width as usize;
+        let start = y as usize * width;
+        self.pixels.get(start..start + width).unwrap_or_default()
+    }
+
+    /// The SHA-256 of the width and height, as big-endian 32-bit numbers, and then the pixels.
+    pub fn digest(&self) -> Digest {
+        Sha256::new()
+            .chain_update(self.size.width.to_be_bytes())
+            .chain_update(self.size.height.to_be_bytes())
+            .chain_update(self.pixels.as_flattened())
+            .into()
+    }
+
+    /// An 8-bit RGBA PNG file, compressed for speed.
+    pub fn to_png(&self) -> Vec<u8> {
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, self.size.width, self.size.height);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.set_compression(png::Compression::Fast);
+        encoder.set_filter(png::Filter::Up);
+        encoder
+            .write_header()
+            .and_then(|mut writer| {
+                writer.write_image_data(self.pixels.as_flattened())?;
+                writer.finish()
+            })
+            .expect("a picture has pixels, and memory takes any write");
+        file
+    }
+}
+
+impl fmt::Debug for Picture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Size { width, height } = self.size;
+        write!(f, "Picture({width}×{height}, {:?})", self.digest())
+    }
+}
+
+pub(crate) fn area(size: Size) -> u64 {
+    u64::from(size.width) * u64::from(size.height)
+}
+
+/// The smallest size that holds both.
+pub(crate) fn canvas(old: Size, new: Size) -> Size {
+    Size {
+        width: old.width.max(new.width),
+        height: old.height.max(new.height),
+    }
+}
+
+/// A pixel as it looks on a grey ground.
+pub(crate) fn over_grey([r, g, b, a]: Rgba, grey: u8) -> [u8; 3] {
+    let (a, grey) = (u32::from(a), u32::from(grey));
+    [r, g, b].map(|channel| ((u32::from(channel) * a + grey * (255 - a) + 127) / 255) as u8)
+}
