@@ -11,6 +11,7 @@ use super::resolve::Resolver;
 use super::source::{Key, MAX_MEMBERS, MemberSource};
 use super::values::{Point, Shape, Size};
 
+const MAX_BITMAP_MIB: usize = 256;
 const MAX_NAME: usize = 255;
 const MAX_TEXT: usize = 32_000;
 
@@ -168,6 +169,11 @@ impl Resolver<'_> {
             Some((1, _)) => self.picture(file, |picture, _| picture.one_bit()),
             Some((_, other)) => Err(self.toml.at(other, "the depth is 1 or 8")),
         }?;
+        self.family.bitmap_bytes += bitmap.rows.len();
+        if self.family.bitmap_bytes > MAX_BITMAP_MIB << 20 {
+            let limit = format!("all bitmaps together may take {MAX_BITMAP_MIB} MiB");
+            return Err(self.toml.at(file, limit));
+        }
         Ok(Body::Bitmap { bitmap, anchor })
     }
 

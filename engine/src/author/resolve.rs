@@ -31,6 +31,7 @@ pub(super) struct Family {
     pub version: Version,
     pub platform: Platform,
     pub colors: Colors,
+    pub bitmap_bytes: usize,
     /// `None` when each movie carries the palette as a member.
     system_palette: Option<PaletteChoice>,
     movies: usize,
@@ -71,6 +72,7 @@ pub(super) fn top_movie(folder: &Path) -> Result<(Movie, Colors), Mistake> {
             .as_ref()
             .map_or(Platform::Win, |p| *p.get_ref()),
         colors: Colors::growing(),
+        bitmap_bytes: 0,
         system_palette: None,
         movies: 1,
     };

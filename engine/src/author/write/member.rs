@@ -106,7 +106,8 @@ fn bitmap_fields(bitmap: &Bitmap, anchor: Point, movie: &Movie) -> Bytes {
         .i16(anchor.x);
     let palette = movie.palette;
     match (in_color, movie.version) {
-        (false, _) => fields,
+        (false, Version::Four) => fields,
+        (false, Version::Six) => fields.u8(0),
         (true, Version::Four) => fields.u16(bitmap.depth).i16(palette.number()),
         (true, Version::Six) => fields
             .u16(bitmap.depth)
