@@ -1,5 +1,10 @@
 //! Registering and checking game targets.
 
+mod selection;
+mod sources;
+
+pub use selection::{Prepared, Selection};
+
 use crate::exit::Finish;
 
 #[derive(Debug, clap::Subcommand)]

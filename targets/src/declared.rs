@@ -1,0 +1,92 @@
+//! A target as its file gives it, before any folder has been looked at.
+
+use std::path::PathBuf;
+
+use framelab_model::{Allowance, Rect, Target, Threshold};
+
+use crate::cases::Selector;
+use crate::source::Span;
+
+/// A target as it was written.
+#[derive(Debug, Clone)]
+pub struct Declared {
+    /// All but its cases.
+    pub target: Target,
+    /// The id, or in upstream's list the first part of it.
+    pub name: String,
+    /// Where its data should be on this machine; none if that comes with the build.
+    pub folder: Option<PathBuf>,
+    /// The folder as written.
+    pub(crate) path: Written<String>,
+    pub(crate) cases: Vec<Written<Selector>>,
+    pub(crate) exclude: Vec<Written<Selector>>,
+    /// Whether its debug flags were left to the lab.
+    pub(crate) default_flags: bool,
+    /// The checks of every case.
+    pub(crate) checks: Checks,
+    /// In the order of the file; a later one wins.
+    pub(crate) rules: Vec<(Written<Selector>, CaseRule)>,
+}
+
+/// A value, with its place in the file.
+#[derive(Debug, Clone)]
+pub(crate) struct Written<T> {
+    pub value: T,
+    pub span: Span,
+}
+
+impl<T> Written<T> {
+    pub fn unplaced(value: T) -> Self {
+        Self { value, span: None }
+    }
+}
+
+impl<T> From<toml::Spanned<T>> for Written<T> {
+    fn from(spanned: toml::Spanned<T>) -> Self {
+        Self {
+            span: Some(spanned.span()),
+            value: spanned.into_inner(),
+        }
+    }
+}
+
+/// Settings for some of a target's cases.
+#[derive(Debug, Clone)]
+pub(crate) struct CaseRule {
+    pub args: Vec<String>,
+    pub threshold: Adjustment,
+    pub timeout_ms: Option<u64>,
+    pub checks: Checks,
+}
+
+/// Files to hold a case against. None leaves a setting as it was, and an empty one turns it off.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Checks {
+    pub expected: Option<Written<Option<String>>>,
+    pub references: Option<Written<Vec<ReferenceRule>>>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct ReferenceRule {
+    pub picture: String,
+    pub frame: Option<String>,
+    pub threshold: Adjustment,
+}
+
+/// What one level of settings changes in the threshold of the level above. Masks add up.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Adjustment {
+    pub tolerance: Option<u8>,
+    pub allowance: Option<Allowance>,
+    pub masks: Vec<Rect>,
+}
+
+impl Adjustment {
+    pub fn applied_to(&self, above: &Threshold) -> Threshold {
+        Threshold {
+            tolerance: self.tolerance.unwrap_or(above.tolerance),
+            allowance: self.allowance.unwrap_or(above.allowance),
+            masks: [&above.masks[..], &self.masks].concat(),
+        }
+    }
+}
