@@ -1,1 +1,11 @@
-//! Writes a Buildbot master and workers for a framelab fleet.
+//! The Buildbot side of a fleet: its settings file, and the folders of a master and its workers.
+//! The builders themselves are the Python package under `python/`, which is embedded here.
+//!
+//! Nothing here knows what a run or a verdict is, and nothing here starts a process.
+
+mod resolved;
+mod settings;
+mod setup;
+
+pub use settings::{Settings, SettingsError};
+pub use setup::{EXAMPLE, SETTINGS_FILE, Setup, SetupError, Token};

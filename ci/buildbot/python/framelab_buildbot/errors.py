@@ -1,0 +1,5 @@
+"""The one error that steps turn into a failed build."""
+
+
+class FleetError(Exception):
+    """Something that a person must mend. The first line becomes the step's summary."""

@@ -1,0 +1,101 @@
+"""The lab, as the master reaches it: through `framelab plan` and `framelab status`."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from .errors import FleetError
+from .process import Finished, call
+from .settings import Settings
+
+BAD_INPUT = 2
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What has come back of a run."""
+
+    run: int
+    #: `quiet`, `news` or `incomplete`.
+    status: str
+    headline: str
+    #: The address of its review.
+    page: str
+    #: The shards with cases that no worker has answered for.
+    unfinished: list[int]
+    #: How many cases went to a worker that lacks their data.
+    data_missing: int
+
+    @classmethod
+    def parse(cls, finished: Finished) -> Self:
+        """Read what `--json` printed."""
+        if not finished.stdout:
+            raise FleetError(f"the lab gave no answer\n{finished.stderr}")
+        found = json.loads(finished.stdout)
+        shards = found["progress"]
+        return cls(
+            run=found["run"],
+            status=found["status"],
+            headline=found["headline"],
+            page=found["page"],
+            unfinished=[each["shard"] for each in shards if each["missing"] > each["data_missing"]],
+            data_missing=sum(each["data_missing"] for each in shards),
+        )
+
+
+class Lab:
+    """Calls with the master's token, which no worker ever sees."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    async def find(self, key: str) -> Progress | None:
+        """Give the run that was planned under a key, if there is one."""
+        finished = await self._call("status", "--json", f"--key={key}")
+        return None if finished.code == BAD_INPUT else Progress.parse(finished)
+
+    async def plan(
+        self, *, build: str, repo: Path, commit: str, branch: str, key: str, url: str
+    ) -> Progress:
+        """Plan a run of a build that was pushed."""
+        settings = self._settings
+        finished = await self._call(
+            "plan",
+            "--json",
+            f"--build={build}",
+            f"--list={settings.target_list}",
+            f"--series={settings.series}",
+            f"--shards={settings.shards}",
+            f"--repo={repo}",
+            f"--commit={commit}",
+            f"--branch={branch}",
+            f"--main-branch={settings.main_branch}",
+            f"--key={key}",
+            f"--job-url={url}",
+            *_repo_url(settings.repository),
+        )
+        if finished.code != 0:
+            raise FleetError(f"the run could not be planned\n{finished.stderr}")
+        return Progress.parse(finished)
+
+    async def progress(self, run: int) -> Progress:
+        """Ask what has come back."""
+        return Progress.parse(await self._call("status", "--json", str(run)))
+
+    async def close(self, run: int) -> str:
+        """Say that no more is on its way, and give the run's report."""
+        finished = await self._call("status", "--close", str(run))
+        return finished.stdout + finished.stderr
+
+    async def _call(self, *arguments: str) -> Finished:
+        settings = self._settings
+        command = [settings.program, *arguments, f"--server={settings.lab}", "--token-file=-"]
+        return await call(command, stdin=settings.secret("ci-token"))
+
+
+def _repo_url(repository: str) -> list[str]:
+    """Link commits to the repository's site, unless its address is not for a browser."""
+    if not repository.startswith("https://") or "@" in repository:
+        return []
+    return [f"--repo-url={repository.rstrip('/').removesuffix('.git')}"]

@@ -1,0 +1,82 @@
+"""The master's own copy of the engine's repository.
+
+The path filter and a run's ancestry come from here, and not from a worker's checkout, where a
+pull request's build may have changed anything.
+"""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from twisted.internet import defer
+
+from .errors import FleetError
+from .process import Finished, call
+from .settings import Settings
+
+_fetching: defaultdict[Path, defer.DeferredLock] = defaultdict(defer.DeferredLock)
+
+
+def ref_of(branch: str) -> str:
+    """Give a branch's full name. A pull request is tested at its head, not merged."""
+    if pull := re.fullmatch(r"refs/pull/(\d+)/(head|merge)", branch):
+        return f"refs/pull/{pull[1]}/head"
+    return f"refs/heads/{branch}"
+
+
+class Mirror:
+    """A bare repository in the master's folder."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._main = ref_of(settings.main_branch)
+        self.path = settings.folder / f"{settings.name}.git"
+
+    async def fetch(self, branch: str, revision: str | None) -> str:
+        """Fetch a branch and the main one, and give the full id of `revision` or of the head."""
+        if revision and not re.fullmatch(r"[0-9a-fA-F]{7,64}", revision):
+            raise FleetError(f"{revision!r} is not a commit's id")
+        ref = ref_of(branch)
+        refspecs = [f"+{each}:{each}" for each in {self._main, ref}]
+        async with _fetching[self.path]:
+            if not (self.path / "HEAD").exists():
+                await self._must("init", "--quiet", "--bare")
+            await self._must(
+                "fetch", "--quiet", "--no-tags", "--", self._settings.repository, *refspecs
+            )
+        commit = await self._find(revision or ref)
+        if commit is None:
+            raise FleetError(f"{revision} is not on {branch}: a later push may have replaced it")
+        return commit
+
+    async def message(self, commit: str) -> str:
+        """Give a commit's whole message."""
+        return await self._must("log", "-1", "--format=%B", commit)
+
+    async def touches_paths(self, commit: str, branch: str, before: str | None) -> bool:
+        """Say whether a push changed anything that the filter names. In doubt, it did."""
+        if branch == self._settings.main_branch:
+            base = await self._find(before or f"{commit}^")
+        else:
+            # Its verdicts are against the merge base, so every commit since then counts.
+            base = (await self._git("merge-base", self._main, commit)).stdout.strip()
+        if not base:
+            return True
+        paths = self._settings.paths
+        diff = await self._git("diff", "--quiet", "--no-renames", base, commit, "--", *paths)
+        if diff.code not in (0, 1):
+            raise FleetError(f"git diff failed\n{diff.stderr}")
+        return diff.code == 1
+
+    async def _find(self, name: str) -> str | None:
+        found = await self._git("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
+        return found.stdout.strip() if found.code == 0 else None
+
+    async def _git(self, *arguments: str) -> Finished:
+        return await call(["git", f"--git-dir={self.path}", *arguments])
+
+    async def _must(self, *arguments: str) -> str:
+        finished = await self._git(*arguments)
+        if finished.code != 0:
+            raise FleetError(f"git {arguments[0]} failed\n{finished.stderr}")
+        return finished.stdout

@@ -1,0 +1,22 @@
+"""The build properties through which steps and builds speak to each other."""
+
+from typing import Final
+
+#: From the hook: the commit at which the branch stood before the push.
+BEFORE: Final = "framelab_before"
+#: The commit under test.
+COMMIT: Final = "framelab_commit"
+#: Its branch, or `refs/pull/N/head`.
+BRANCH: Final = "framelab_branch"
+#: What a build and its rebuilds share, so that they make one run.
+KEY: Final = "framelab_key"
+#: The digest of the engine build that was pushed to the lab.
+BUILD: Final = "framelab_build"
+#: The run's number in the lab.
+RUN: Final = "framelab_run"
+#: A shard's number. Without it, a worker takes the cases whose data only it may hold.
+SHARD: Final = "framelab_shard"
+#: The workers that should take a request, as long as one of them is connected.
+PREFERRED: Final = "framelab_preferred"
+#: The lab's word for the run: `quiet`, `news` or `incomplete`.
+STATUS: Final = "framelab_status"

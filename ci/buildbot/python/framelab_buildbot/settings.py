@@ -1,0 +1,90 @@
+"""A fleet's settings, as `framelab buildbot init` checked and completed them."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from .errors import FleetError
+
+
+@dataclass(frozen=True)
+class Machine:
+    """A Buildbot worker. Paths are that machine's own."""
+
+    name: str
+    builds: bool
+    runs: bool
+    program: str
+    jobs: int | None
+    games: str | None
+    cache_size: str | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The content of `framelab.json`. Durations are in seconds."""
+
+    folder: Path
+    machines: tuple[Machine, ...]
+    name: str
+    program: str
+    lab: str
+    lab_page: str
+    repository: str
+    project: str | None
+    main_branch: str
+    branches: list[str]
+    pull_requests: bool
+    every_commit: bool
+    paths: list[str]
+    build_command: str
+    build_engine: str
+    build_exe: str | None
+    build_timeout: int
+    target_list: str
+    series: str
+    shards: int
+    resends: int
+    deadline: int
+    silence: int
+    at_once: int
+    url: str
+    web_endpoint: str
+    worker_endpoint: str
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        """Read the settings of the master whose folder this is."""
+        folder = Path(folder).resolve()
+        values = json.loads((folder / "framelab.json").read_text(encoding="utf-8"))
+        machines = tuple(Machine(**machine) for machine in values.pop("machines"))
+        return cls(folder=folder, machines=machines, **values)
+
+    @property
+    def build_builder(self) -> str:
+        """The name of the builder that compiles, and of its scheduler."""
+        return f"{self.name}-build"
+
+    @property
+    def shard_builder(self) -> str:
+        """The name of the builder that runs shards, and of its scheduler."""
+        return f"{self.name}-shard"
+
+    def machine(self, name: str) -> Machine:
+        """Find a worker by its name."""
+        for machine in self.machines:
+            if machine.name == name:
+                return machine
+        raise FleetError(f"the worker {name} is not in the fleet's settings")
+
+    def secret(self, name: str) -> str:
+        """Read a secret. Steps read theirs at each use, so a token is replaced with no restart."""
+        path = self.folder / "secrets" / name
+        try:
+            secret = path.read_text(encoding="utf-8").strip()
+        except OSError as error:
+            raise FleetError(f"cannot read {path}: {error.strerror}") from error
+        if not secret:
+            raise FleetError(f"{path} is empty")
+        return secret

@@ -1,0 +1,125 @@
+"""The steps that run on workers.
+
+A token goes to `framelab` on its standard input, so it is never in a worker's files, in an
+environment that an engine could inherit or read, or in a step's log.
+"""
+
+import re
+from typing import TYPE_CHECKING, Any
+
+from buildbot.process import results
+from buildbot.process.buildstep import BuildStep, ShellMixin
+from buildbot.process.remotecommand import RemoteShellCommand
+from buildbot.util.twisted import async_to_deferred
+
+from . import properties
+from .errors import FleetError
+from .settings import Machine, Settings
+
+if TYPE_CHECKING:
+    from buildbot.master import BuildMaster
+    from buildbot.process.build import Build
+
+#: How often one request is started. Buildbot itself starts it again whenever a worker is lost,
+#: so a shard that brings down its machine would go round the fleet for ever.
+STARTS = 3
+#: `framelab work` says that it is alive this many times in the silence that it is allowed.
+BEATS = 4
+
+
+class WorkerStep(ShellMixin, BuildStep):
+    """A call of `framelab` on a worker."""
+
+    haltOnFailure = True
+    flunkOnFailure = True
+    build: "Build"
+    master: "BuildMaster"
+
+    def __init__(self, settings: Settings, **kwargs: Any) -> None:  # noqa: ANN401 - Buildbot's
+        # SIGTERM lets it end its engines, which are in process groups of their own.
+        defaults = {"logEnviron": False, "sigtermTime": 10}
+        super().__init__(**self.setupShellMixin(defaults | kwargs, prohibitArgs=["command"]))
+        self.settings = settings
+
+    async def perform(self, machine: Machine) -> int:
+        """Do the step's work, and give one of Buildbot's results."""
+        raise NotImplementedError
+
+    @async_to_deferred
+    async def run(self) -> int:
+        """Turn a `FleetError` into a failure that names its cause."""
+        try:
+            return await self.perform(self.settings.machine(str(self.getWorkerName())))
+        except FleetError as error:
+            self.descriptionDone = [str(error)]
+            return results.FAILURE
+
+    async def call(
+        self, command: list[str], token: str, *, silence: int, collect: bool = False
+    ) -> RemoteShellCommand:
+        """Run a command against the lab, and end it after `silence` seconds without output."""
+        remote: RemoteShellCommand = await self.makeRemoteShellCommand(
+            command=[*command, f"--server={self.settings.lab}", "--token-file=-"],
+            initialStdin=self.settings.secret(token),
+            timeout=silence,
+            collectStdout=collect,
+        )
+        await self.runCommand(remote)
+        return remote
+
+
+class PushBuild(WorkerStep):
+    """Pushes what the steps before it built, and leaves its digest in a property."""
+
+    name = "push"
+
+    async def perform(self, machine: Machine) -> int:
+        """Call `framelab build push`."""
+        settings = self.settings
+        command = [machine.program, "build", "push", f"--engine={settings.build_engine}"]
+        if settings.build_exe:
+            command.append(f"--exe={settings.build_exe}")
+        remote = await self.call(
+            command, "builder-token", silence=settings.build_timeout, collect=True
+        )
+        if remote.results() != results.SUCCESS:
+            return remote.results()
+        digest = remote.stdout.strip()
+        if not re.fullmatch(r"[0-9a-f]{64}", digest):
+            raise FleetError("the push printed no digest")
+        self.build.properties.setProperty(properties.BUILD, digest, "framelab")
+        self.descriptionDone = [f"pushed {digest[:12]}"]
+        return results.SUCCESS
+
+
+class RunShard(WorkerStep):
+    """Runs the cases of a shard that still lack a result. News is no failure here."""
+
+    name = "shard"
+
+    async def perform(self, machine: Machine) -> int:
+        """Call `framelab work`."""
+        starts = await self.master.db.builds.getBuilds(buildrequestid=self.build.requests[0].id)
+        if len(starts) > STARTS:
+            raise FleetError(f"given up: {STARTS} workers were lost while they ran it")
+        run = self.build.properties.getProperty(properties.RUN)
+        shard = self.build.properties.getProperty(properties.SHARD)
+        silence = self.settings.silence
+        options = {
+            "run": run,
+            "shard": shard,
+            "name": machine.name,
+            "job-url": await self.build.getUrl(),
+            "cache": "cache",
+            "cache-size": machine.cache_size,
+            "games": machine.games,
+            "jobs": machine.jobs,
+            "heartbeat": min(max(silence // BEATS, 1), 15),
+        }
+        command = [machine.program, "work"]
+        command += [f"--{name}={value}" for name, value in options.items() if value is not None]
+        if shard is None:
+            command.append("--held-only")
+        self.descriptionDone = [f"shard {shard} of run {run}" if shard else f"games for run {run}"]
+        remote = await self.call(command, "worker-token", silence=silence)
+        return remote.results()

@@ -1,0 +1,115 @@
+//! Settings with every default filled in, as the Python package reads them.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::num::{NonZeroU8, NonZeroU32};
+
+use serde_json::{Value, json};
+
+use crate::settings::{Seconds, Settings, Text};
+
+const WEB_PORT: u16 = 8010;
+const WORKER_PORT: u16 = 9989;
+const HOUR: u32 = 3600;
+
+fn or<'a>(text: Option<&'a Text>, default: &'a str) -> &'a str {
+    text.map_or(default, |text| &text.0)
+}
+
+fn seconds(duration: Option<&Seconds>, default: u32) -> u32 {
+    duration.map_or(default, |duration| duration.0)
+}
+
+/// Colons divide the parts of a Twisted endpoint, so those of an IPv6 address are escaped.
+fn escape(host: &str) -> String {
+    host.replace(':', "\\:")
+}
+
+fn endpoint(address: SocketAddr) -> String {
+    let host = escape(&address.ip().to_string());
+    format!("tcp:{}:interface={host}", address.port())
+}
+
+impl Settings {
+    /// Where people find Buildbot's pages. It ends in a slash.
+    pub fn url(&self) -> String {
+        let listening = || format!("http://{}/", self.listen());
+        let url = self.buildbot.url.as_ref();
+        url.map_or_else(listening, |url| url.0.clone())
+    }
+
+    fn listen(&self) -> SocketAddr {
+        let default = (Ipv4Addr::LOCALHOST, WEB_PORT).into();
+        self.buildbot.listen.unwrap_or(default)
+    }
+
+    fn workers_listen(&self) -> SocketAddr {
+        let default = (Ipv4Addr::LOCALHOST, WORKER_PORT).into();
+        let listen = self.buildbot.workers_listen.as_ref();
+        listen.map_or(default, |listen| *listen.as_ref())
+    }
+
+    /// The content of `framelab.json`. `program` is `framelab`'s path where none is set.
+    pub(crate) fn for_master(&self, program: &str) -> Value {
+        let program = or(self.program.as_ref(), program);
+        let machines = self.workers.iter().map(|worker| {
+            json!({
+                "name": worker.name.as_ref(),
+                "builds": worker.builds,
+                "runs": worker.runs,
+                "program": or(worker.program.as_ref(), program),
+                "jobs": worker.jobs,
+                "games": worker.games,
+                "cache_size": worker.cache_size,
+            })
+        });
+        let runners = self.workers.iter().filter(|worker| worker.runs).count();
+        let Self { build, run, .. } = self;
+        json!({
+            "name": self.buildbot.name.as_ref().map_or("framelab", |name| &name.0),
+            "machines": machines.collect::<Value>(),
+            "program": program,
+            "lab": self.lab,
+            "lab_page": self.lab_page.as_ref().unwrap_or(&self.lab),
+            "repository": self.repository,
+            "project": self.project,
+            "main_branch": self.main_branch,
+            "branches": self.branches,
+            "pull_requests": self.pull_requests,
+            "every_commit": self.every_commit,
+            "paths": self.paths,
+            "build_command": build.command,
+            "build_engine": build.engine,
+            "build_exe": build.exe,
+            "build_timeout": seconds(build.timeout.as_ref(), HOUR),
+            "target_list": or(run.list.as_ref(), "default"),
+            "series": or(run.series.as_ref(), "default"),
+            "shards": run.shards.map_or(runners as u32, NonZeroU32::get),
+            "resends": run.resends.unwrap_or(2),
+            "deadline": seconds(run.deadline.as_ref(), 4 * HOUR),
+            "silence": seconds(run.silence.as_ref(), 120),
+            "at_once": run.at_once.map_or(4, NonZeroU8::get),
+            "url": self.url(),
+            "web_endpoint": endpoint(self.listen()),
+            "worker_endpoint": endpoint(self.workers_listen()),
+        })
+    }
+
+    /// The content of a worker's `worker.json`.
+    pub(crate) fn for_worker(&self, name: &str, password: &str) -> Value {
+        let listen = self.workers_listen();
+        let (host, port) = match &self.buildbot.workers_address {
+            Some(address) => address.0.clone(),
+            None => (listen.ip().to_string(), listen.port()),
+        };
+        let scheme = if self.buildbot.workers_tls {
+            "tls"
+        } else {
+            "tcp"
+        };
+        json!({
+            "name": name,
+            "password": password,
+            "master": format!("{scheme}:host={}:port={port}", escape(&host)),
+        })
+    }
+}
