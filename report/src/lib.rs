@@ -1,3 +1,21 @@
 //! A judged run as text, JUnit, Markdown or a notice. It formats; it neither reads nor sends.
+//!
+//! What is said, and in which order, is decided once: [`Outline`] for a run, [`describe`] for a
+//! case. Each format only lays that out.
 
+pub mod describe;
+mod junit;
+mod markdown;
 pub mod notice;
+mod outline;
+mod runs;
+mod summary;
+mod text;
+mod words;
+
+pub use junit::{JunitError, junit};
+pub use markdown::markdown;
+pub use outline::{Group, Outline, Section, Tone};
+pub use runs::runs_table;
+pub use text::{full_text, text};
+pub use words::{columns, count, printable};

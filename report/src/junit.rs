@@ -1,0 +1,86 @@
+//! JUnit XML, which is red exactly when the run's exit code is not 0.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use framelab_model::{CaseReport, Outcome, RunReport, Status, Verdict};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use crate::describe::{self, Depth};
+use crate::outline::{Outline, is_missing};
+use crate::words::printable;
+
+/// The XML could not be written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write the JUnit report")]
+pub struct JunitError(#[from] quick_junit::SerializeError);
+
+/// A suite for each target and a test for each case. Unapproved news is a failure, a case that is
+/// missing or in doubt is an error, and one that fails as it did before is skipped.
+pub fn junit(report: &RunReport) -> Result<String, JunitError> {
+    let mut suites = BTreeMap::new();
+    for case in &report.cases {
+        let new_suite = || TestSuite::new(printable(&case.target));
+        let suite = suites.entry(&case.target).or_insert_with(new_suite);
+        let time = Duration::from_millis(case.millis);
+        suite.time = Some(suite.time.unwrap_or_default().saturating_add(time));
+        let mut test = test(case);
+        test.set_time(time).set_classname(printable(&case.target));
+        suite.add_test_case(test);
+    }
+    let mut xml = Report::new(format!("framelab run {}", report.summary.run));
+    xml.add_test_suites(suites.into_values());
+    // A run can be red without a red case: it may have no cases at all.
+    let kind = match report.summary.status {
+        Status::Incomplete if xml.errors == 0 => Some(NonSuccessKind::Error),
+        Status::News if xml.failures == 0 => Some(NonSuccessKind::Failure),
+        _ => None,
+    };
+    if let Some(kind) = kind {
+        let mut status = TestCaseStatus::non_success(kind);
+        status.set_message(Outline::of(report).headline);
+        let mut suite = TestSuite::new("framelab");
+        suite.add_test_case(TestCase::new("the whole run", status));
+        xml.add_test_suite(suite);
+    }
+    Ok(xml.to_string()?)
+}
+
+fn test(case: &CaseReport) -> TestCase {
+    let title = describe::title(case);
+    let (mut status, message) = if is_missing(case) {
+        (
+            TestCaseStatus::non_success(NonSuccessKind::Error),
+            describe::outcome(case.outcome),
+        )
+    } else if case.is_unapproved_news() {
+        (
+            TestCaseStatus::non_success(NonSuccessKind::Failure),
+            format!("{}: {title}", case.verdict),
+        )
+    } else if !case.exact && !case.news {
+        (
+            TestCaseStatus::non_success(NonSuccessKind::Error),
+            "in doubt: run the case again".to_owned(),
+        )
+    } else if case.verdict == Verdict::Removed || case.outcome.is_worse_than(Outcome::Ok) {
+        (TestCaseStatus::skipped(), format!("known: {title}"))
+    } else {
+        (TestCaseStatus::success(), String::new())
+    };
+    let mut lines = describe::details(case, Depth::Full);
+    let is_success = matches!(status, TestCaseStatus::Success { .. });
+    let is_worth_telling = !lines.is_empty() || case.tests.is_some();
+    lines.insert(0, describe::gist(case));
+    if !is_success {
+        status
+            .set_type(case.verdict.as_str())
+            .set_message(message)
+            .set_description(lines.join("\n"));
+    }
+    let mut test = TestCase::new(printable(&case.name), status);
+    if is_success && is_worth_telling {
+        test.set_system_out(lines.join("\n"));
+    }
+    test
+}
