@@ -38,12 +38,12 @@ fn the_bytes_do_not_depend_on_the_place_or_the_editor() {
         let units = "\u{feff}".encode_utf16().chain(text.encode_utf16());
         units.flat_map(u16::to_le_bytes).collect()
     };
-    let editors: [&dyn Fn(&str) -> Vec<u8>; 5] = [
-        &|text| text.into(),
-        &|text| text.replace('\n', "\r\n").into(),
-        &|text| text.replace('\n', "\r").into(),
-        &|text| format!("\u{feff}{text}").into(),
-        &utf16,
+    let editors: [fn(&str) -> Vec<u8>; 5] = [
+        |text| text.into(),
+        |text| text.replace('\n', "\r\n").into(),
+        |text| text.replace('\n', "\r").into(),
+        |text| format!("\u{feff}{text}").into(),
+        utf16,
     ];
     let [plain, others @ ..] = editors.map(|save| {
         Source::new(save(TOML))
