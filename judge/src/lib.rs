@@ -1,7 +1,17 @@
 //! The lab's decisions, as functions of data: thresholds, log checks, outcomes, the choice of a
 //! baseline, and verdicts. Nothing here starts a process, reads a file or knows SQL.
 
+pub mod attempts;
+pub mod baseline;
+mod content;
+mod errors;
 pub mod log;
 pub mod outcome;
+pub mod rank;
+pub mod replay;
 pub mod threshold;
 pub mod trace;
+pub mod transition;
+pub mod verdict;
+
+pub use content::{Evidence, Exactness, Rules};
