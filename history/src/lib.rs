@@ -1,1 +1,41 @@
-//! What framelab stores: runs, reviews, blobs and the detection catalogue.
+//! What a lab stores: one SQLite database and a folder of blobs. It plans runs, takes in results,
+//! and keeps the verdicts that `judge` gives on them. It starts no engine and speaks no HTTP.
+
+mod blobs;
+pub mod browse;
+mod cases;
+pub mod catalogue;
+mod changes;
+mod compare;
+pub mod diagnose;
+mod error;
+mod evidence;
+pub mod fleet;
+pub mod import;
+mod judging;
+mod lab;
+mod late;
+mod lineage;
+mod link;
+mod masks;
+mod outputs;
+mod past;
+mod plan;
+mod reports;
+mod results;
+mod reuse;
+mod reviews;
+mod runs;
+mod schema;
+mod shards;
+mod specs;
+mod sql;
+pub mod tokens;
+pub mod upkeep;
+
+pub use blobs::Blobs;
+pub use error::{Error, Result};
+pub use lab::Lab;
+pub use masks::Mask;
+pub use results::StoredAttempt;
+pub use schema::FORMAT_VERSION;

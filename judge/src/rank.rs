@@ -2,7 +2,7 @@
 
 use framelab_model::{Comparison, ExplanationKind, Outcome, Output, Verdict};
 
-const LONGEST_TITLE: usize = 160;
+const LONGEST_TITLE: usize = 500;
 /// The span of severities that one verdict has to itself.
 const BAND: u32 = 1_000_000;
 
@@ -35,16 +35,20 @@ pub fn group(verdict: Verdict, comparison: &Comparison, output: &Output) -> Stri
 /// A group is decided at one stroke, so a case that also prints something else is not put with
 /// those that only look different.
 fn what_changed(comparison: &Comparison) -> String {
-    let frames = match comparison.explanations.first() {
-        Some(explanation) => Some(explanation.group.as_str()),
-        None => comparison.frame_changes.first().map(|_| "frames differ"),
-    };
+    let explained = comparison
+        .explanations
+        .iter()
+        .map(|explanation| explanation.group.as_str());
+    let frames = (comparison.explanations.is_empty() && !comparison.frame_changes.is_empty())
+        .then_some("frames differ");
     let replay = comparison.replay.as_ref().map(|_| "the output differs");
     let traces = comparison
         .trace_changes
         .first()
         .map(|_| "the state differs");
-    let parts: Vec<&str> = [frames, replay, traces].into_iter().flatten().collect();
+    let parts: Vec<&str> = explained
+        .chain([frames, replay, traces].into_iter().flatten())
+        .collect();
     if parts.is_empty() {
         "it stops at another point".to_owned()
     } else {

@@ -43,6 +43,40 @@ pub struct Counts {
 }
 
 impl Counts {
+    /// Counts the cases of a report.
+    pub fn of_cases(cases: &[CaseReport]) -> Self {
+        let mut counts = Self::default();
+        for case in cases {
+            counts.add_cases(case.verdict, case.outcome, !case.exact && !case.news, 1);
+            if case.news {
+                counts.add_news(case.decision(), 1);
+            }
+        }
+        counts
+    }
+
+    pub fn add_cases(&mut self, verdict: Verdict, outcome: Outcome, in_doubt: bool, cases: u64) {
+        *self.verdicts.entry(verdict).or_default() += cases;
+        if verdict != Verdict::Removed {
+            self.planned += cases;
+            *self.outcomes.entry(outcome).or_default() += cases;
+        }
+        if verdict == Verdict::NotRun {
+            self.missing += cases;
+        }
+        if in_doubt {
+            self.in_doubt += cases;
+        }
+    }
+
+    pub fn add_news(&mut self, decision: Decision, cases: u64) {
+        *match decision {
+            Decision::Undecided => &mut self.undecided,
+            Decision::Approved => &mut self.approved,
+            Decision::Rejected => &mut self.rejected,
+        } += cases;
+    }
+
     pub fn of(&self, verdict: Verdict) -> u64 {
         self.verdicts.get(&verdict).copied().unwrap_or(0)
     }
@@ -121,6 +155,23 @@ impl Note {
         Self::Reused,
     ];
 
+    /// Some notes as they are stored.
+    pub fn to_bits(notes: &[Self]) -> u32 {
+        let places = Self::ALL
+            .iter()
+            .zip(0..)
+            .filter(|(note, _)| notes.contains(note));
+        places.map(|(_, place)| 1 << place).sum()
+    }
+
+    pub fn from_bits(bits: u32) -> Vec<Self> {
+        let places = Self::ALL
+            .iter()
+            .zip(0..)
+            .filter(|(_, place)| bits & 1 << place != 0);
+        places.map(|(&note, _)| note).collect()
+    }
+
     pub const fn text(self) -> &'static str {
         match self {
             Self::NotExact => {
@@ -187,6 +238,12 @@ pub struct CaseReport {
 impl CaseReport {
     pub fn key(&self) -> CaseKey {
         CaseKey::new(&self.target, &self.case)
+    }
+
+    /// Sets the notes, and with them whether it is exact.
+    pub fn set_notes(&mut self, notes: Vec<Note>) {
+        self.exact = !notes.contains(&Note::NotExact);
+        self.notes = notes;
     }
 
     pub fn decision(&self) -> Decision {

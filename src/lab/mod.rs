@@ -1,5 +1,9 @@
 //! Running cases, and what is done with a run afterwards.
 
+pub mod git;
+pub mod location;
+pub mod revision;
+
 use crate::exit::Finish;
 
 #[derive(Debug, clap::Subcommand)]

@@ -1,0 +1,1 @@
+-- What the dashboard stores, and the indexes of its pages.

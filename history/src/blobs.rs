@@ -1,0 +1,289 @@
+//! Files stored by digest: pictures as plain PNG, and everything else under zstd. A blob is checked
+//! before it gets its name, so no crash or full disk can leave a wrong one.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
+
+use framelab_frames::Picture;
+use framelab_model::{Blob, BlobKind, Digest};
+use sha2::{Digest as _, Sha256};
+use tempfile::NamedTempFile;
+
+use crate::lab::lock;
+use crate::{Error, Result};
+
+/// The most that is read into memory at once: a picture's file, a log, a tree.
+const MOST_IN_MEMORY: u64 = 256 << 20;
+/// A blob that a worker was told it need not send is younger than this, so `gc` can spare it.
+pub(crate) const FRESH: Duration = Duration::from_secs(3600);
+const MOST_REMEMBERED: usize = 100_000;
+
+/// A lab's blobs.
+pub struct Blobs {
+    dir: PathBuf,
+    /// The size and time of each file when this process last found it sound.
+    sound: Mutex<HashMap<Blob, (u64, SystemTime)>>,
+}
+
+impl Blobs {
+    pub(crate) fn new(dir: &Path) -> Self {
+        Self {
+            dir: dir.to_owned(),
+            sound: Mutex::default(),
+        }
+    }
+
+    /// The folder of all blobs of a kind.
+    pub(crate) fn folder(&self, kind: BlobKind) -> PathBuf {
+        self.dir.join(match kind {
+            BlobKind::Picture => "pictures",
+            BlobKind::File => "files",
+        })
+    }
+
+    /// Where files wait until they are whole.
+    pub(crate) fn incoming(&self) -> PathBuf {
+        self.dir.join("incoming")
+    }
+
+    /// Where a blob is, or would be.
+    pub fn path(&self, blob: Blob) -> PathBuf {
+        let digest = blob.digest.to_string();
+        let extension = match blob.kind {
+            BlobKind::Picture => "png",
+            BlobKind::File => "zst",
+        };
+        self.folder(blob.kind)
+            .join(&digest[..2])
+            .join(format!("{digest}.{extension}"))
+    }
+
+    /// Whether there is a file for it, sound or not.
+    pub fn contains(&self, blob: Blob) -> bool {
+        self.path(blob).is_file()
+    }
+
+    /// Which of these should be sent: the absent and the damaged.
+    pub fn missing(&self, blobs: &[Blob]) -> Vec<Blob> {
+        blobs
+            .iter()
+            .copied()
+            .filter(|&blob| !self.keep(blob))
+            .collect()
+    }
+
+    /// Whether a blob is there and sound; if so it is kept from `gc` for a while.
+    fn keep(&self, blob: Blob) -> bool {
+        let path = self.path(blob);
+        let Some((size, modified)) = stamp(&path) else {
+            return false;
+        };
+        let is_known = lock(&self.sound).get(&blob) == Some(&(size, modified));
+        if !is_known && let Err(error) = self.check(blob) {
+            tracing::warn!("{}", error.in_full());
+            return false;
+        }
+        if modified.elapsed().is_ok_and(|age| age > FRESH) {
+            let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        }
+        self.remember(blob, &path)
+    }
+
+    fn remember(&self, blob: Blob, path: &Path) -> bool {
+        let mut sound = lock(&self.sound);
+        if sound.len() >= MOST_REMEMBERED {
+            sound.clear();
+        }
+        stamp(path).map(|stamp| sound.insert(blob, stamp)).is_some()
+    }
+
+    /// Reads a blob through, and says what is wrong with it.
+    pub fn check(&self, blob: Blob) -> Result<()> {
+        match blob.kind {
+            BlobKind::Picture => self.picture(blob.digest).map(drop),
+            BlobKind::File => self.copy_to(blob, &mut io::sink()).map(drop),
+        }
+    }
+
+    /// A stored picture's pixels.
+    pub fn picture(&self, digest: Digest) -> Result<Picture> {
+        self.png(digest).map(|(_, picture)| picture)
+    }
+
+    fn png(&self, digest: Digest) -> Result<(Vec<u8>, Picture)> {
+        let blob = Blob::picture(digest);
+        let mut bytes = Vec::new();
+        self.open(blob)?
+            .take(MOST_IN_MEMORY)
+            .read_to_end(&mut bytes)
+            .map_err(Error::io(&self.path(blob)))?;
+        let picture = decode(&bytes, digest).map_err(|reason| self.damaged(blob, reason))?;
+        Ok((bytes, picture))
+    }
+
+    /// A blob's bytes, checked: for a picture, its PNG file.
+    pub fn read(&self, blob: Blob) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.copy_at_most(blob, &mut bytes, MOST_IN_MEMORY)?;
+        Ok(bytes)
+    }
+
+    /// A stored log, or other text.
+    pub fn text(&self, digest: Digest) -> Result<String> {
+        let bytes = self.read(Blob::file(digest))?;
+        Ok(String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    }
+
+    /// Streams a blob. Damage shows as an error at the end, after bytes have been written.
+    pub fn copy_to(&self, blob: Blob, to: &mut dyn Write) -> Result<u64> {
+        self.copy_at_most(blob, to, u64::MAX)
+    }
+
+    fn copy_at_most(&self, blob: Blob, to: &mut dyn Write, most: u64) -> Result<u64> {
+        let not_written = |source| Error::Io {
+            path: format!("the copy of {blob}").into(),
+            source,
+        };
+        if blob.kind == BlobKind::Picture {
+            let (bytes, _) = self.png(blob.digest)?;
+            return to
+                .write_all(&bytes)
+                .map(|()| bytes.len() as u64)
+                .map_err(not_written);
+        }
+        let decoder = zstd::Decoder::new(self.open(blob)?).map_err(Error::io(&self.path(blob)))?;
+        match copy_hashed(&mut decoder.take(most), to) {
+            Ok((digest, size)) if digest == blob.digest => Ok(size),
+            Ok((_, size)) if size == most => Err(Error::Invalid(format!(
+                "the {blob} is larger than {} MiB, too large to show",
+                most >> 20
+            ))),
+            Ok(_) => Err(self.damaged(blob, "its content has another digest".into())),
+            Err(CopyError::Read(error)) => Err(self.damaged(blob, error.to_string())),
+            Err(CopyError::Write(error)) => Err(not_written(error)),
+        }
+    }
+
+    fn open(&self, blob: Blob) -> Result<File> {
+        let path = self.path(blob);
+        File::open(&path).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Error::NotFound(format!("the lab has no {blob}")),
+            _ => Error::io(&path)(error),
+        })
+    }
+
+    fn damaged(&self, blob: Blob, reason: String) -> Error {
+        lock(&self.sound).remove(&blob);
+        Error::Damaged { blob, reason }
+    }
+
+    /// Stores bytes as a file blob.
+    pub fn add(&self, bytes: &[u8]) -> Result<Digest> {
+        let blob = Blob::file(Digest::of(bytes));
+        if !self.keep(blob) {
+            self.put(blob, &mut &*bytes)?;
+        }
+        Ok(blob.digest)
+    }
+
+    /// Stores a picture.
+    pub fn add_picture(&self, picture: &Picture) -> Result<Digest> {
+        let blob = Blob::picture(picture.digest());
+        if !self.keep(blob) {
+            self.put(blob, &mut picture.to_png().as_slice())?;
+        }
+        Ok(blob.digest)
+    }
+
+    /// Stores a file's content as a blob, if it matches the digest.
+    pub fn put_file(&self, blob: Blob, path: &Path) -> Result<()> {
+        self.put(blob, &mut File::open(path).map_err(Error::io(path))?)
+    }
+
+    /// Stores a stream as a blob, if it matches the digest. It replaces a damaged one.
+    pub fn put(&self, blob: Blob, from: &mut dyn Read) -> Result<()> {
+        let incoming = self.incoming();
+        fs::create_dir_all(&incoming).map_err(Error::io(&incoming))?;
+        let mut file = new_file(&incoming).map_err(Error::io(&incoming))?;
+        let refused =
+            |reason: String| Error::Invalid(format!("what was sent is not the {blob}: {reason}"));
+        match blob.kind {
+            BlobKind::Picture => {
+                let mut bytes = Vec::new();
+                from.take(MOST_IN_MEMORY)
+                    .read_to_end(&mut bytes)
+                    .map_err(|error| refused(error.to_string()))?;
+                decode(&bytes, blob.digest).map_err(refused)?;
+                file.write_all(&bytes).map_err(Error::io(&incoming))?;
+            }
+            BlobKind::File => {
+                let mut encoder =
+                    zstd::Encoder::new(file.as_file_mut(), 1).map_err(Error::io(&incoming))?;
+                match copy_hashed(from, &mut encoder) {
+                    Ok((digest, _)) if digest == blob.digest => {
+                        encoder.finish().map_err(Error::io(&incoming))?
+                    }
+                    Ok((digest, _)) => return Err(refused(format!("its digest is {digest}"))),
+                    Err(CopyError::Read(error)) => return Err(refused(error.to_string())),
+                    Err(CopyError::Write(error)) => return Err(Error::io(&incoming)(error)),
+                };
+            }
+        }
+        let path = self.path(blob);
+        file.as_file()
+            .sync_data()
+            .and_then(|()| path.parent().map_or(Ok(()), fs::create_dir_all))
+            .and_then(|()| file.persist(&path).map_err(|failed| failed.error))
+            .map_err(Error::io(&path))?;
+        self.remember(blob, &path);
+        Ok(())
+    }
+}
+
+/// A temporary file that is as readable as any other the user makes.
+fn new_file(dir: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().make_in(dir, |path| File::create_new(path))
+}
+
+fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+fn decode(bytes: &[u8], digest: Digest) -> Result<Picture, String> {
+    if !framelab_frames::is_png(bytes) {
+        return Err("it is not a PNG".into());
+    }
+    let picture = Picture::decode(bytes).map_err(|error| error.to_string())?;
+    if picture.digest() != digest {
+        return Err("its pixels have another digest".into());
+    }
+    Ok(picture)
+}
+
+enum CopyError {
+    Read(io::Error),
+    Write(io::Error),
+}
+
+fn copy_hashed(from: &mut dyn Read, to: &mut dyn Write) -> Result<(Digest, u64), CopyError> {
+    let mut hasher = Sha256::new();
+    let mut buffer = vec![0; 64 << 10];
+    let mut size = 0;
+    loop {
+        let chunk = match from.read(&mut buffer) {
+            Ok(0) => return Ok((hasher.into(), size)),
+            Ok(length) => &buffer[..length],
+            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+            Err(error) => return Err(CopyError::Read(error)),
+        };
+        hasher.update(chunk);
+        to.write_all(chunk).map_err(CopyError::Write)?;
+        size += chunk.len() as u64;
+    }
+}

@@ -1,0 +1,180 @@
+//! Changes, and which of them the inbox lists.
+
+use std::collections::HashSet;
+
+use framelab_judge::transition::{self, Transition};
+use framelab_model::{Decision, Digest, Outcome, RunId, Verdict};
+use rusqlite::Connection;
+
+use crate::cases::CaseRow;
+use crate::judging::{Bench, Judged};
+use crate::past::VerdictRow;
+use crate::runs::RunRow;
+use crate::sql::{Columns, Db};
+use crate::{Lab, Result, outputs};
+
+/// A rejected flake has recovered once this many runs in a row have not shown it.
+const STEADY_RUNS: usize = 20;
+
+/// The id of the change that a case makes in a run.
+pub(crate) fn identify(
+    bench: &Bench<'_>,
+    case: &CaseRow,
+    transition: &Transition,
+) -> Result<Digest> {
+    let sql = "SELECT c.id, v.run_id FROM changes c JOIN verdicts v ON v.change_id = c.id WHERE c.case_id = ? AND c.new = ?";
+    let arrivals = bench
+        .db
+        .all(sql, (case.id, transition.new.as_bytes()), |row| {
+            <(i64, u32)>::try_from(row)
+        })?;
+    let on_main = arrivals
+        .into_iter()
+        .filter(|&(_, run)| bench.ancestors.contains(&RunId(run)));
+    let round = on_main
+        .map(|(change, _)| change)
+        .collect::<HashSet<_>>()
+        .len();
+    Ok(transition.id(&bench.run.series, &case.key, round as u64))
+}
+
+/// Stores the change that a judged case makes, if it makes one, and gives its row.
+pub(crate) fn record(bench: &Bench<'_>, case: &CaseRow, judged: &Judged) -> Result<Option<i64>> {
+    let Some(transition) = &judged.transition else {
+        return Ok(None);
+    };
+    // Under a mask, one step can be a fix in one run and a change in another. Only the second
+    // is news, so they may not share a row.
+    let id = identify(bench, case, transition)?;
+    let id = if judged.news {
+        id
+    } else {
+        Digest::of(id.as_bytes())
+    };
+    let sql = "INSERT INTO changes (digest, case_id, verdict, old, new, news, severity, title) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+               ON CONFLICT DO UPDATE SET (verdict, severity, title) = (?3, ?7, ?8) RETURNING id";
+    let params = (
+        id.as_bytes(),
+        case.id,
+        judged.verdict.code(),
+        transition.old.as_ref().map(Digest::as_bytes),
+        transition.new.as_bytes(),
+        judged.news,
+        judged.severity(),
+        judged.title(),
+    );
+    bench.db.value(sql, params).map(Some)
+}
+
+/// The rejected changes of a case that the inbox still lists.
+pub(crate) fn rejected_of(db: &Connection, case_id: i64) -> Result<Vec<i64>> {
+    let sql = "SELECT id FROM changes INDEXED BY changes_rejected WHERE case_id = ? AND listed_run IS NOT NULL AND decision = 'rejected'";
+    db.all(sql, [case_id], |row| row.get(0))
+}
+
+struct ChangeRow {
+    id: i64,
+    case_id: i64,
+    verdict: Verdict,
+    old: Option<Digest>,
+    news: bool,
+    decision: Decision,
+    recovered: bool,
+}
+
+/// Works out again whether the inbox lists these changes. One that no run makes any more, and
+/// that nobody has reviewed, is forgotten.
+pub(crate) fn refresh_all(
+    lab: &Lab,
+    db: &Connection,
+    ids: impl IntoIterator<Item = i64>,
+) -> Result<()> {
+    for id in ids {
+        let sql =
+            "SELECT case_id, verdict, old, news, decision, recovered FROM changes WHERE id = ?";
+        let read = |row: &rusqlite::Row<'_>| {
+            Ok(ChangeRow {
+                id,
+                case_id: row.get(0)?,
+                verdict: row.verdict(1)?,
+                old: row.maybe_digest(2)?,
+                news: row.get(3)?,
+                decision: row.word(4)?,
+                recovered: row.get(5)?,
+            })
+        };
+        if let Some(change) = db.first(sql, [id], read)? {
+            refresh(lab, db, &change)?;
+        }
+    }
+    Ok(())
+}
+
+fn refresh(lab: &Lab, db: &Connection, change: &ChangeRow) -> Result<()> {
+    // The first run of the main branch that makes it; failing that, the newest of another branch.
+    let sql = "SELECT r.id, r.in_inbox, r.off_main FROM verdicts v JOIN runs r ON r.id = v.run_id WHERE v.change_id = ?
+               ORDER BY r.in_inbox DESC, r.off_main, iif(r.off_main, -r.id, r.id) LIMIT 1";
+    let seen = db.first(sql, [change.id], |row| <(u32, bool, bool)>::try_from(row))?;
+    let mut recovered = change.recovered;
+    let listed = match (seen, change.decision) {
+        (None, _) => {
+            db.run("DELETE FROM changes WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM reviews WHERE change_id = ?1)", [change.id])?;
+            None
+        }
+        (Some((run, true, _)), Decision::Undecided) if change.news => Some(run),
+        (Some((run, true, false)), Decision::Rejected) => {
+            recovered = recovered || has_recovered(lab, db, change, RunId(run))?;
+            (!recovered).then_some(run)
+        }
+        _ => None,
+    };
+    db.run(
+        "UPDATE changes SET listed_run = ?, recovered = ? WHERE id = ?",
+        (listed, recovered, change.id),
+    )
+    .map(drop)
+}
+
+/// Whether the main branch has come right since the run that made a rejected change: it is back
+/// at the old output, the failure is fixed, or someone has approved what it became.
+fn has_recovered(lab: &Lab, db: &Connection, change: &ChangeRow, since: RunId) -> Result<bool> {
+    let descendants = lab
+        .caches()
+        .lineages
+        .descendants(db, &RunRow::by_id(db, since)?)?;
+    let mut steady = 0;
+    for &run in descendants.iter().rev() {
+        let Some(row) =
+            VerdictRow::get(db, run, change.case_id)?.filter(|row| row.verdict != Verdict::NotRun)
+        else {
+            continue;
+        };
+        if row.verdict == Verdict::Same && steady > 0 && change.verdict != Verdict::Flaky
+            || !RunRow::by_id(db, run)?.is_baseline
+        {
+            continue;
+        }
+        steady += 1;
+        if change.verdict == Verdict::Flaky {
+            if row.verdict == Verdict::Flaky || steady == STEADY_RUNS {
+                return Ok(row.verdict != Verdict::Flaky);
+            }
+            continue;
+        }
+        let signature = row
+            .output_id
+            .map(|id| outputs::load(db, id))
+            .transpose()?
+            .map(|output| transition::signature(&output));
+        let was_failure = matches!(change.verdict, Verdict::Broken | Verdict::New);
+        let approved =
+            "SELECT EXISTS (SELECT 1 FROM changes WHERE id = ? AND decision = 'approved')";
+        if signature.is_some() && signature == change.old
+            || was_failure && row.verdict == Verdict::Fixed && row.outcome == Outcome::Ok
+            || db.value(approved, [row.change_id])?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,127 @@
+//! Any run against any other. Nothing is stored: the verdicts that count are those by ancestry.
+
+use framelab_judge::baseline::Baseline;
+use framelab_model::{CaseKey, CaseReport, Counts, Outcome, Output, RunId, RunReport, Verdict};
+
+use crate::cases::CaseRow;
+use crate::judging::{Bench, Judged};
+use crate::outputs::{self, Loader};
+use crate::past::{self, VerdictRow};
+use crate::runs::RunRow;
+use crate::sql::Db;
+use crate::{Error, Lab, Result, changes, reports, reviews, runs, specs};
+
+impl Lab {
+    /// The run `new` with the run `old` as every case's baseline.
+    pub fn compare(&self, old: RunId, new: RunId) -> Result<RunReport> {
+        self.read(|db| {
+            RunRow::by_id(db, old)?;
+            let bench = Bench::new(self, db, new)?;
+            let mut known = CaseRow::of_run(db, new)?;
+            known.extend(CaseRow::of_run(db, old)?);
+            known.sort_by(|one, other| one.key.cmp(&other.key));
+            known.dedup_by_key(|case| case.id);
+            let mut cases = Vec::new();
+            for case in &known {
+                cases.extend(compare_case(&bench, old, case)?);
+            }
+            let mut summary = runs::summary(db, new)?;
+            summary.counts = Counts::of_cases(&cases);
+            (summary.complete, summary.status) =
+                (summary.counts.is_complete(), summary.counts.status());
+            Ok(RunReport {
+                summary,
+                against: Some(old),
+                cases,
+            })
+        })
+    }
+
+    /// One case of [`Lab::compare`].
+    pub fn compare_case(&self, old: RunId, new: RunId, key: &CaseKey) -> Result<CaseReport> {
+        self.read(|db| {
+            RunRow::by_id(db, old)?;
+            compare_case(&Bench::new(self, db, new)?, old, &CaseRow::by_key(db, key)?)?
+                .ok_or_else(|| Error::NotFound(format!("run {new} has no case {key}")))
+        })
+    }
+}
+
+/// None for a case that the bench's run neither has nor has lost.
+pub(crate) fn compare_case(
+    bench: &Bench<'_>,
+    old: RunId,
+    case: &CaseRow,
+) -> Result<Option<CaseReport>> {
+    let (db, new, loader) = (bench.db, bench.run.id, &mut Loader::default());
+    let planned = |run| {
+        Ok::<_, Error>(
+            VerdictRow::get(db, run, case.id)?.filter(|row| row.verdict != Verdict::Removed),
+        )
+    };
+    let before = past::result(db, loader, old, case.id)?;
+    let judged = match (planned(new)?, before) {
+        (None, Some(last)) if specs::ran_unfiltered(db, new, case.target_id)? => {
+            Judged::removed(last)
+        }
+        (None, _) => return Ok(None),
+        (Some(row), before) => {
+            // A case that the old run planned and did not run is not new: nobody knows how it compares.
+            let is_unknown = before.is_none() && planned(old)?.is_some();
+            let flakes: Vec<_> = before
+                .iter()
+                .filter(|past| past.variants.len() > 1)
+                .cloned()
+                .collect();
+            match bench
+                .weigh(loader, case, before.map(Baseline::only), &flakes)?
+                .filter(|_| !is_unknown)
+            {
+                Some(judged) => judged,
+                None => return not_compared(bench, case, &row, old).map(Some),
+            }
+        }
+    };
+    let mut report = reports::unjudged(db, new, case, &judged.output)?;
+    if let Some(transition) = judged.transition.filter(|_| judged.news) {
+        let id = changes::identify(bench, case, &transition)?;
+        let is_stored: bool = db.value(
+            "SELECT EXISTS (SELECT 1 FROM changes WHERE digest = ?)",
+            [id.as_bytes()],
+        )?;
+        (report.news, report.change) = (true, is_stored.then_some(id));
+        (report.group, report.severity) = (Some(judged.title()), judged.severity());
+        report.review = reviews::in_force(db, id)?;
+    }
+    report.verdict = judged.verdict;
+    report.baseline = judged.baseline.as_ref().map(|_| old);
+    report.frames_baseline = report.baseline;
+    report.baseline_outcome = judged
+        .baseline
+        .map(|baseline| baseline.nearest.variants[0].outcome);
+    report.comparison = judged.comparison;
+    report.set_notes(judged.notes);
+    Ok(Some(report))
+}
+
+fn not_compared(
+    bench: &Bench<'_>,
+    case: &CaseRow,
+    row: &VerdictRow,
+    old: RunId,
+) -> Result<CaseReport> {
+    let output = row
+        .output_id
+        .map(|id| outputs::load(bench.db, id))
+        .transpose()?;
+    let mut report = reports::unjudged(
+        bench.db,
+        bench.run.id,
+        case,
+        output.as_deref().unwrap_or(&Output::bare(Outcome::NotRun)),
+    )?;
+    if row.outcome.ran() {
+        report.detail = Some(format!("run {old} did not run it"));
+    }
+    Ok(report)
+}

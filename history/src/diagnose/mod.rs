@@ -1,0 +1,1 @@
+//! Flaky cases and the answers of bisections.

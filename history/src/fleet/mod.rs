@@ -1,0 +1,1 @@
+//! Workers, pushed builds and targets, and notices.

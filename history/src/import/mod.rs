@@ -1,0 +1,1 @@
+//! ImageDiff's screenshots as runs.

@@ -1,0 +1,168 @@
+//! Opening a lab, and its transactions.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use rusqlite::{Connection, TransactionBehavior};
+
+use crate::evidence::Measurements;
+use crate::lineage::Lineages;
+use crate::specs::Specs;
+use crate::{Blobs, Error, Result, schema};
+
+pub(crate) const DATABASE: &str = "framelab.db";
+/// How long a write waits for another process's.
+const PATIENCE: Duration = Duration::from_secs(120);
+const MOST_IDLE_READERS: usize = 8;
+
+/// A lab on disk. Clones share its connections, and any number of processes may have it open.
+#[derive(Clone)]
+pub struct Lab(Arc<Shared>);
+
+struct Shared {
+    dir: PathBuf,
+    blobs: Blobs,
+    writer: Mutex<Connection>,
+    readers: Mutex<Vec<Connection>>,
+    caches: Caches,
+}
+
+/// What is costly to work out and is needed for case after case.
+#[derive(Default)]
+pub(crate) struct Caches {
+    pub lineages: Lineages,
+    pub specs: Specs,
+    pub measurements: Measurements,
+}
+
+impl Lab {
+    /// Opens the lab in a folder, and makes it first if there is none.
+    pub fn create(dir: impl AsRef<Path>) -> Result<Self> {
+        let dir = dir.as_ref();
+        if dir.exists() && !dir.is_dir() {
+            return Err(Error::Invalid(format!(
+                "{} is a file, and a lab is a folder",
+                dir.display()
+            )));
+        }
+        fs::create_dir_all(dir).map_err(Error::io(dir))?;
+        Self::connect(dir)
+    }
+
+    /// Opens a lab that exists.
+    pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
+        let dir = dir.as_ref();
+        if !dir.join(DATABASE).is_file() {
+            return Err(Error::NoLab(dir.to_owned()));
+        }
+        Self::connect(dir)
+    }
+
+    fn connect(dir: &Path) -> Result<Self> {
+        let dir = std::path::absolute(dir).map_err(Error::io(dir))?;
+        let file = dir.join(DATABASE);
+        // Two first commands at once must not both migrate. The lock is on the folder, so that a
+        // lab which is refused gains no file.
+        let folder = File::open(&dir).map_err(Error::io(&dir))?;
+        folder.lock().map_err(Error::io(&dir))?;
+        let mut writer = Connection::open(&file)?;
+        writer.busy_timeout(PATIENCE)?;
+        schema::migrate(&mut writer, &dir, &file)?;
+        folder.unlock().map_err(Error::io(&dir))?;
+        configure(&writer)?;
+        Ok(Self(Arc::new(Shared {
+            blobs: Blobs::new(&dir),
+            dir,
+            writer: Mutex::new(writer),
+            readers: Mutex::default(),
+            caches: Caches::default(),
+        })))
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.0.dir
+    }
+
+    pub fn blobs(&self) -> &Blobs {
+        &self.0.blobs
+    }
+
+    pub(crate) fn caches(&self) -> &Caches {
+        &self.0.caches
+    }
+
+    /// Reads from one snapshot of the database. Writers do not hold it up.
+    pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let idle = lock(&self.0.readers).pop();
+        let mut db = match idle {
+            Some(db) => db,
+            None => {
+                let db = Connection::open(self.dir().join(DATABASE))?;
+                configure(&db)?;
+                db.pragma_update(None, "query_only", true)?;
+                db
+            }
+        };
+        let answer = query(&*db.transaction()?);
+        let mut idle = lock(&self.0.readers);
+        if idle.len() < MOST_IDLE_READERS {
+            idle.push(db);
+        }
+        answer
+    }
+
+    /// Makes a change whole or not at all. It survives the death of any process, but the last
+    /// seconds may be lost to a power cut.
+    pub(crate) fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.transact(&mut lock(&self.0.writer), change)
+    }
+
+    /// As [`Lab::write`], and on the disk when it returns: for what a person did.
+    pub(crate) fn write_durably<T>(
+        &self,
+        change: impl FnOnce(&Connection) -> Result<T>,
+    ) -> Result<T> {
+        let mut db = lock(&self.0.writer);
+        db.pragma_update(None, "synchronous", "FULL")?;
+        let answer = self.transact(&mut db, change);
+        db.pragma_update(None, "synchronous", "NORMAL")?;
+        answer
+    }
+
+    fn transact<T>(
+        &self,
+        db: &mut Connection,
+        change: impl FnOnce(&Connection) -> Result<T>,
+    ) -> Result<T> {
+        let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let answer = change(&transaction).and_then(|answer| {
+            transaction.commit()?;
+            Ok(answer)
+        });
+        if answer.is_err() {
+            // Ids that were rolled back will be given out again.
+            self.caches().lineages.clear();
+            self.caches().specs.clear();
+        }
+        answer
+    }
+}
+
+impl std::fmt::Debug for Lab {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Lab").field(&self.0.dir).finish()
+    }
+}
+
+fn configure(db: &Connection) -> Result<()> {
+    db.busy_timeout(PATIENCE)?;
+    db.set_prepared_statement_cache_capacity(128);
+    Ok(db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216")?)
+}
+
+/// A panic in another thread rolls its transaction back, so what a lock guards is still sound.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,53 @@
+//! Each distinct thing that a case has produced, stored once.
+
+use std::sync::Arc;
+
+use framelab_model::{Digest, Output, RunId};
+use rusqlite::Connection;
+
+use crate::sql::{self, Columns, Db};
+use crate::{Error, Result};
+
+/// Stores an output unless the case has had it before, and gives its id.
+pub(crate) fn store(db: &Connection, case_id: i64, run: RunId, output: &Output) -> Result<i64> {
+    let json = sql::json(output);
+    let digest = Digest::of(&json);
+    let sql = "SELECT id FROM outputs WHERE case_id = ? AND digest = ?";
+    if let Some(id) = db.first(sql, (case_id, digest.as_bytes()), |row| row.get(0))? {
+        return Ok(id);
+    }
+    db.run(
+        "INSERT INTO outputs (case_id, digest, complete, first_run, packed) VALUES (?, ?, ?, ?, ?)",
+        (
+            case_id,
+            digest.as_bytes(),
+            output.complete,
+            run.0,
+            sql::pack(&json),
+        ),
+    )?;
+    Ok(db.last_insert_rowid())
+}
+
+pub(crate) fn load(db: &Connection, id: i64) -> Result<Arc<Output>> {
+    db.first("SELECT packed FROM outputs WHERE id = ?", [id], |row| {
+        row.unpack(0)
+    })?
+    .map(Arc::new)
+    .ok_or(Error::Sql(rusqlite::Error::QueryReturnedNoRows))
+}
+
+/// Loads outputs, each once: a case and its baseline mostly have the same one.
+#[derive(Default)]
+pub(crate) struct Loader(Vec<(i64, Arc<Output>)>);
+
+impl Loader {
+    pub fn load(&mut self, db: &Connection, id: i64) -> Result<Arc<Output>> {
+        if let Some((_, output)) = self.0.iter().find(|(known, _)| *known == id) {
+            return Ok(Arc::clone(output));
+        }
+        let output = load(db, id)?;
+        self.0.push((id, Arc::clone(&output)));
+        Ok(output)
+    }
+}

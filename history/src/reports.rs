@@ -1,0 +1,112 @@
+//! Stored verdicts as reports.
+
+use framelab_model::{
+    CaseKey, CaseReport, Comparison, Note, Outcome, Output, RunId, RunReport, Verdict,
+};
+use rusqlite::Connection;
+
+use crate::cases::CaseRow;
+use crate::past::VerdictRow;
+use crate::sql::{Columns, Db};
+use crate::{Error, Lab, Result, outputs, reviews, runs};
+
+impl Lab {
+    /// A run with all its cases, each against its own baseline.
+    pub fn report(&self, run: RunId) -> Result<RunReport> {
+        self.read(|db| {
+            let summary = runs::summary(db, run)?;
+            let cases = CaseRow::of_run(db, run)?
+                .iter()
+                .map(|case| case_report(db, run, case))
+                .collect::<Result<_>>()?;
+            Ok(RunReport {
+                summary,
+                against: None,
+                cases,
+            })
+        })
+    }
+
+    /// One case of a run, against its own baseline.
+    pub fn case_report(&self, run: RunId, key: &CaseKey) -> Result<CaseReport> {
+        self.read(|db| case_report(db, run, &CaseRow::by_key(db, key)?))
+    }
+}
+
+pub(crate) fn case_report(db: &Connection, run: RunId, case: &CaseRow) -> Result<CaseReport> {
+    let row = VerdictRow::get(db, run, case.id)?
+        .ok_or_else(|| Error::NotFound(format!("run {run} has no case {}", case.key)))?;
+    let mut report = match row.output_id {
+        Some(id) => unjudged(db, run, case, &*outputs::load(db, id)?)?,
+        None => unjudged(db, run, case, &Output::bare(Outcome::NotRun))?,
+    };
+    report.verdict = row.verdict;
+    report.set_notes(Note::from_bits(row.notes));
+    report.baseline = row.baseline;
+    report.frames_baseline = row.frames_baseline;
+    if let Some(baseline) = row.baseline {
+        report.baseline_outcome = VerdictRow::get(db, baseline, case.id)?.map(|row| row.outcome);
+    }
+    if let Some(id) = row.comparison_id {
+        report.comparison = db
+            .first("SELECT packed FROM comparisons WHERE id = ?", [id], |row| {
+                row.unpack(0)
+            })?
+            .unwrap_or_default();
+    }
+    let sql = "SELECT digest, news, title, severity FROM changes WHERE id = ?";
+    let change = db.first(sql, [row.change_id], |row| {
+        Ok((row.digest(0)?, row.get(1)?, row.get(2)?, row.get(3)?))
+    })?;
+    if let Some((id, true, title, severity)) = change {
+        (report.news, report.change, report.group, report.severity) =
+            (true, Some(id), Some(title), severity);
+        report.review = reviews::in_force(db, id)?;
+    }
+    Ok(report)
+}
+
+/// What a case did in a run, before it is compared with anything.
+pub(crate) fn unjudged(
+    db: &Connection,
+    run: RunId,
+    case: &CaseRow,
+    output: &Output,
+) -> Result<CaseReport> {
+    let sql =
+        "SELECT count(*), coalesce(min(millis), 0) FROM results WHERE (run_id, case_id) = (?, ?)";
+    let (attempts, millis) = db
+        .first(sql, (run.0, case.id), |row| <(u32, u32)>::try_from(row))?
+        .unwrap_or_default();
+    Ok(CaseReport {
+        target: case.key.target.clone(),
+        case: case.key.case.clone(),
+        name: case.display.clone(),
+        outcome: output.outcome,
+        verdict: Verdict::NotRun,
+        baseline: None,
+        baseline_outcome: None,
+        frames_baseline: None,
+        frames: output.frames.len() as u64,
+        comparison: Comparison::default(),
+        log_errors: output.errors.clone(),
+        news: false,
+        exact: true,
+        notes: Vec::new(),
+        change: None,
+        group: None,
+        severity: 0,
+        review: None,
+        attempts: if output.outcome.ran() { attempts } else { 0 },
+        millis: millis.into(),
+        ended: output.ended,
+        detail: output.detail.clone(),
+        log_tail: output.log_tail.clone(),
+        mismatches: output.mismatches.clone(),
+        tests: output.tests,
+        unexpected: output.unexpected.clone(),
+        references: output.references.clone(),
+        log: output.log,
+        picture: output.frames.last().map(|frame| frame.kept),
+    })
+}

@@ -1,0 +1,67 @@
+//! People's decisions on changes. They are only ever appended.
+
+use framelab_model::{Decision, Digest, Review, Time};
+use rusqlite::Connection;
+
+use crate::error::check_length;
+use crate::sql::{Columns, Db};
+use crate::{Error, Lab, Result, changes};
+
+pub(crate) const LONGEST_NOTE: usize = 10_000;
+pub(crate) const LONGEST_REVIEWER: usize = 255;
+
+impl Lab {
+    /// Decides some changes, all or none. [`Decision::Undecided`] takes a decision back.
+    pub fn review(&self, ids: &[Digest], decision: Decision, by: &str, note: &str) -> Result<()> {
+        check_length("the note", note, LONGEST_NOTE)?;
+        check_length("the reviewer's name", by, LONGEST_REVIEWER)?;
+        if by.trim().is_empty() {
+            return Err(Error::Invalid(
+                "a review needs the name of who made it".into(),
+            ));
+        }
+        self.write_durably(|db| {
+            let now = Time::now();
+            for id in ids {
+                let sql = "UPDATE changes SET decision = ? WHERE digest = ? AND news RETURNING id, case_id";
+                let (change, case_id) = db
+                    .first(sql, (decision.as_str(), id.as_bytes()), |row| <(i64, i64)>::try_from(row))?
+                    .ok_or_else(|| Error::NotFound(format!("no run makes the change {id}, or it needs no review")))?;
+                db.run(
+                    "INSERT INTO reviews (change_id, decision, reviewer, at, note) VALUES (?, ?, ?, ?, ?)",
+                    (change, decision.as_str(), by, now.0, note),
+                )?;
+                // An approval can be what makes an earlier, rejected change count as recovered.
+                let sql = "UPDATE changes SET recovered = 0 WHERE case_id = ? AND decision = 'rejected' RETURNING id";
+                let rejected: Vec<i64> = db.all(sql, [case_id], |row| row.get(0))?;
+                changes::refresh_all(self, db, rejected.into_iter().chain([change]))?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Every review of a change, oldest first.
+    pub fn reviews(&self, change: Digest) -> Result<Vec<Review>> {
+        self.read(|db| all_of(db, change))
+    }
+}
+
+fn all_of(db: &Connection, change: Digest) -> Result<Vec<Review>> {
+    let sql = "SELECT r.decision, r.reviewer, r.at, r.note FROM changes c JOIN reviews r ON r.change_id = c.id
+               WHERE c.digest = ? ORDER BY r.id";
+    db.all(sql, [change.as_bytes()], |row| {
+        Ok(Review {
+            decision: row.word(0)?,
+            by: row.get(1)?,
+            at: Time(row.get(2)?),
+            note: row.get(3)?,
+        })
+    })
+}
+
+/// The review that stands on a change.
+pub(crate) fn in_force(db: &Connection, change: Digest) -> Result<Option<Review>> {
+    Ok(all_of(db, change)?
+        .pop()
+        .filter(|review| review.decision != Decision::Undecided))
+}

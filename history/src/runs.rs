@@ -1,0 +1,172 @@
+//! Runs as a whole: their rows and their summaries.
+
+use framelab_model::{Build, Counts, Decision, Origin, RunId, RunSummary, Time, Verdict};
+use rusqlite::Connection;
+
+use crate::sql::{Columns, Db};
+use crate::{Error, Lab, Result};
+
+/// What judging needs to know of a run.
+#[derive(Debug, Clone)]
+pub(crate) struct RunRow {
+    pub id: RunId,
+    pub series: String,
+    pub build_id: i64,
+    pub commit_id: Option<u32>,
+    pub is_baseline: bool,
+    pub shards: u32,
+    pub confirm_attempts: u32,
+}
+
+impl RunRow {
+    pub fn by_id(db: &Connection, id: RunId) -> Result<Self> {
+        let sql = "SELECT series, build_id, commit_id, is_baseline, shards, confirm_attempts FROM runs WHERE id = ?";
+        let read = |row: &rusqlite::Row<'_>| {
+            Ok(Self {
+                id,
+                series: row.get(0)?,
+                build_id: row.get(1)?,
+                commit_id: row.get(2)?,
+                is_baseline: row.get(3)?,
+                shards: row.get(4)?,
+                confirm_attempts: row.get(5)?,
+            })
+        };
+        db.first(sql, [id.0], read)?.ok_or_else(|| no_such_run(id))
+    }
+}
+
+fn no_such_run(run: RunId) -> Error {
+    Error::NotFound(format!(
+        "the lab has no run {run}; `framelab runs` lists those that it has"
+    ))
+}
+
+pub(crate) fn summary(db: &Connection, run: RunId) -> Result<RunSummary> {
+    let counts = counts(db, run)?;
+    let sql = "SELECT r.series, r.kind, r.label, b.digest, b.exe, b.kind, c.hash, r.subject, r.branch,
+                      r.off_main, r.repo_url, r.url, r.shards, r.started, r.updated
+               FROM runs r JOIN builds b ON b.id = r.build_id LEFT JOIN commits c ON c.id = r.commit_id
+               WHERE r.id = ?";
+    let read = |row: &rusqlite::Row<'_>| {
+        Ok(RunSummary {
+            run,
+            complete: counts.is_complete(),
+            status: counts.status(),
+            counts,
+            series: row.get(0)?,
+            kind: row.word(1)?,
+            label: row.get(2)?,
+            build: Build {
+                digest: row.digest(3)?,
+                exe: row.get(4)?,
+                kind: row.word(5)?,
+            },
+            commit: row.get(6)?,
+            subject: row.get(7)?,
+            branch: row.get(8)?,
+            off_main: row.get(9)?,
+            repo_url: row.get(10)?,
+            url: row.get(11)?,
+            shards: row.get(12)?,
+            started: Time(row.get(13)?),
+            updated: Time(row.get(14)?),
+        })
+    };
+    db.first(sql, [run.0], read)?
+        .ok_or_else(|| no_such_run(run))
+}
+
+fn counts(db: &Connection, run: RunId) -> Result<Counts> {
+    let mut counts = Counts::default();
+    let sql =
+        "SELECT verdict, outcome, in_doubt, cases FROM run_counts WHERE run_id = ? AND cases > 0";
+    db.all(sql, [run.0], |row| {
+        counts.add_cases(
+            row.verdict(0)?,
+            row.outcome(1)?,
+            row.get(2)?,
+            row.get::<_, u32>(3)?.into(),
+        );
+        Ok(())
+    })?;
+    if counts
+        .verdicts
+        .keys()
+        .any(|verdict| !matches!(verdict, Verdict::Same | Verdict::NotRun))
+    {
+        let sql = "SELECT c.decision, count(*) FROM verdicts v INDEXED BY verdicts_with_change
+                   JOIN changes c ON c.id = v.change_id
+                   WHERE v.run_id = ? AND v.change_id IS NOT NULL AND c.news GROUP BY c.decision";
+        db.all(sql, [run.0], |row| {
+            counts.add_news(row.word::<Decision>(0)?, row.get::<_, u32>(1)?.into());
+            Ok(())
+        })?;
+    }
+    Ok(counts)
+}
+
+impl Lab {
+    /// A run without its cases. It costs the same for any size of run.
+    pub fn summary(&self, run: RunId) -> Result<RunSummary> {
+        self.read(|db| summary(db, run))
+    }
+
+    /// The newest runs, newest first, of one series or of all.
+    pub fn latest_runs(&self, series: Option<&str>, most: u32) -> Result<Vec<RunSummary>> {
+        self.read(|db| {
+            let sql =
+                "SELECT id FROM runs WHERE ?1 IS NULL OR series = ?1 ORDER BY id DESC LIMIT ?2";
+            let ids = db.all(sql, (series, most), |row| row.get(0).map(RunId))?;
+            ids.into_iter().map(|run| summary(db, run)).collect()
+        })
+    }
+
+    /// The run that a person means: by its number, `latest`, its label, or the start of its commit.
+    /// Of several with one label or commit it is the newest.
+    pub fn find_run(&self, text: &str) -> Result<RunId> {
+        self.read(|db| {
+            let newest = |condition: &str| {
+                let sql = format!(
+                    "SELECT max(r.id) FROM runs r LEFT JOIN commits c ON c.id = r.commit_id
+                     WHERE {condition} GROUP BY iif(r.label = ?1, 0, c.id) ORDER BY 1 DESC"
+                );
+                db.all(&sql, [text], |row| row.get(0).map(RunId))
+            };
+            for condition in ["CAST(r.id AS TEXT) = ?1", "r.label = ?1", "?1 = 'latest'"] {
+                if let Some(&run) = newest(condition)?.first() {
+                    return Ok(run);
+                }
+            }
+            match newest("c.hash = ?1 OR length(?1) >= 6 AND substr(c.hash, 1, length(?1)) = ?1")?[..] {
+                [run] => Ok(run),
+                [] => Err(Error::NotFound(format!(
+                    "the lab has no run with the number, label or commit {text:?}; `framelab runs` lists those that it has"
+                ))),
+                _ => Err(Error::Invalid(format!("more than one commit starts with {text:?}: give more of it"))),
+            }
+        })
+    }
+
+    /// Where a run on one machine found its files.
+    pub fn origin(&self, run: RunId) -> Result<Origin> {
+        let json: String = self.read(|db| {
+            db.first("SELECT origin FROM runs WHERE id = ?", [run.0], |row| {
+                row.get(0)
+            })?
+            .ok_or_else(|| no_such_run(run))
+        })?;
+        Ok(serde_json::from_str(&json).unwrap_or_default())
+    }
+
+    /// The runs that may be a run's baselines, nearest first.
+    pub fn ancestors(&self, run: RunId) -> Result<Vec<RunId>> {
+        self.read(|db| {
+            Ok(self
+                .caches()
+                .lineages
+                .ancestors(db, &RunRow::by_id(db, run)?)?
+                .to_vec())
+        })
+    }
+}

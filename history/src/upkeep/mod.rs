@@ -1,0 +1,1 @@
+//! Checking, trimming and copying a lab.

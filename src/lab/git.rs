@@ -1,0 +1,64 @@
+//! Questions to a git repository.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::exit::Failure;
+
+/// A repository that git has been found to read.
+#[derive(Debug, Clone)]
+pub struct Git(PathBuf);
+
+impl Git {
+    pub fn open(dir: &Path) -> Result<Self, Failure> {
+        let git = Self(std::path::absolute(dir).unwrap_or_else(|_| dir.to_owned()));
+        match git.ask(&["rev-parse", "--git-dir"]) {
+            Ok(_) => Ok(git),
+            Err(failure) => Err(failure.context(format!(
+                "--repo {} is not a git repository that can be read",
+                dir.display()
+            ))),
+        }
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.0
+    }
+
+    /// What git prints, without the last line feed.
+    pub fn ask(&self, args: &[&str]) -> Result<String, Failure> {
+        let output = Command::new("git")
+            .arg("-C")
+            .arg(&self.0)
+            .args(args)
+            // Set when a hook calls us, and stronger than -C.
+            .env_remove("GIT_DIR")
+            .env_remove("GIT_WORK_TREE")
+            .env_remove("GIT_INDEX_FILE")
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .stdin(Stdio::null())
+            .output()
+            .map_err(|error| Failure::input(error).context("cannot start git: is it installed?"))?;
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end().to_owned();
+        if !output.status.success() {
+            return Err(Failure::usage(format!(
+                "git {} failed: {}",
+                args[0],
+                text(&output.stderr)
+            )));
+        }
+        Ok(text(&output.stdout))
+    }
+
+    /// The full id of the commit that a name stands for, if it stands for one.
+    pub fn commit(&self, name: &str) -> Option<String> {
+        self.ask(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{name}^{{commit}}"),
+        ])
+        .ok()
+    }
+}
