@@ -1,1 +1,69 @@
-//! What Discord and GitHub are told about a run.
+//! A run as a notice: one line, a Discord message, or a GitHub commit status. Sending them is the
+//! server's work.
+
+mod discord;
+mod github;
+
+use framelab_model::{Counts, RunSummary, Status, Verdict};
+
+pub use discord::{DiscordMessage, discord_news};
+pub use github::CommitStatus;
+
+/// The verdicts that people are told of, the worst first.
+const TOLD: [Verdict; 5] = [
+    Verdict::Broken,
+    Verdict::Changed,
+    Verdict::Flaky,
+    Verdict::Removed,
+    Verdict::Fixed,
+];
+
+/// What a run comes to, in one line that holds no text of any user's.
+pub fn headline(summary: &RunSummary) -> String {
+    let counts = &summary.counts;
+    let cases = crate::count(counts.planned, "case");
+    let mut parts = Vec::new();
+    if !counts.is_complete() {
+        parts.push(format!("incomplete: {} of {cases} missing", counts.missing));
+    } else if counts.in_doubt > 0 {
+        parts.push(format!(
+            "incomplete: {} of {cases} in doubt",
+            counts.in_doubt
+        ));
+    } else if summary.status == Status::Quiet && counts.approved == 0 {
+        parts.push(format!("no news in {cases}"));
+    }
+    parts.extend(verdicts(counts, &TOLD));
+    parts.extend(verdicts(counts, &[Verdict::New]));
+    let reviews = [
+        (counts.undecided, "to review"),
+        (counts.rejected, "rejected"),
+        (counts.approved, "approved"),
+    ];
+    let reviews = reviews.iter().filter(|(count, _)| *count > 0);
+    parts.extend(reviews.map(|(count, word)| format!("{count} {word}")));
+    parts.join(", ")
+}
+
+fn verdicts(counts: &Counts, which: &[Verdict]) -> Vec<String> {
+    let occurring = which.iter().filter(|&&verdict| counts.of(verdict) > 0);
+    let said = occurring.map(|&verdict| format!("{} {verdict}", counts.of(verdict)));
+    said.collect()
+}
+
+/// At most `limit` UTF-16 units, the strictest way in which a service may count characters.
+fn shorten(text: &str, limit: usize) -> String {
+    if length(text) <= limit {
+        return text.to_owned();
+    }
+    let mut used = 1;
+    let fitting = text.chars().take_while(|character| {
+        used += character.len_utf16();
+        used <= limit
+    });
+    fitting.chain(['…']).collect()
+}
+
+fn length(text: &str) -> usize {
+    text.encode_utf16().count()
+}

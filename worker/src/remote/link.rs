@@ -1,0 +1,159 @@
+//! [`LabLink`] over HTTP.
+
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+
+use framelab_model::{
+    Blob, BlobKind, CaseResult, LabLink, LinkError, Receipt, Reply, RunId, Shard,
+};
+use futures_util::TryStreamExt;
+use reqwest::header::CONTENT_LENGTH;
+use reqwest::{Body, Method};
+use tokio::fs::File;
+use tokio::io::AsyncWriteExt;
+use tokio_util::io::ReaderStream;
+
+use super::client::{Client, Fault, Pulse};
+use super::{blocking, is_blob};
+
+/// Blobs in one question.
+const BATCH: usize = 5000;
+/// Downloads of one blob that may arrive whole and wrong, before the lab's copy is blamed.
+const WRONG_COPIES: u32 = 3;
+const CHUNK: usize = 1 << 16;
+
+/// The blobs that have crossed a link.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Traffic {
+    pub fetched_bytes: u64,
+    pub sent_bytes: u64,
+}
+
+/// A lab that is reached over HTTP.
+#[derive(Debug)]
+pub struct RemoteLab {
+    client: Client,
+    /// The run whose shard was last asked for, or 0. A worker may fetch only what that run needs.
+    run: AtomicU32,
+    fetched: AtomicU64,
+    sent: AtomicU64,
+}
+
+impl RemoteLab {
+    pub fn new(client: Client) -> Self {
+        Self {
+            client,
+            run: AtomicU32::new(0),
+            fetched: AtomicU64::new(0),
+            sent: AtomicU64::new(0),
+        }
+    }
+
+    /// For the calls that are not a worker's.
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
+    pub fn traffic(&self) -> Traffic {
+        Traffic {
+            fetched_bytes: self.fetched.load(Relaxed),
+            sent_bytes: self.sent.load(Relaxed),
+        }
+    }
+
+    async fn download(&self, blob: Blob, to: &Path, pulse: Pulse) -> Result<(), Fault> {
+        let mut request = self.client.request(Method::GET, &path_of(blob));
+        if let run @ 1.. = self.run.load(Relaxed) {
+            request = request.query(&[("run", run)]);
+        }
+        let mut response = self.client.send(request).await?;
+        let mut file = File::create(to).await.map_err(local(to))?;
+        while let Some(chunk) = response.chunk().await? {
+            pulse.beat();
+            self.fetched.fetch_add(chunk.len() as u64, Relaxed);
+            file.write_all(&chunk).await.map_err(local(to))?;
+        }
+        file.flush().await.map_err(local(to))
+    }
+
+    async fn fetch_checked(&self, blob: Blob, to: &Path) -> Result<(), LinkError> {
+        for _ in 0..WRONG_COPIES {
+            let client = &self.client;
+            client.persist(|it| self.download(blob, to, it)).await?;
+            let path = to.to_owned();
+            if blocking(move || is_blob(blob, &path))
+                .await
+                .unwrap_or(false)
+            {
+                return Ok(());
+            }
+        }
+        Err(LinkError::NotFound(format!(
+            "what the lab sends for {blob} does not match that digest"
+        )))
+    }
+
+    async fn send_file(&self, blob: Blob, from: &Path, pulse: Pulse) -> Result<(), Fault> {
+        let file = File::open(from).await.map_err(local(from))?;
+        let size = file.metadata().await.map_err(local(from))?.len();
+        let chunks = ReaderStream::with_capacity(file, CHUNK).inspect_ok(move |_| pulse.beat());
+        let request = self.client.request(Method::PUT, &path_of(blob));
+        let request = request.header(CONTENT_LENGTH, size);
+        let request = request.body(Body::wrap_stream(chunks));
+        self.client.send(request).await?;
+        self.sent.fetch_add(size, Relaxed);
+        Ok(())
+    }
+}
+
+fn path_of(blob: Blob) -> String {
+    match blob.kind {
+        BlobKind::Picture => format!("blobs/picture/{}", blob.digest),
+        BlobKind::File => format!("blobs/file/{}", blob.digest),
+    }
+}
+
+fn local(path: &Path) -> impl FnOnce(io::Error) -> Fault {
+    move |error| Fault::Lasting(LinkError::Failed(format!("{}: {error}", path.display())))
+}
+
+impl LabLink for RemoteLab {
+    fn shard(&self, run: RunId, number: Option<u32>) -> Reply<'_, Shard> {
+        Box::pin(async move {
+            self.run.store(run.0, Relaxed);
+            let query = Vec::from_iter(number.map(|number| ("number", number.to_string())));
+            self.client.get(&format!("runs/{run}/shard"), &query).await
+        })
+    }
+
+    fn fetch<'a>(&'a self, blob: Blob, to: &'a Path) -> Reply<'a, ()> {
+        Box::pin(async move {
+            let fetched = self.fetch_checked(blob, to).await;
+            if fetched.is_err() {
+                let _ = tokio::fs::remove_file(to).await;
+            }
+            fetched
+        })
+    }
+
+    fn missing<'a>(&'a self, blobs: &'a [Blob]) -> Reply<'a, Vec<Blob>> {
+        Box::pin(async move {
+            let mut missing = Vec::new();
+            for batch in blobs.chunks(BATCH) {
+                let found: Vec<Blob> = self.client.post("blobs/missing", batch).await?;
+                missing.extend(found);
+            }
+            Ok(missing)
+        })
+    }
+
+    fn upload<'a>(&'a self, blob: Blob, from: &'a Path) -> Reply<'a, ()> {
+        let try_once = move |pulse| self.send_file(blob, from, pulse);
+        Box::pin(self.client.persist(try_once))
+    }
+
+    fn hand_in<'a>(&'a self, result: &'a CaseResult) -> Reply<'a, Receipt> {
+        Box::pin(async move { self.client.post("results", result).await })
+    }
+}
