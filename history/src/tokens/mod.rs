@@ -1,1 +1,173 @@
-//! Named tokens, stored hashed.
+//! The named tokens that people and machines sign in with. Only their digests are stored.
+
+use std::fmt;
+use std::str::FromStr;
+
+use framelab_model::{Digest, Time};
+use rusqlite::{Connection, Row};
+use serde::{Deserialize, Serialize};
+
+use crate::error::check_length;
+use crate::sql::{Columns, Db};
+use crate::{Error, Lab, Result};
+
+/// Starts every secret, so that one is known for what it is when it turns up in a log.
+const SECRET_PREFIX: &str = "flab_";
+const LONGEST_NAME: usize = 100;
+
+/// What a token's holder is there to do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// Decides on changes and draws masks.
+    Reviewer,
+    /// Adds to the detection catalogue.
+    Contributor,
+    /// Plans runs, and may do all that a builder and a worker do.
+    Ci,
+    /// Pushes builds.
+    Builder,
+    /// Runs shards.
+    Worker,
+    Admin,
+}
+
+impl Role {
+    const ALL: [Self; 6] = [
+        Self::Reviewer,
+        Self::Contributor,
+        Self::Ci,
+        Self::Builder,
+        Self::Worker,
+        Self::Admin,
+    ];
+
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Reviewer => "reviewer",
+            Self::Contributor => "contributor",
+            Self::Ci => "ci",
+            Self::Builder => "builder",
+            Self::Worker => "worker",
+            Self::Admin => "admin",
+        }
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl FromStr for Role {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        let found = Self::ALL.into_iter().find(|role| role.as_str() == word);
+        found.ok_or_else(|| {
+            let roles = Self::ALL.map(Self::as_str).join(", ");
+            Error::Invalid(format!("a role is one of: {roles}"))
+        })
+    }
+}
+
+/// A token, without its secret.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Token {
+    pub name: String,
+    pub role: Role,
+    pub created: Time,
+    pub revoked: Option<Time>,
+}
+
+const SELECT: &str = "SELECT name, role, created, revoked FROM tokens";
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Token> {
+    Ok(Token {
+        name: row.get(0)?,
+        role: row.word(1)?,
+        created: Time(row.get(2)?),
+        revoked: row.get::<_, Option<i64>>(3)?.map(Time),
+    })
+}
+
+fn is_in_use(db: &Connection, name: &str) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM tokens WHERE name = ? AND revoked IS NULL)";
+    db.value(sql, [name])
+}
+
+impl Lab {
+    /// Makes a token, and gives its secret. The name of a revoked token may be used again.
+    pub fn create_token(&self, name: &str, role: Role) -> Result<String> {
+        check_length("a token's name", name, LONGEST_NAME)?;
+        if name.is_empty() || name != name.trim() || name.contains(char::is_control) {
+            return Err(Error::Invalid(format!(
+                "{name:?} cannot name a token: give some text, with no control character in it \
+                 and no blank at either end"
+            )));
+        }
+        self.write_durably(|db| {
+            if is_in_use(db, name)? {
+                return Err(Error::Invalid(format!(
+                    "a token named {name:?} is in use: revoke it first, or choose another name"
+                )));
+            }
+            self.insert_token(db, name, role)
+        })
+    }
+
+    /// Makes an admin's token and gives its secret, if the lab has never had one.
+    pub fn create_first_admin(&self) -> Result<Option<String>> {
+        self.write_durably(|db| {
+            if db.value(
+                "SELECT EXISTS (SELECT 1 FROM tokens WHERE role = 'admin')",
+                [],
+            )? {
+                return Ok(None);
+            }
+            let mut name = "admin".to_owned();
+            for number in 2.. {
+                if !is_in_use(db, &name)? {
+                    break;
+                }
+                name = format!("admin-{number}");
+            }
+            self.insert_token(db, &name, Role::Admin).map(Some)
+        })
+    }
+
+    fn insert_token(&self, db: &Connection, name: &str, role: Role) -> Result<String> {
+        let mut random = [0; 32];
+        getrandom::fill(&mut random)
+            .map_err(|error| Error::io(self.dir())(std::io::Error::other(error.to_string())))?;
+        let secret = format!("{SECRET_PREFIX}{}", Digest::from_bytes(random));
+        db.run(
+            "INSERT INTO tokens (name, role, digest, created) VALUES (?, ?, ?, ?)",
+            (
+                name,
+                role.as_str(),
+                Digest::of(&secret).as_bytes(),
+                Time::now().0,
+            ),
+        )?;
+        Ok(secret)
+    }
+
+    /// The token that a secret belongs to, unless it has been revoked.
+    pub fn token_for(&self, secret: &str) -> Result<Option<Token>> {
+        let sql = format!("{SELECT} WHERE digest = ? AND revoked IS NULL");
+        self.read(|db| db.first(&sql, [Digest::of(secret).as_bytes()], read))
+    }
+
+    /// Every token there has been, oldest first.
+    pub fn tokens(&self) -> Result<Vec<Token>> {
+        self.read(|db| db.all(&format!("{SELECT} ORDER BY id"), [], read))
+    }
+
+    /// Revokes the token of that name, and says whether there was one.
+    pub fn revoke_token(&self, name: &str) -> Result<bool> {
+        let sql = "UPDATE tokens SET revoked = ? WHERE name = ? AND revoked IS NULL";
+        self.write_durably(|db| Ok(db.run(sql, (Time::now().0, name))? > 0))
+    }
+}
