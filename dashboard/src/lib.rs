@@ -1,7 +1,23 @@
 //! The HTTP API, the pages and the static HTML report. It shows and records; it decides nothing.
+//!
+//! `web` is the frame. Each other module is a section of the site, with its templates under
+//! `templates/` and its styles and scripts under `assets/`.
 
 mod detection;
 mod diagnose;
 pub mod fleet;
 mod imagediff;
+mod monitor;
 pub mod offline;
+mod openapi;
+mod server;
+mod session;
+#[allow(
+    dead_code,
+    unused_imports,
+    reason = "sections that use it are still to come"
+)]
+mod web;
+
+pub use server::{ServeError, Server};
+pub use web::{BadAddress, Origin, Prefix, PublicUrl, Settings};

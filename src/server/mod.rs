@@ -1,12 +1,27 @@
 //! The dashboard and its tokens.
 
+mod serve;
+mod token;
+
+#[allow(unused_imports, reason = "for commands that end by showing their lab")]
+pub use serve::{DEFAULT_ADDRESS, show};
+
 use crate::exit::Finish;
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Serve the dashboard and the API
+    Serve(serve::Serve),
+    /// Make, list and revoke the tokens that people and machines sign in with
+    #[command(subcommand)]
+    Token(token::Command),
+}
 
 impl Command {
     pub fn run(self) -> Finish {
-        match self {}
+        match self {
+            Self::Serve(args) => args.run(),
+            Self::Token(command) => command.run(),
+        }
     }
 }

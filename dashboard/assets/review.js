@@ -1,0 +1,41 @@
+// Sends decisions and shows their effect without leaving the page.
+
+import { api, refresh, toast } from "./site.js";
+
+const DONE = { approved: "Approved", rejected: "Rejected", undecided: "Took back the decision on" };
+
+async function decide(request) {
+  try {
+    const { changes } = await api("POST", "/reviews", request);
+    await refresh();
+    const undo = { label: "Undo", run: () => decide({ decision: "undecided", changes }) };
+    const count = `${changes.length} ${changes.length === 1 ? "change" : "changes"}`;
+    toast(`${DONE[request.decision]} ${count}.`, {
+      action: request.decision === "undecided" ? undefined : undo,
+    });
+  } catch (error) {
+    toast(`Not saved: ${error.message}`, { isError: true });
+    await refresh({ spareBusy: true }).catch(() => {});
+  }
+}
+
+// A button says what it decides on in `data-on`, as the API takes it.
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!form.matches("[data-review]")) return;
+  event.preventDefault();
+  const button = event.submitter;
+  if (!button?.dataset.on || form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const note = form.elements.note?.value ?? "";
+  await decide({ ...JSON.parse(button.dataset.on), decision: button.value, note });
+  form.ariaBusy = null;
+});
+
+// Enter in a note would press the form's first button, which decides.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !event.isComposing && event.target.matches("[data-review] input")) {
+    event.preventDefault();
+    event.target.blur();
+  }
+});

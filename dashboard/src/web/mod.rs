@@ -1,0 +1,21 @@
+//! The frame that every page and API route stands in: state, errors, access, links and templates.
+
+mod access;
+pub(crate) mod files;
+pub(crate) mod filters;
+mod gate;
+pub(crate) mod links;
+mod page;
+mod prefix;
+mod problem;
+mod section;
+mod site;
+
+pub(crate) use access::{Allowed, Caller, can, session_cookie};
+pub(crate) use gate::{cross_site, identify, limit_readers, require_token};
+pub(crate) use page::{Page, Templates};
+pub use prefix::{BadAddress, Origin, Prefix, PublicUrl};
+pub(crate) use problem::{Problem, ProblemBody, present_problems};
+pub(crate) use section::Section;
+pub use site::Settings;
+pub(crate) use site::Site;

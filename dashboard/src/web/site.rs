@@ -1,0 +1,103 @@
+//! The state that every handler shares.
+
+use std::sync::Arc;
+
+use framelab_history::Lab;
+use framelab_model::Digest;
+use tokio::sync::Semaphore;
+
+use super::{Origin, Prefix, Problem, PublicUrl, Templates};
+
+/// How many requests may be at work in the lab at once. Each holds a connection with its page
+/// cache and perhaps some decoded pictures, so this is what bounds the server's memory.
+const LAB_SLOTS: usize = 8;
+
+/// How the site is offered.
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    /// Whether reading needs a token too.
+    pub private: bool,
+    pub prefix: Prefix,
+    /// The origin that people use, where that is not the address listened on.
+    pub origin: Option<Origin>,
+    /// Other sites that may show the pages in a frame.
+    pub embed_in: Vec<Origin>,
+}
+
+/// The lab and the site's settings. Cheap to clone.
+#[derive(Clone)]
+pub(crate) struct Site(Arc<Shared>);
+
+struct Shared {
+    lab: Lab,
+    settings: Settings,
+    address: PublicUrl,
+    cookie_name: String,
+    templates: Templates,
+    slots: Arc<Semaphore>,
+}
+
+impl Site {
+    pub fn new(lab: Lab, settings: Settings, origin: Origin) -> Result<Self, tera::Error> {
+        // Browsers share cookies between ports, so two labs on one machine need two names.
+        let dir = lab.dir().canonicalize();
+        let dir = dir.as_deref().unwrap_or(lab.dir());
+        let cookie_name = format!(
+            "framelab-{}",
+            Digest::of(dir.as_os_str().as_encoded_bytes()).short()
+        );
+        Ok(Self(Arc::new(Shared {
+            address: PublicUrl {
+                origin,
+                prefix: settings.prefix.clone(),
+            },
+            templates: Templates::load(&settings.prefix)?,
+            slots: Arc::new(Semaphore::new(LAB_SLOTS)),
+            cookie_name,
+            settings,
+            lab,
+        })))
+    }
+
+    /// Does some work in the lab, on a thread that may block.
+    pub async fn lab<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Lab) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let slot = self.0.slots.clone().acquire_owned().await;
+        let slot = slot.map_err(Problem::internal)?;
+        let (site, span) = (self.clone(), tracing::Span::current());
+        tokio::task::spawn_blocking(move || {
+            let _slot = slot;
+            span.in_scope(|| work(&site.0.lab))
+        })
+        .await
+        .map_err(Problem::internal)?
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    /// A path of the site, such as `/runs/5`, as a link or a redirect must give it.
+    pub fn url(&self, path: &str) -> String {
+        format!("{}{path}", self.0.settings.prefix.as_str())
+    }
+
+    /// A path of the site as a whole address, for use outside its pages.
+    pub fn public_url(&self, path: &str) -> String {
+        format!("{}{path}", self.0.address)
+    }
+
+    pub(super) fn origin(&self) -> &Origin {
+        &self.0.address.origin
+    }
+
+    pub(super) fn cookie_name(&self) -> &str {
+        &self.0.cookie_name
+    }
+
+    pub(super) fn templates(&self) -> &Templates {
+        &self.0.templates
+    }
+}

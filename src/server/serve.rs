@@ -1,0 +1,128 @@
+//! `framelab serve`
+
+use framelab_dashboard::{Origin, Prefix, PublicUrl, ServeError, Server, Settings};
+use framelab_history::Lab;
+use framelab_history::tokens::Role;
+use tokio::runtime::Runtime;
+use tokio_util::sync::CancellationToken;
+
+use crate::exit::{Exit, Failure, Finish};
+use crate::lab::location::LabDir;
+use crate::output;
+
+/// Where the dashboard listens unless told otherwise.
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8420";
+
+#[derive(Debug, clap::Args)]
+pub struct Serve {
+    #[command(flatten)]
+    lab: LabDir,
+    /// The host and port to listen on; port 0 takes any free one
+    #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
+    listen: String,
+    /// Ask for a token to read, too
+    #[arg(long)]
+    private: bool,
+    /// The path under which a proxy shows the site [default: the path of --public-url]
+    #[arg(long, value_name = "PATH")]
+    prefix: Option<Prefix>,
+    /// The address at which people reach the site, for links that leave it
+    #[arg(long, value_name = "URL")]
+    public_url: Option<PublicUrl>,
+    /// Let another site, such as Buildbot's, show the pages in a frame; may be repeated
+    #[arg(long, value_name = "ORIGIN")]
+    embed_in: Vec<Origin>,
+}
+
+impl Serve {
+    pub fn run(self) -> Finish {
+        let settings = self.settings()?;
+        let lab = self.lab.create()?;
+        runtime()?.block_on(async {
+            let server = bind(&lab, &self.listen, settings).await?;
+            // Only once the port is ours: a link that was never shown would be lost for good.
+            let secret = lab.create_first_admin()?;
+            answer(server, secret).await
+        })
+    }
+
+    fn settings(&self) -> Result<Settings, Failure> {
+        let of_url = self.public_url.as_ref().map(|url| &url.prefix);
+        let of_url = of_url.filter(|prefix| !prefix.as_str().is_empty());
+        if let (Some(given), Some(of_url)) = (&self.prefix, of_url)
+            && given != of_url
+        {
+            return Err(Failure::usage(format!(
+                "--prefix is {:?}, but the path of --public-url is {:?}; give just one of them",
+                given.as_str(),
+                of_url.as_str()
+            )));
+        }
+        Ok(Settings {
+            private: self.private,
+            prefix: self.prefix.as_ref().or(of_url).cloned().unwrap_or_default(),
+            origin: self.public_url.as_ref().map(|url| url.origin.clone()),
+            embed_in: self.embed_in.clone(),
+        })
+    }
+}
+
+/// Serves a lab until Ctrl-C, and prints a link that signs in as the reviewer `name`. An earlier
+/// token of that name is revoked.
+#[allow(dead_code, reason = "for commands that end by showing their lab")]
+pub fn show(lab: &Lab, address: &str, name: &str) -> Finish {
+    runtime()?.block_on(async {
+        let server = bind(lab, address, Settings::default()).await?;
+        lab.revoke_token(name)?;
+        let secret = lab.create_token(name, Role::Reviewer)?;
+        answer(server, Some(secret)).await
+    })
+}
+
+fn runtime() -> Result<Runtime, Failure> {
+    Runtime::new().map_err(Failure::lab)
+}
+
+async fn bind(lab: &Lab, address: &str, settings: Settings) -> Result<Server, Failure> {
+    let bound = Server::bind(lab.clone(), address, settings).await;
+    bound.map_err(|error| match error {
+        ServeError::Listen { .. } => {
+            Failure::input(error).context("give --listen a HOST:PORT that is free")
+        }
+        _ => Failure::lab(error),
+    })
+}
+
+async fn answer(server: Server, secret: Option<String>) -> Finish {
+    let stop = on_signal().map_err(Failure::lab)?;
+    let address = server.address().map_err(Failure::lab)?;
+    let mut greeting = format!(
+        "Listening on http://{address}\nDashboard: {}\n",
+        server.url()
+    );
+    if let Some(secret) = secret {
+        let link = server.sign_in_link(&secret);
+        greeting += &format!("Sign in (shown only this once): {link}\n");
+    }
+    output::text(&greeting)?;
+    server.run(stop).await.map_err(Failure::lab)?;
+    Ok(Exit::Quiet)
+}
+
+/// A token that SIGINT or SIGTERM cancels.
+fn on_signal() -> std::io::Result<CancellationToken> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let stop = CancellationToken::new();
+    let cancel = stop.clone();
+    tokio::spawn(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+        cancel.cancel();
+    });
+    Ok(stop)
+}
