@@ -1,17 +1,48 @@
 //! Registering and checking game targets.
 
+mod add;
+mod check;
+mod list;
+mod references;
 mod selection;
 mod sources;
+
+use std::fmt::Display;
+use std::io::Write;
 
 pub use selection::{Prepared, Selection};
 
 use crate::exit::Finish;
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Register, list and check the games that runs play
+    #[command(subcommand)]
+    Targets(TargetsCommand),
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub enum TargetsCommand {
+    /// Find the movies in a folder, and add the game to framelab.toml
+    Add(add::Args),
+    /// List the targets of a target file
+    List(list::Args),
+    /// Find missing files, duplicates and empty patterns before a run does
+    Check(check::Args),
+}
 
 impl Command {
     pub fn run(self) -> Finish {
-        match self {}
+        let Self::Targets(command) = self;
+        match command {
+            TargetsCommand::Add(args) => add::run(args),
+            TargetsCommand::List(args) => list::run(args),
+            TargetsCommand::Check(args) => check::run(args),
+        }
     }
+}
+
+/// Says something beside the result. The text must be printable.
+fn warn(warning: impl Display) {
+    let _ = writeln!(std::io::stderr(), "warning: {warning}");
 }

@@ -1,18 +1,14 @@
 //! Which targets and cases a command works on, and getting them ready to run.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs;
-use std::io::Write;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use framelab_frames::Picture;
 use framelab_model::{DataHome, Digest, PlannedTarget, Tree};
 use framelab_targets::{
     HashCache, Mistake, Options, Registered, TargetFile, fill_from_build, select_cases, snapshot,
 };
-use rayon::prelude::*;
 
-use super::sources;
+use super::{references, sources};
 use crate::exit::Failure;
 
 /// More warnings than this are left to `targets check`.
@@ -107,7 +103,9 @@ impl Selection {
             let registered = resolved.targets.iter().find(|it| it.target.id == target.id);
             let registered = registered.expect("the chosen targets are among the resolved ones");
             let compiled = sources::compile(registered)?;
-            check_references(registered)?;
+            if let Some(mistake) = references::check(registered).into_iter().next() {
+                return Err(Failure::diagnostic(mistake));
+            }
             let paths: HashMap<_, _> = registered.attachments.iter().cloned().collect();
             for case in &mut target.cases {
                 case.file = compiled.movie_of(&case.name);
@@ -169,33 +167,6 @@ impl Prepared {
     }
 }
 
-/// A reference that is no picture would otherwise look like a fault of the engine.
-pub(super) fn check_references(registered: &Registered) -> Result<(), Failure> {
-    let references = registered
-        .target
-        .cases
-        .iter()
-        .flat_map(|case| &case.references);
-    let wanted: HashSet<_> = references.map(|it| it.picture.digest).collect();
-    let files: BTreeMap<_, _> = registered
-        .attachments
-        .iter()
-        .filter(|(digest, _)| wanted.contains(digest))
-        .cloned()
-        .collect();
-    files.par_iter().try_for_each(|(_, path)| {
-        let picture = fs::read(path)
-            .map_err(Failure::input)
-            .and_then(|bytes| Picture::decode(&bytes).map_err(Failure::input));
-        let id = &registered.target.id;
-        picture.map(drop).map_err(|it| {
-            it.context(format!(
-                "target {id:?}: cannot use {path:?} as a reference picture"
-            ))
-        })
-    })
-}
-
 fn warn(mistakes: &[Mistake], chosen: &[PlannedTarget]) {
     let is_chosen = |mistake: &&Mistake| {
         chosen
@@ -203,14 +174,10 @@ fn warn(mistakes: &[Mistake], chosen: &[PlannedTarget]) {
             .any(|it| Some(&*it.target.id) == mistake.target())
     };
     let mistakes: Vec<_> = mistakes.iter().filter(is_chosen).collect();
-    let mut stderr = std::io::stderr().lock();
-    for mistake in mistakes.iter().take(MAX_WARNINGS) {
-        let _ = writeln!(stderr, "warning: {mistake}");
-    }
+    mistakes.iter().take(MAX_WARNINGS).for_each(super::warn);
     if let more @ 1.. = mistakes.len().saturating_sub(MAX_WARNINGS) {
-        let _ = writeln!(
-            stderr,
-            "warning: and {more} more, which `framelab targets check` lists"
-        );
+        super::warn(format_args!(
+            "and {more} more, which `framelab targets check` lists"
+        ));
     }
 }

@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 
 use framelab_engine::author;
 use framelab_model::{Digest, Tree, TreeEntry};
-use framelab_targets::{HashCache, Registered, snapshot};
+use framelab_targets::{HashCache, Mistake, MistakeKind, Registered, snapshot};
 use rayon::prelude::*;
 
 use crate::exit::Failure;
@@ -21,8 +21,41 @@ pub(super) struct Compiled {
     files: BTreeMap<String, Vec<u8>>,
 }
 
+/// Why a target's source folders cannot be played.
+#[derive(Debug)]
+pub(super) enum SourceError {
+    Movie(PathBuf, Box<author::Mistake>),
+    /// They cannot share a folder.
+    Clash(Mistake),
+}
+
+impl SourceError {
+    /// For a list of problems, which has no room for the compiler's excerpt.
+    pub fn into_mistake(self, registered: &Registered) -> Mistake {
+        match self {
+            Self::Movie(folder, error) => Mistake::new(
+                MistakeKind::Invalid,
+                &folder.to_string_lossy(),
+                error.to_string(),
+            )
+            .in_target(&registered.target.id)
+            .mend("`framelab movie build` on that folder shows the place"),
+            Self::Clash(mistake) => mistake,
+        }
+    }
+}
+
+impl From<SourceError> for Failure {
+    fn from(error: SourceError) -> Self {
+        match error {
+            SourceError::Movie(_, mistake) => Self::diagnostic(*mistake),
+            SourceError::Clash(mistake) => Self::diagnostic(mistake),
+        }
+    }
+}
+
 /// Compiles every source case, chosen or not, so that a filter does not alter the target's data.
-pub(super) fn compile(registered: &Registered) -> Result<Compiled, Failure> {
+pub(super) fn compile(registered: &Registered) -> Result<Compiled, SourceError> {
     let mut all = Compiled::default();
     let Some(folder) = &registered.folder else {
         return Ok(all);
@@ -32,15 +65,19 @@ pub(super) fn compile(registered: &Registered) -> Result<Compiled, Failure> {
         .par_iter()
         .map(|case| author::compile(&folder.join(case)));
     let clash = |first: &str, second: &str, reason: String| {
-        let id = &registered.target.id;
-        Failure::usage(format!(
-            "target {id:?}: {first:?} and {second:?} {reason}; give one of them a target of its own"
-        ))
+        let message = format!("{first:?} and {second:?} {reason}");
+        let mistake = Mistake::new(MistakeKind::Invalid, &folder.to_string_lossy(), message);
+        SourceError::Clash(
+            mistake
+                .in_target(&registered.target.id)
+                .mend("give one of them a target of its own"),
+        )
     };
     let mut makers = HashMap::new();
     let mut first = None;
     for (case, compiled) in registered.sources.iter().zip(each.collect::<Vec<_>>()) {
-        let compiled = compiled.map_err(Failure::diagnostic)?;
+        let compiled =
+            compiled.map_err(|it| SourceError::Movie(folder.join(case), Box::new(it)))?;
         let (other, marker) = first.get_or_insert((case, compiled.marker.clone()));
         if *marker != compiled.marker {
             return Err(clash(

@@ -140,6 +140,10 @@ impl Contents {
         self.entries.iter().map(String::as_str)
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.entries.contains(name)
+    }
+
     pub fn is_source(&self, name: &str) -> bool {
         self.sources.contains(name)
     }

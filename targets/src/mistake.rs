@@ -8,7 +8,7 @@ use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
 use serde::Serialize;
 
 /// The kinds of [`Mistake`], as `targets check --json` names them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MistakeKind {
     /// The file cannot be read, or holds something that has no meaning.
@@ -89,10 +89,15 @@ impl Mistake {
         self
     }
 
-    pub(crate) fn of(mut self, kind: MistakeKind, target: &str) -> Self {
-        self.0.kind = kind;
+    /// Says which target it is about.
+    pub fn in_target(mut self, target: &str) -> Self {
         self.0.target = Some(target.to_owned());
         self
+    }
+
+    pub(crate) fn of(mut self, kind: MistakeKind, target: &str) -> Self {
+        self.0.kind = kind;
+        self.in_target(target)
     }
 
     pub fn kind(&self) -> MistakeKind {

@@ -29,6 +29,14 @@ pub enum SnapshotError {
 }
 
 impl SnapshotError {
+    /// The whole story in one line.
+    pub(crate) fn with_cause(&self) -> String {
+        match self {
+            Self::Unreadable { source, .. } => format!("{self}: {source}"),
+            _ => self.to_string(),
+        }
+    }
+
     pub(crate) fn unreadable(path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::Unreadable {
             path: path.to_owned(),

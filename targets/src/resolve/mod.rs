@@ -11,6 +11,7 @@ use framelab_model::{Digest, Driver, Target};
 
 use crate::cases::Contents;
 use crate::data::walk;
+use crate::discover::configured_games;
 use crate::mistake::{Mistake, MistakeKind, did_you_mean};
 use crate::source::Span;
 use crate::{Declared, TargetFile};
@@ -99,9 +100,9 @@ impl Resolver<'_> {
                 .filter(|name| is_source(name))
                 .cloned()
                 .collect();
-            if let Some(contents) = contents {
+            if found {
                 self.check_rules(&names);
-                self.check_game(folder, contents);
+                self.check_game(folder);
             }
             for name in names {
                 let source = sources.contains(&name).then(|| folder.join(&name));
@@ -161,8 +162,7 @@ impl Resolver<'_> {
                 }
             }
             Err(error) => {
-                let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
-                let message = format!("{error}{}", cause.unwrap_or_default());
+                let message = error.with_cause();
                 self.note(
                     MistakeKind::Invalid,
                     span,
@@ -195,28 +195,21 @@ impl Resolver<'_> {
         did_you_mean(&name, names.iter().map(String::as_str), advice)
     }
 
-    /// A section that the folder's configuration lacks makes ScummVM refuse every case.
-    fn check_game(&mut self, folder: &Path, contents: &Contents) {
+    /// Without its section, ScummVM refuses every case.
+    fn check_game(&mut self, folder: &Path) {
         let Driver::Scummvm(driver) = &self.declared.target.driver else {
             return;
         };
-        let (Some(id), Some(file)) = (&driver.game_id, contents.stored("scummvm.conf")) else {
-            return;
-        };
-        let Ok(bytes) = crate::source::read_small(&folder.join(file)) else {
-            return;
-        };
-        let text = String::from_utf8_lossy(&bytes);
-        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
-        let sections: Vec<_> = lines
-            .filter_map(|line| line.strip_prefix('[')?.strip_suffix(']'))
-            .collect();
-        if !sections
-            .iter()
-            .any(|section| section.eq_ignore_ascii_case(id))
+        if let Some(id) = &driver.game_id
+            && let Some(games) = configured_games(folder)
+            && !games.iter().any(|game| game.eq_ignore_ascii_case(id))
         {
-            let mend = did_you_mean(id, sections, "add the section, or correct `game_id`");
-            let message = format!("{:?} has no section [{id}]", folder.join(file));
+            let mend = did_you_mean(
+                id,
+                games.iter().map(String::as_str),
+                "add the section, or correct `game_id`",
+            );
+            let message = format!("the scummvm.conf in {folder:?} has no section [{id}]");
             self.note(
                 MistakeKind::MissingGame,
                 &self.declared.path.span,
