@@ -287,7 +287,7 @@ fn pair(old: &Option<String>, new: &Option<String>, absent: &str) -> [String; 2]
             .zip(new.chars())
             .take_while(|(a, b)| a == b)
             .count();
-        skip = if shared > 2 * LEAD_IN {
+        skip = if shared > LEAD_IN * 3 / 2 {
             shared - LEAD_IN
         } else {
             0
