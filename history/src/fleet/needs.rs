@@ -1,0 +1,82 @@
+//! The blobs that builds, targets and runs are made of.
+
+use std::collections::HashSet;
+
+use framelab_model::{Blob, DataHome, Digest, RunId, Target, Tree};
+
+use crate::cases::CaseRow;
+use crate::judging::Bench;
+use crate::outputs::Loader;
+use crate::{Error, Lab, Result};
+
+impl Lab {
+    /// Every blob that a worker could need for a run: the build, the data that the lab hands
+    /// out, expected files, and the baselines' pictures and traces.
+    pub fn needs(&self, run: RunId) -> Result<HashSet<Blob>> {
+        let targets = self.targets_of(run)?;
+        let trees = targets.iter().filter_map(data_in_lab);
+        let mut needs: HashSet<Blob> = targets.iter().flat_map(attachments).collect();
+        for tree in trees.chain([self.summary(run)?.build.digest]) {
+            // One that was never pushed is reported when it is fetched.
+            needs.insert(Blob::file(tree));
+            needs.extend(self.stored_tree(tree).iter().flat_map(files));
+        }
+        self.read(|db| {
+            let bench = Bench::new(self, db, run)?;
+            for case in CaseRow::of_run(db, run)? {
+                if let Some(baseline) = bench.baseline(&mut Loader::default(), &case)? {
+                    let output = baseline.frames_output();
+                    needs.extend(output.frames.iter().map(|it| Blob::picture(it.kept)));
+                    needs.extend(output.traces.iter().map(|it| Blob::file(it.kept)));
+                }
+            }
+            Ok(needs)
+        })
+    }
+
+    pub(super) fn stored_tree(&self, digest: Digest) -> Result<Tree> {
+        let bytes = self.blobs().read(Blob::file(digest))?;
+        serde_json::from_slice(&bytes)
+            .map_err(|_| Error::Invalid(format!("the file {digest} is not a list of files")))
+    }
+
+    /// A tree, if every path in it is plain and every file of it is stored.
+    pub(super) fn whole_tree(&self, digest: Digest, what: &str) -> Result<Tree> {
+        self.expect_stored([Blob::file(digest)], what)?;
+        let tree = self.stored_tree(digest)?;
+        let paths = tree.files.iter().map(|file| &file.path);
+        for path in paths.chain(&tree.empty_folders) {
+            Tree::decode_path(path).map_err(|error| Error::Invalid(format!("{what}: {error}")))?;
+        }
+        self.expect_stored(files(&tree), what)?;
+        Ok(tree)
+    }
+
+    pub(super) fn expect_stored(
+        &self,
+        blobs: impl IntoIterator<Item = Blob>,
+        what: &str,
+    ) -> Result<()> {
+        match blobs.into_iter().find(|&blob| !self.blobs().contains(blob)) {
+            Some(blob) => Err(Error::Invalid(format!(
+                "{what} needs the {blob}, which was not uploaded"
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The tree of a target's data, where workers get that from the lab.
+pub(super) fn data_in_lab(target: &Target) -> Option<Digest> {
+    let is_here = target.data.home == DataHome::Lab;
+    target.data.digest.filter(|_| is_here)
+}
+
+pub(super) fn attachments(target: &Target) -> impl Iterator<Item = Blob> {
+    let attachments = target.cases.iter().flat_map(|case| case.attachments());
+    attachments.map(|attachment| Blob::file(attachment.digest))
+}
+
+pub(super) fn files(tree: &Tree) -> impl Iterator<Item = Blob> {
+    tree.files.iter().map(|file| Blob::file(file.digest))
+}

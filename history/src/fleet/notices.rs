@@ -1,0 +1,55 @@
+//! What each channel has been told, so that a restart neither repeats a notice nor loses one.
+
+use framelab_model::{RunId, RunSummary};
+
+use super::progress::has_ended;
+use crate::sql::Db;
+use crate::{Lab, Result, runs};
+
+/// A run that a channel may have to be told of.
+#[derive(Debug, Clone)]
+pub struct Watched {
+    pub summary: RunSummary,
+    pub ended: bool,
+    /// A later run of the fleet has the same commit and series.
+    pub superseded: bool,
+    /// What [`Lab::record_notice`] was last given.
+    pub said: Option<String>,
+}
+
+impl Lab {
+    /// Starts to watch runs for a channel, from the next one on. Doing so again changes nothing.
+    pub fn open_channel(&self, channel: &str) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO notice_channels SELECT ?, coalesce(max(id), 0) FROM runs";
+        self.write(|db| db.run(sql, [channel]).map(drop))
+    }
+
+    /// The newest regular runs of the fleet since a channel was opened, oldest first.
+    pub fn watched_runs(&self, channel: &str, most: u32) -> Result<Vec<Watched>> {
+        let sql = "SELECT r.id, (SELECT said FROM notices WHERE run_id = r.id AND channel = ?1),
+                          EXISTS (SELECT 1 FROM runs later JOIN fleet_runs ON run_id = later.id
+                                  WHERE later.commit_id = r.commit_id AND later.id > r.id
+                                    AND later.series = r.series AND later.kind = r.kind)
+                   FROM fleet_runs f CROSS JOIN runs r ON r.id = f.run_id
+                   WHERE f.run_id > (SELECT after_run FROM notice_channels WHERE name = ?1) AND r.kind = 'regular'
+                   ORDER BY f.run_id DESC LIMIT ?2";
+        self.read(|db| {
+            let rows = db.all(sql, (channel, most), |row| row.try_into())?;
+            let watch = |(run, said, superseded)| {
+                let summary = runs::summary(db, RunId(run))?;
+                Ok(Watched {
+                    ended: has_ended(db, &summary)?,
+                    summary,
+                    superseded,
+                    said,
+                })
+            };
+            rows.into_iter().rev().map(watch).collect()
+        })
+    }
+
+    pub fn record_notice(&self, run: RunId, channel: &str, said: &str) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO notices VALUES (?, ?, ?)";
+        self.write(|db| db.run(sql, (run.0, channel, said)).map(drop))
+    }
+}

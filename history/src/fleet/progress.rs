@@ -1,0 +1,132 @@
+//! What has come back of a run, shard by shard.
+
+use framelab_model::{CaseKey, Outcome, Plan, RunId, RunSummary, Time, Verdict};
+use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Shift;
+use super::shifts::{self, SILENCE};
+use crate::runs::{self, RunRow};
+use crate::sql::Db;
+use crate::{Error, Lab, Result};
+
+/// A run that nobody closes has ended when nothing was heard of it for so many seconds.
+const ABANDONED: i64 = 6 * 3600;
+const MOST_NAMED: u32 = 200;
+
+/// One shard, counted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ShardProgress {
+    pub shard: u32,
+    pub planned: u32,
+    /// Cases that no engine has run.
+    pub missing: u32,
+    /// Those of them that went to a worker without their data.
+    pub data_missing: u32,
+}
+
+/// A run, with how far it has come.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RunProgress {
+    #[serde(flatten)]
+    pub summary: RunSummary,
+    /// Whether no more results are expected, complete or not.
+    pub ended: bool,
+    /// Only shards that have cases.
+    pub progress: Vec<ShardProgress>,
+    /// The first 200 cases that no engine has run.
+    pub missing: Vec<CaseKey>,
+    pub shifts: Vec<Shift>,
+}
+
+/// A complete run goes on while a worker confirms its news.
+pub(super) fn has_ended(db: &Connection, summary: &RunSummary) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM fleet_runs WHERE run_id = ?1 AND closed),
+                      max(seen), max(seen) FILTER (WHERE state = 'working')
+               FROM shifts WHERE run_id = ?1";
+    let found = db.first(sql, [summary.run.0], |row| row.try_into())?;
+    let (closed, heard, working): (bool, Option<i64>, Option<i64>) = found.unwrap_or_default();
+    let now = Time::now().0;
+    let is_worked_on = working.is_some_and(|seen| now - seen <= SILENCE);
+    let is_abandoned = now - heard.unwrap_or(0).max(summary.updated.0) > ABANDONED;
+    Ok(closed || is_abandoned || (summary.complete && !is_worked_on))
+}
+
+impl Lab {
+    /// As [`Lab::plan`], for a run that other machines will work on and people will be told of.
+    pub fn plan_for_fleet(&self, plan: &Plan) -> Result<RunId> {
+        let run = self.plan(plan)?;
+        self.write(|db| {
+            db.run(
+                "INSERT OR IGNORE INTO fleet_runs (run_id) VALUES (?)",
+                [run.0],
+            )
+        })?;
+        Ok(run)
+    }
+
+    /// The run that was planned under a key.
+    pub fn run_with_key(&self, key: &str) -> Result<RunId> {
+        let sql = "SELECT id FROM runs WHERE key = ?";
+        self.read(|db| db.first(sql, [key], |row| row.get(0).map(RunId)))?
+            .ok_or_else(|| Error::NotFound(format!("the lab has no run with the key {key:?}")))
+    }
+
+    /// Says that nothing more is on its way for a run. Results are still taken.
+    pub fn close_run(&self, run: RunId) -> Result<()> {
+        self.write(|db| {
+            RunRow::by_id(db, run)?;
+            db.run("UPDATE fleet_runs SET closed = 1 WHERE run_id = ?", [run.0])
+                .map(drop)
+        })
+    }
+
+    pub fn progress(&self, run: RunId) -> Result<RunProgress> {
+        let not_run = Verdict::NotRun.code();
+        self.read(|db| {
+            let summary = runs::summary(db, run)?;
+            let sql = "SELECT shard, count(*), sum(verdict = ?2), sum(outcome = ?3) FROM verdicts
+                       WHERE run_id = ?1 AND shard IS NOT NULL GROUP BY shard";
+            let progress = db.all(sql, (run.0, not_run, Outcome::DataMissing.code()), |row| {
+                Ok(ShardProgress {
+                    shard: row.get(0)?,
+                    planned: row.get(1)?,
+                    missing: row.get(2)?,
+                    data_missing: row.get(3)?,
+                })
+            })?;
+            let sql = "SELECT t.name, c.name FROM verdicts v
+                       JOIN cases c ON c.id = v.case_id JOIN targets t ON t.id = c.target_id
+                       WHERE v.run_id = ? AND v.verdict = ? ORDER BY t.name, c.name LIMIT ?";
+            let missing = db.all(sql, (run.0, not_run, MOST_NAMED), |row| {
+                Ok(CaseKey {
+                    target: row.get(0)?,
+                    case: row.get(1)?,
+                })
+            })?;
+            Ok(RunProgress {
+                ended: has_ended(db, &summary)?,
+                summary,
+                progress,
+                missing,
+                shifts: shifts::of_run(db, run)?,
+            })
+        })
+    }
+
+    /// The cases that were planned for one shard, with a result or without.
+    pub fn cases_of_shard(&self, run: RunId, shard: u32) -> Result<Vec<CaseKey>> {
+        let sql = "SELECT t.name, c.name FROM verdicts v
+                   JOIN cases c ON c.id = v.case_id JOIN targets t ON t.id = c.target_id
+                   WHERE v.run_id = ? AND v.shard = ?";
+        self.read(|db| {
+            db.all(sql, (run.0, shard), |row| {
+                Ok(CaseKey {
+                    target: row.get(0)?,
+                    case: row.get(1)?,
+                })
+            })
+        })
+    }
+}

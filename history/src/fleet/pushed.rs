@@ -1,0 +1,160 @@
+//! Builds and lists of targets that wait in the lab for a plan.
+
+use std::collections::HashSet;
+
+use framelab_model::{Blob, Build, Digest, PlannedTarget, Time};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::needs::{attachments, data_in_lab, files};
+use crate::error::check_length;
+use crate::sql::{self, Columns, Db};
+use crate::{Error, Lab, Result};
+
+const LONGEST_NAME: usize = 255;
+/// For so many seconds a pushed build is kept although no run has used it.
+const BUILD_WAITS: i64 = 7 * 24 * 3600;
+
+/// A build whose files are in the lab.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct PushedBuild {
+    #[serde(flatten)]
+    pub build: Build,
+    /// For runs of it that give none.
+    pub label: Option<String>,
+    /// For runs of it that give none.
+    pub commit: Option<String>,
+}
+
+/// Targets whose data is in the lab, or on its workers.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct TargetList {
+    pub name: String,
+    pub targets: Vec<PlannedTarget>,
+}
+
+impl Lab {
+    /// Records a build, once its tree and all its files have been uploaded.
+    pub fn push_build(&self, pushed: &PushedBuild) -> Result<()> {
+        let PushedBuild {
+            build,
+            label,
+            commit,
+        } = pushed;
+        for text in label.iter().chain(commit) {
+            check_length("a label or commit", text, LONGEST_NAME)?;
+        }
+        let tree = self.whole_tree(build.digest, "the build")?;
+        if !tree.files.iter().any(|file| file.path == build.exe) {
+            return Err(Error::Invalid(format!(
+                "the build has no file {:?}",
+                build.exe
+            )));
+        }
+        let row = (
+            build.digest.as_bytes(),
+            &build.exe,
+            sql::word(build.kind),
+            label,
+            commit,
+            Time::now().0,
+        );
+        self.write(|db| {
+            db.run(
+                "INSERT OR REPLACE INTO pushed_builds VALUES (?, ?, ?, ?, ?, ?)",
+                row,
+            )
+            .map(drop)
+        })
+    }
+
+    /// A build as it was last pushed. `exe` tells apart pushes of one folder with different programs.
+    pub fn pushed_build(&self, digest: Digest, exe: Option<&str>) -> Result<PushedBuild> {
+        let sql = "SELECT exe, kind, label, commit_hash FROM pushed_builds
+                   WHERE digest = ?1 AND (?2 IS NULL OR exe = ?2)";
+        let mut found = self.read(|db| {
+            db.all(sql, (digest.as_bytes(), exe), |row| {
+                Ok(PushedBuild {
+                    build: Build {
+                        digest,
+                        exe: row.get(0)?,
+                        kind: row.word(1)?,
+                    },
+                    label: row.get(2)?,
+                    commit: row.get(3)?,
+                })
+            })
+        })?;
+        match (found.pop(), found.is_empty()) {
+            (Some(build), true) if self.blobs().contains(Blob::file(digest)) => Ok(build),
+            (Some(_), false) => Err(Error::Invalid(format!(
+                "the build {digest} was pushed with several programs: name one with --exe"
+            ))),
+            _ => Err(Error::NotFound(format!(
+                "the lab has no build {digest}; `framelab build push` sends one"
+            ))),
+        }
+    }
+
+    /// Replaces the list of that name, once the data and expected files have been uploaded.
+    pub fn push_targets(&self, list: &TargetList) -> Result<()> {
+        check_length("a list's name", &list.name, LONGEST_NAME)?;
+        if list.name.is_empty() || list.targets.is_empty() {
+            return Err(Error::Invalid(
+                "a list of targets needs a name and a target".into(),
+            ));
+        }
+        for PlannedTarget { target, .. } in &list.targets {
+            let what = format!("the target {:?}", target.id);
+            self.expect_stored(attachments(target), &what)?;
+            if let Some(tree) = data_in_lab(target) {
+                self.whole_tree(tree, &what)?;
+            }
+        }
+        let row = (
+            &list.name,
+            sql::pack(&sql::json(&list.targets)),
+            Time::now().0,
+        );
+        self.write_durably(|db| {
+            db.run("INSERT OR REPLACE INTO target_lists VALUES (?, ?, ?)", row)
+                .map(drop)
+        })
+    }
+
+    pub fn target_list(&self, name: &str) -> Result<TargetList> {
+        let sql = "SELECT packed FROM target_lists WHERE name = ?";
+        let targets = self.read(|db| db.first(sql, [name], |row| row.unpack(0)))?;
+        let targets = targets.ok_or_else(|| {
+            Error::NotFound(format!(
+                "the lab has no list of targets named {name:?}; `framelab targets push` sends one"
+            ))
+        })?;
+        Ok(TargetList {
+            name: name.to_owned(),
+            targets,
+        })
+    }
+
+    /// The blobs that are kept for runs to come: those of every list of targets, and of the builds
+    /// pushed in the last week.
+    pub fn pushed_roots(&self) -> Result<HashSet<Blob>> {
+        let (mut trees, lists) = self.read(|db| {
+            let sql = "SELECT digest FROM pushed_builds WHERE pushed > ?";
+            let builds = db.all(sql, [Time::now().0 - BUILD_WAITS], |row| row.digest(0))?;
+            let lists: Vec<Vec<PlannedTarget>> =
+                db.all("SELECT packed FROM target_lists", [], |row| row.unpack(0))?;
+            Ok((builds, lists))
+        })?;
+        let mut roots = HashSet::new();
+        for PlannedTarget { target, .. } in lists.iter().flatten() {
+            roots.extend(attachments(target));
+            trees.extend(data_in_lab(target));
+        }
+        for tree in trees {
+            roots.insert(Blob::file(tree));
+            roots.extend(files(&self.stored_tree(tree)?));
+        }
+        Ok(roots)
+    }
+}
