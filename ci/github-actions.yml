@@ -1,0 +1,91 @@
+# An example for an engine's repository: four jobs share one run in a lab, and a fifth gives its
+# verdict. Copy it to .github/workflows/, then set the variables FRAMELAB_SERVER and FRAMELAB_GIT
+# (where framelab is cloned from) and the secret FRAMELAB_TOKEN (of the role `ci`).
+name: framelab
+
+on:
+  push:
+    branches: [master]
+    paths: ["engines/director/**", "graphics/macgui/**"]
+  pull_request:
+    paths: ["engines/director/**", "graphics/macgui/**"]
+
+permissions:
+  contents: read
+
+env:
+  FRAMELAB_SERVER: ${{ vars.FRAMELAB_SERVER }}
+  # The same when failed jobs are run again, so that only what is missing runs.
+  KEY: ${{ github.repository }}/${{ github.run_id }}
+  COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}
+
+jobs:
+  build:
+    # GitHub gives no secrets to a pull request from a fork.
+    if: ${{ !github.event.pull_request.head.repo.fork }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ env.COMMIT }}
+      - name: Build the engine and framelab
+        env:
+          FRAMELAB_GIT: ${{ vars.FRAMELAB_GIT }}
+        run: |
+          sudo apt-get update && sudo apt-get install -y libsdl2-dev libpng-dev
+          ./configure --disable-all-engines --enable-engine=director
+          make -j"$(nproc)"
+          mkdir dist
+          cp scummvm gui/themes/*.zip dists/engine-data/classicmacfonts.dat dist
+          cargo install --locked --git "$FRAMELAB_GIT" --root tools framelab
+          # An artifact loses its files' modes, and a tar keeps them.
+          tar cf programs.tar dist tools
+      - uses: actions/upload-artifact@v4
+        with:
+          name: programs
+          path: programs.tar
+
+  shard:
+    needs: build
+    runs-on: ubuntu-24.04
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ env.COMMIT }}
+          fetch-depth: 0 # baselines are found by ancestry
+      - uses: actions/download-artifact@v4
+        with:
+          name: programs
+          path: ${{ runner.temp }}
+      - name: Run a quarter of the cases
+        env:
+          FRAMELAB_TOKEN: ${{ secrets.FRAMELAB_TOKEN }}
+          BRANCH: ${{ github.ref_name }}
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+          JOB: ${{ github.server_url }}/${{ github.repository }}/actions/runs/${{ github.run_id }}
+        run: |
+          sudo apt-get update && sudo apt-get install -y libsdl2-dev libpng-dev
+          tar xf "$RUNNER_TEMP/programs.tar" -C "$RUNNER_TEMP"
+          "$RUNNER_TEMP/tools/bin/framelab" run --engine "$RUNNER_TEMP/dist" \
+            --targets test/framelab.toml --server "$FRAMELAB_SERVER" \
+            --shard "$SHARD" --key "$KEY" --job-url "$JOB" \
+            --repo . --commit "$COMMIT" --branch "$BRANCH" --main-branch origin/master
+
+  verdict:
+    needs: [build, shard]
+    if: ${{ !cancelled() && needs.build.result == 'success' }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: programs
+      - name: Ask the lab
+        env:
+          FRAMELAB_TOKEN: ${{ secrets.FRAMELAB_TOKEN }}
+        run: |
+          tar xf programs.tar
+          tools/bin/framelab status --key "$KEY" --close
