@@ -1,0 +1,80 @@
+//! From a log's bytes to lines of text.
+
+use std::fmt::Write;
+
+use framelab_model::Digest;
+
+/// The most bytes of a line that a result quotes. The stored log has all of it.
+const MOST_QUOTED: usize = 1000;
+/// The most lines that one `put` is taken to span.
+const MOST_PUT_LINES: usize = 200;
+/// How the lines that follow a finished `put` start.
+const NEW_MESSAGE: [&[u8]; 4] = [b"-- ", b"WARNING: ", b"ERROR: ", b"Dumping screenshot to "];
+
+/// The lines without their endings. A cut log loses its unfinished last line.
+pub(super) fn split(log: &[u8], is_cut: bool) -> impl Iterator<Item = &[u8]> + Clone {
+    log.split_inclusive(|&byte| byte == b'\n')
+        .filter_map(move |line| line.strip_suffix(b"\n").or((!is_cut).then_some(line)))
+        .map(|line| line.strip_suffix(b"\r").unwrap_or(line))
+}
+
+/// Old movies print Mac Roman and Shift JIS. Such bytes are written `\xNN`, since a replacement
+/// character would make different lines equal.
+pub(super) fn text(line: &[u8]) -> String {
+    let mut text = String::with_capacity(line.len());
+    for chunk in line.utf8_chunks() {
+        text.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\\x{byte:02X}");
+        }
+    }
+    if text.contains('\0') {
+        text = text.replace('\0', "\\x00");
+    }
+    text
+}
+
+pub(super) fn push(text: &mut String, line: &str) {
+    text.push_str(line);
+    text.push('\n');
+}
+
+/// A line short enough to quote, that still differs where the whole lines do.
+pub(super) fn clip(line: &str) -> String {
+    if line.len() <= MOST_QUOTED {
+        return line.to_owned();
+    }
+    let start = &line[..line.floor_char_boundary(MOST_QUOTED)];
+    format!("{start}… ({})", Digest::of(line).short())
+}
+
+/// Finds the lines of `put`, which go on past the first where a string holds line breaks.
+#[derive(Default)]
+pub(super) struct Puts {
+    lines_left: usize,
+}
+
+impl Puts {
+    /// Whether the next line of a log is part of a `put`, given the lines after it.
+    pub fn includes<'a>(&mut self, line: &[u8], after: impl Iterator<Item = &'a [u8]>) -> bool {
+        if self.lines_left > 0 {
+            self.lines_left -= 1;
+            return true;
+        }
+        let Some(value) = line.strip_prefix(b"-- ") else {
+            return false;
+        };
+        let quotes = value.iter().filter(|&&byte| byte == b'"').count();
+        if quotes % 2 == 1 || (value.starts_with(b"\"") && !value.ends_with(b"\"")) {
+            // Quotes in a string are not escaped, so the last that could close it is taken.
+            self.lines_left = after
+                .take(MOST_PUT_LINES)
+                .take_while(|next| !NEW_MESSAGE.iter().any(|start| next.starts_with(start)))
+                .zip(1..)
+                .filter(|(next, _)| next.contains(&b'"'))
+                .last()
+                .map_or(0, |(_, count)| count);
+        }
+        true
+    }
+}

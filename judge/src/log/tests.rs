@@ -1,0 +1,248 @@
+use framelab_model::Time;
+use proptest::prelude::*;
+
+use super::*;
+
+/// 2026-12-25T09:57:05Z.
+const NOW: i64 = 1_798_192_625;
+
+fn around() -> Surroundings {
+    let paths = [
+        ("/tmp/s", "<scratch>"),
+        ("/tmp/s/out", "<out>"),
+        ("/", "<build>"),
+    ];
+    let paths = paths.map(|(path, mask)| (path.as_bytes().to_vec(), mask));
+    Surroundings::new(paths.into(), Time(NOW), Time(NOW + 2))
+}
+
+fn whole(bytes: &[u8]) -> RawLog<'_> {
+    RawLog {
+        bytes,
+        is_cut: false,
+        has_set_up: false,
+    }
+}
+
+fn checks(dialect: Dialect) -> Checks {
+    Checks::new(&LogRules::default(), dialect).unwrap()
+}
+
+fn read(log: &str) -> Reading {
+    checks(Dialect::Director).read(whole(log.as_bytes()), &around())
+}
+
+#[test]
+fn what_varies_is_masked() {
+    for (line, masked) in [
+        (
+            "to /tmp/s/out/1.png and '/tmp/s'",
+            "to <out>/1.png and '<scratch>'",
+        ),
+        (
+            "--path=/tmp/s/outer -L/tmp/s",
+            "--path=<scratch>/outer -L<scratch>",
+        ),
+        (r#"-- "2026-25-00T08:58:56 - UT""#, r#"-- "<time> - UT""#),
+        ("at Fri Dec  4 01:02:03 UTC 2020.", "at <time>."),
+        ("[01:02:03.456] ready", "[<time>] ready"),
+        (
+            r#"-- "09:57:06" "9:57 AM" "9:57:05 AM""#,
+            r#"-- "<time>" "<time>" "<time>""#,
+        ),
+        ("-- 1798192626 1798192626123", "-- <time> <time>"),
+        (
+            r#"-- "12/25/26" "Friday, December 25, 2026""#,
+            r#"-- "<date>" "<date>""#,
+        ),
+        (
+            r#"-- script: 2 "fact1" 2 0x5555642ab000"#,
+            r#"-- script: 2 "fact1" 2 <address>"#,
+        ),
+        (
+            r#"-- script: 2 "fact1" 2 0x1c3e2a0"#,
+            r#"-- script: 2 "fact1" 2 <address>"#,
+        ),
+        (
+            "scummvm.bin: ./common/array.h:234: T& Array<T>::at(): Assertion `idx < 3' failed.",
+            "array.h:<line>: T& Array<T>::at(): Assertion `idx < 3' failed.",
+        ),
+        (
+            "SUMMARY: AddressSanitizer: heap-use-after-free /b/7/cast.cpp:81:9 in Cast::load()",
+            "SUMMARY: AddressSanitizer: heap-use-after-free cast.cpp:<line> in Cast::load()",
+        ),
+        (
+            "SUMMARY: AddressSanitizer: SEGV (/b/7/scummvm+0x1a2b3c) (BuildId: 0a1b) in f",
+            "SUMMARY: AddressSanitizer: SEGV (scummvm) in f",
+        ),
+        (
+            "SUMMARY: AddressSanitizer: 96 byte(s) leaked in 2 allocation(s).",
+            "SUMMARY: AddressSanitizer: <size> byte(s) leaked in <count> allocation(s).",
+        ),
+        (
+            "==412==ERROR: at pc 0x4f2a10",
+            "==<pid>==ERROR: at pc <address>",
+        ),
+        (
+            "thread 'main' (77) panicked at src/a.rs:3:5:",
+            "thread 'main' (<pid>) panicked at a.rs:<line>:",
+        ),
+    ] {
+        assert_eq!(read(line).masked, format!("{masked}\n"));
+    }
+}
+
+#[test]
+fn a_movies_own_values_are_not_masked() {
+    for line in [
+        r#"-- "00:01:30" "9:57" "9:57 PM" "09:57:30" "1994-01-01" "1/2/94""#,
+        "-- 1234567890 17981926261",
+        "-- 0xff00ff00 0x1234567890abcdef",
+        "-- /tmp/save /var/tmp/s /a",
+        r#"-- "Assertion in a.c:12 failed, failure to allocate 12""#,
+        "WARNING: ######################  LINGO: syntax error at line 2 col 8",
+    ] {
+        assert_eq!(read(line).masked, format!("{line}\n"));
+    }
+}
+
+#[test]
+fn errors_are_found_wherever_they_stand() {
+    let errors = [
+        "WARNING: Cast::loadCastInfo(): BUILDBOT: extra 6 strings!",
+        "WARNING: ######################  LINGO: syntax error, unexpected '*'!",
+        r#"-- "UTAssertEqual(): [FAIL] enterFrame 5""#,
+        r#"-- "BUILDBOT: 8 != 5""#,
+        r#"-- "BUILDBOT: 8 != 5""#,
+        "ERROR: out of luck!",
+    ];
+    let log = format!(
+        "WARNING: Lingo Inited!\n-- \"[PASS] a\"\n{}",
+        errors.join("\n")
+    );
+    let reading = read(&log);
+    assert_eq!(reading.errors, errors);
+    assert_eq!(
+        reading.tests,
+        Some(TestTotals {
+            passed: 1,
+            failed: 1
+        })
+    );
+}
+
+#[test]
+fn mismatches_are_found_in_both_spellings() {
+    let reading = read(concat!(
+        "-- \"BUILDBOT: incorect check for line: 2\"\nWARNING: between!\n",
+        "-- \"Got: frame 1\"\n-- \"Expected: \"\n",
+        "-- \"BUILDBOT: incorrect check for line: 3\"\n-- \"on\"\n-- \"Got: the key\"\n",
+    ));
+    let mismatch = |line, got: Option<&str>, expected: Option<&str>| Mismatch {
+        line: Some(line),
+        got: got.map(String::from),
+        expected: expected.map(String::from),
+    };
+    let both = [
+        mismatch(2, Some("frame 1"), Some("")),
+        mismatch(3, None, None),
+    ];
+    assert_eq!(reading.mismatches, both);
+}
+
+#[test]
+fn a_put_of_several_lines_is_replayed_whole() {
+    let log = "noise\n-- \"one\n\ntwo\"\nnoise\n-- \"a \"quote\"\nnoise\nWARNING: \"x\"\n";
+    assert_eq!(read(log).replay, "-- \"one\n\ntwo\"\n-- \"a \"quote\"\n");
+}
+
+#[test]
+fn bytes_that_are_not_text_stay_distinct() {
+    let reading = checks(Dialect::Plain).read(whole(b"caf\x8e\0\r\n"), &around());
+    assert_eq!(reading.replay, "caf\\x8E\\x00\n");
+}
+
+#[test]
+fn set_up_output_and_a_cut_line_are_not_checked() {
+    let text = format!("BUILDBOT: early\n{SET_UP_DONE}\nplayed\nBUILDBOT: ha");
+    let log = RawLog {
+        bytes: text.as_bytes(),
+        is_cut: true,
+        has_set_up: true,
+    };
+    let reading = checks(Dialect::Plain).read(log, &around());
+    assert_eq!(reading.replay, "played\n");
+    assert!(reading.errors.is_empty());
+    assert_eq!(reading.masked.lines().count(), 3);
+}
+
+#[test]
+fn a_targets_rules_apply() {
+    let rules = LogRules {
+        errors: vec!["^oops".into()],
+        ignore: vec!["known".into()],
+        replay: Some(vec![r"^score \d".into()]),
+        masks: vec![r"\d*".into()],
+    };
+    let log = b"oops 1\nBUILDBOT: known\nscore 5\nscore 6 known\n-- 7\n";
+    let reading = Checks::new(&rules, Dialect::Director)
+        .unwrap()
+        .read(whole(log), &around());
+    assert_eq!(reading.errors, ["oops <masked>"]);
+    assert_eq!(reading.replay, "score <masked>\n");
+}
+
+#[test]
+fn a_new_error_shows_behind_any_flood() {
+    let repeats = "BUILDBOT: again\n".repeat(3 * reports::MOST_ERRORS);
+    let errors = read(&format!("{repeats}BUILDBOT: new")).errors;
+    assert_eq!(errors.len(), reports::MOST_ERRORS + 1);
+    assert_eq!(errors.last().unwrap(), "BUILDBOT: new");
+
+    let distinct: String = (0..3000).map(|n| format!("BUILDBOT: {n}\n")).collect();
+    let long = "BUILDBOT: é".repeat(200);
+    for log in [distinct, long] {
+        assert_ne!(
+            read(&log).errors,
+            read(&format!("{log}BUILDBOT: new")).errors
+        );
+    }
+}
+
+#[test]
+fn an_expected_file_may_come_from_any_editor() {
+    let differs = |expected: &str, replay, may_go_on| {
+        let found =
+            checks(Dialect::Director).unexpected(expected.as_bytes(), replay, may_go_on, &around());
+        found.map(|difference| difference.line)
+    };
+    let replay = "-- <time>\n-- 2\n";
+    assert_eq!(
+        differs(
+            "\u{feff}-- 2020-01-01T00:00:00\r\n-- 2\r\n\r\n",
+            replay,
+            false
+        ),
+        None
+    );
+    assert_eq!(differs("-- <time>\n-- 2", replay, false), None);
+    assert_eq!(differs("-- <time>\n-- 3\n", replay, false), Some(2));
+    assert_eq!(differs("-- <time>\n", replay, false), Some(2));
+    assert_eq!(differs("-- <time>\n", replay, true), None);
+    assert_eq!(differs("-- <time>\n-- 2\n-- 3\n", replay, true), Some(3));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn the_masked_log_has_the_lines_of_any_log(log: Vec<u8>) {
+        let reading = checks(Dialect::Plain).read(whole(&log), &around());
+        let lines = log.split_inclusive(|&byte| byte == b'\n').count();
+        prop_assert_eq!(reading.masked.lines().count(), lines);
+    }
+}
