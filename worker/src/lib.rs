@@ -1,3 +1,30 @@
-//! Runs cases. It reaches the lab only through `LabLink`, and knows nothing of how results are stored.
+//! Runs cases: finds the build, isolates and supervises each engine, and turns what it left into
+//! a result. It reaches the lab only through `LabLink`, and knows nothing of how results are
+//! stored or which verdict they get.
 
+mod attempt;
+mod build;
+mod driver;
+mod error;
+mod harvest;
+mod isolation;
 pub mod remote;
+mod rules;
+mod shift;
+mod store;
+mod warden;
+mod work;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use build::{BuildError, LocalBuild};
+pub use driver::{Invocation, Layout, Screen, invocation};
+pub use error::WorkError;
+pub use isolation::{Isolation, UnknownIsolation};
+pub use warden::become_warden_if_asked;
+pub use work::{Event, Options, Places, Summary, work};
+
+/// A job's panic is passed on when the jobs end; until then the others must be able to stop.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,305 @@
+//! One attempt at a case, from an empty slot to an output.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use framelab_judge::log::{RawLog, Surroundings};
+use framelab_judge::outcome::Exit;
+use framelab_model::{Assignment, Ending, Outcome, Time};
+use rustix::process::Signal;
+use tokio_util::sync::CancellationToken;
+
+use crate::driver::sdl::Capture;
+use crate::driver::seeds::Seeding;
+use crate::driver::{Engine, Invocation, Layout, Player, Screen};
+use crate::error::{Context, WorkError};
+use crate::harvest::{Harvest, Played};
+use crate::isolation::{Game, Isolation, Scratch, Slot, Stage};
+use crate::rules::Rules;
+use crate::store::Store;
+use crate::warden::{self, Orders, Report, Watched};
+
+/// What all attempts of a run share.
+pub(crate) struct Bench {
+    pub build_root: PathBuf,
+    pub engine: PathBuf,
+    /// The user's folders, which no case may write to.
+    pub read_only: Vec<PathBuf>,
+    pub isolation: Isolation,
+    pub seeding: Option<Seeding>,
+    pub store: Store,
+    pub stop: CancellationToken,
+    pub scratch: Scratch,
+}
+
+/// A case that can be run here.
+pub(crate) struct Task<'a> {
+    pub player: Player<'a>,
+    pub rules: &'a Rules,
+    pub game: &'a Game,
+    pub assignment: &'a Assignment,
+}
+
+pub(crate) struct Attempt {
+    pub harvest: Harvest,
+    pub raw_log: Vec<u8>,
+    pub took: Duration,
+    pub cpu: Duration,
+}
+
+impl Attempt {
+    pub fn not_made(outcome: Outcome, detail: String) -> Self {
+        Self {
+            harvest: Harvest::nothing(outcome, detail),
+            raw_log: Vec::new(),
+            took: Duration::ZERO,
+            cpu: Duration::ZERO,
+        }
+    }
+}
+
+/// How one start of the engine turned out.
+enum Try {
+    Done(Box<Attempt>),
+    Stopped,
+    NotIsolated(String),
+    /// The seeds left doubt about the frames. It used this much CPU.
+    Unaccounted(Duration),
+}
+
+impl Bench {
+    /// Plays a case; none if the run was stopped meanwhile.
+    pub fn attempt(
+        &self,
+        task: &Task<'_>,
+        slot: &mut Slot,
+        may_seed: bool,
+    ) -> Result<Option<Attempt>, WorkError> {
+        let mut seeding = self.seeding.as_ref().filter(|_| may_seed);
+        let mut wasted = Duration::ZERO;
+        loop {
+            let is_copied = task.game.is_copied();
+            let stage = match is_copied {
+                true => Ok(slot.with_copy(task.game, |name| task.player.draws_in(name))?),
+                false => slot.with_overlay(task.game, &self.engine, &self.read_only)?,
+            };
+            let tried = match stage {
+                Ok(stage) => self.start(task, slot, stage, seeding)?,
+                Err(reason) => Try::NotIsolated(reason),
+            };
+            match tried {
+                Try::Done(mut attempt) => {
+                    attempt.cpu += wasted;
+                    return Ok(Some(*attempt));
+                }
+                Try::Stopped => return Ok(None),
+                Try::NotIsolated(reason) if self.isolation == Isolation::Auto && !is_copied => {
+                    task.game.fall_back(&reason);
+                }
+                Try::NotIsolated(reason) => {
+                    return Err(WorkError::Isolation {
+                        folder: task.game.folder.clone(),
+                        reason,
+                    });
+                }
+                Try::Unaccounted(cpu) => {
+                    tracing::debug!("running {} again without seeds", task.assignment.key);
+                    wasted += cpu;
+                    seeding = None;
+                }
+            }
+        }
+    }
+
+    fn start(
+        &self,
+        task: &Task<'_>,
+        slot: &Slot,
+        stage: Stage,
+        seeding: Option<&Seeding>,
+    ) -> Result<Try, WorkError> {
+        let Task {
+            player,
+            rules,
+            assignment,
+            ..
+        } = *task;
+        let not_run = |detail| {
+            Ok(Try::Done(Box::new(Attempt::not_made(
+                Outcome::NotRun,
+                detail,
+            ))))
+        };
+        let layout = Layout {
+            engine: self.engine.clone(),
+            data: task.game.folder.clone(),
+            game: slot.game(),
+            scratch: slot.folder.clone(),
+        };
+        let (out, written) = (layout.out(), stage.written.clone());
+        let orders = match player.invocation(&layout, Screen::Headless) {
+            Ok(invocation) => lay_out(invocation, stage, player.target.limits.output_bytes)?,
+            Err(error) => return not_run(format!("cannot read scummvm.conf: {error}")),
+        };
+        let seeds = match seeding {
+            Some(seeding) => seeding.sow(&player, &assignment.frames, &out, &self.store)?,
+            None => None,
+        };
+
+        let mut capture = player
+            .target
+            .sdl
+            .map(|settings| Capture::new(settings, &written));
+        let (started, clock) = (Instant::now(), Time::now());
+        let Watched {
+            report,
+            ended,
+            log: raw_log,
+        } = self.supervise(task, slot, &orders, &layout, &written, &mut capture)?;
+        let took = started.elapsed();
+        if self.stop.is_cancelled() {
+            return Ok(Try::Stopped);
+        }
+        self.scratch.check_room()?;
+        let (exit, set_up_failed, cpu) = match report {
+            Some(Report::Ended {
+                exit,
+                set_up_failed,
+                cpu,
+            }) => (exit, set_up_failed, cpu),
+            Some(Report::NotStarted(reason)) => return not_run(reason),
+            Some(Report::NotIsolated(reason)) => return Ok(Try::NotIsolated(reason)),
+            None if ended.is_cut() => (Exit::Signal(Signal::KILL.as_raw()), false, Duration::ZERO),
+            None => return not_run("the process that supervised it was killed".into()),
+        };
+
+        // Seeds may be what a play tripped over, and its log may lack the last lines.
+        let is_clean = ended == Ending::Engine && exit == Exit::Code(0);
+        let unseeded = match seeds.map(|seeds| seeds.reap(&raw_log, &written).filter(|_| is_clean))
+        {
+            Some(None) => return Ok(Try::Unaccounted(cpu)),
+            reaped => reaped.flatten(),
+        };
+        let played = Played {
+            player,
+            rules,
+            assignment,
+            ended,
+            exit,
+            set_up_failed,
+            log: RawLog {
+                bytes: unseeded.as_deref().unwrap_or(&raw_log),
+                is_cut: ended.is_cut(),
+                has_set_up: !orders.setup.is_empty(),
+            },
+            surroundings: Surroundings::new(self.paths(&layout), clock, Time::now()),
+            out: &out,
+        };
+        let harvest = Harvest::gather(&played, &self.store, |log| {
+            let frames = capture.map_or_else(
+                || player.frames(&layout, &written, rules.frames.as_ref(), log),
+                Capture::into_frames,
+            );
+            if let (Engine::Scummvm(_), Some(seeding), Some(first)) =
+                (player.engine, &self.seeding, frames.first())
+            {
+                seeding.learn(&player.target.id, &out, &written, &first.path);
+            }
+            frames
+        })?;
+        Ok(Try::Done(Box::new(Attempt {
+            harvest,
+            raw_log,
+            took,
+            cpu,
+        })))
+    }
+
+    /// Runs the orders within the case's limits. What ended the play does not depend on whether
+    /// the lab happened to look in time: the last look comes after the engine's end.
+    fn supervise(
+        &self,
+        task: &Task<'_>,
+        slot: &Slot,
+        orders: &Orders,
+        layout: &Layout,
+        written: &Path,
+        capture: &mut Option<Capture<'_>>,
+    ) -> Result<Watched, WorkError> {
+        let Player { target, case, .. } = task.player;
+        let limits = target.limits;
+        let before = slot.bytes();
+        let mut inspect = |is_running| {
+            if capture
+                .as_mut()
+                .is_some_and(|capture| capture.advance(is_running))
+            {
+                return Some(Ending::FrameLimit);
+            }
+            let used = slot.bytes().saturating_sub(before);
+            let frames = || {
+                task.player
+                    .frames(layout, written, task.rules.frames.as_ref(), "")
+                    .len()
+            };
+            let may_be_many = used / Slot::LEAST_BYTES > u64::from(limits.frames);
+            (used > limits.output_bytes || (may_be_many && frames() > limits.frames as usize))
+                .then_some(Ending::OutputCap)
+        };
+        let timeout = Duration::from_millis(case.timeout_ms.unwrap_or(limits.timeout_ms));
+        let mut watched = warden::watch(orders, timeout, limits.log_bytes, &self.stop, || {
+            inspect(true)
+        })
+        .map_err(WorkError::Supervision)?;
+        let exit = match watched.report {
+            Some(Report::Ended { exit, .. }) => Some(exit),
+            _ => None,
+        };
+        match (watched.ended, inspect(false)) {
+            (Ending::Engine, _) if exit == Some(Exit::Signal(Signal::XFSZ.as_raw())) => {
+                watched.ended = Ending::OutputCap
+            }
+            // A bad end that the lab saw is news, even just after the last frame.
+            (Ending::Engine, Some(Ending::FrameLimit)) if exit != Some(Exit::Code(0)) => {}
+            (Ending::Engine, Some(limit)) => watched.ended = limit,
+            _ => {}
+        }
+        Ok(watched)
+    }
+
+    /// The paths that differ from one machine, run or slot to the next, each with its mask.
+    fn paths(&self, layout: &Layout) -> Vec<(Vec<u8>, &'static str)> {
+        let out = layout.out();
+        let paths = [
+            (&layout.game, "<game>"),
+            (&out, "<out>"),
+            (&layout.scratch, "<scratch>"),
+            (&self.engine, "<engine>"),
+            (&self.build_root, "<build>"),
+        ];
+        paths
+            .map(|(path, mask)| (path.as_os_str().as_encoded_bytes().to_vec(), mask))
+            .into()
+    }
+}
+
+/// Makes an invocation's folders and files, and gives the orders that run it.
+fn lay_out(invocation: Invocation, stage: Stage, output_bytes: u64) -> Result<Orders, WorkError> {
+    for folder in &invocation.folders {
+        let inside = folder.strip_prefix(&invocation.cwd);
+        let folder = inside.map_or_else(|_| folder.clone(), |inside| stage.written.join(inside));
+        fs::create_dir(&folder).writing(&folder)?;
+    }
+    for (path, content) in &invocation.files {
+        fs::write(path, content).writing(path)?;
+    }
+    Ok(Orders {
+        setup: invocation.setup,
+        command: invocation.command,
+        env: invocation.env.into_iter().collect(),
+        cwd: invocation.cwd.into(),
+        largest_file: output_bytes.saturating_add(1),
+        overlay: stage.overlay,
+    })
+}

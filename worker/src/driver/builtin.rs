@@ -1,0 +1,78 @@
+//! The built-in engine, which plays `scummvm` targets through `framelab play`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use framelab_model::{Outcome, ScummvmDriver};
+
+use super::found::{files_under, is_number, mentions};
+use super::{Found, Invocation, Layout, Player};
+
+pub(super) const STATE_FILE: &str = "state.jsonl";
+/// What `fewframesonly` gives in ScummVM since 2.9.0.
+const FEW_FRAMES: u32 = 19;
+
+pub(super) fn start(
+    player: &Player<'_>,
+    driver: &ScummvmDriver,
+    layout: &Layout,
+    run: &mut Invocation,
+) {
+    let options = &player.target.builtin;
+    // `play` refuses an option that is given twice, and the target's own should win.
+    let is_free = |option: &str| {
+        !options
+            .args
+            .iter()
+            .any(|arg| arg.split('=').next() == Some(option))
+    };
+    run.arg(&layout.engine);
+    run.arg("play");
+    run.option("--out", layout.out());
+    let is_short = driver
+        .debugflags
+        .iter()
+        .any(|flag| flag.eq_ignore_ascii_case("fewframesonly"));
+    let frames = options.frames.or(is_short.then_some(FEW_FRAMES));
+    if let Some(frames) = frames.filter(|_| is_free("--frames")) {
+        run.option("--frames", frames.to_string());
+    }
+    let input = format!("{}.input", player.movie());
+    if layout.data.join(&input).is_file() && is_free("--input") {
+        run.option("--input", input);
+    }
+    if options.state && is_free("--state") {
+        run.arg("--state");
+    }
+    run.command
+        .extend(options.args.iter().map(|arg| player.fill(arg, layout)));
+    run.arg("--");
+    run.arg(player.movie());
+}
+
+/// The numbered frames, then the screenshots that the movie named.
+pub(super) fn frames(player: &Player<'_>, out: &Path, log: &str) -> Vec<Found> {
+    let (lines, wants_all) = (mentions(log), player.wants_frames());
+    let pictures = files_under(out).into_iter().filter_map(|(file, path)| {
+        let name = file.strip_suffix(".png")?.to_owned();
+        Some(Found {
+            name,
+            path,
+            line: lines.get(file.as_str()).copied(),
+        })
+    });
+    let mut frames: Vec<_> = pictures
+        .filter(|frame| wants_all || player.refers_to(&frame.name))
+        .collect();
+    frames.sort_by_key(|frame| !is_number(&frame.name));
+    frames
+}
+
+/// `play` exits with 2 if it cannot open the movie, and Rust with 101 on a panic.
+pub(super) fn exit_codes() -> BTreeMap<String, Outcome> {
+    [
+        ("2".into(), Outcome::NoOutput),
+        ("101".into(), Outcome::Crashed),
+    ]
+    .into()
+}

@@ -1,0 +1,285 @@
+//! Drivers: how each kind of engine is started, and where it leaves what it drew.
+
+mod builtin;
+mod command;
+mod found;
+mod ini;
+pub(crate) mod scummvm;
+pub(crate) mod sdl;
+pub(crate) mod seeds;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub(crate) use found::{Found, Pattern, is_number};
+use framelab_judge::log::{Dialect, Reading};
+use framelab_model::{BuildKind, Case, CommandDriver, Driver, Outcome, ScummvmDriver, Target};
+
+/// The places that a case's command names. All are absolute.
+#[derive(Debug, Clone)]
+pub struct Layout {
+    /// The build's program.
+    pub engine: PathBuf,
+    /// The target's folder, which is only read.
+    pub data: PathBuf,
+    /// Where the engine finds its own copy of that folder, and runs.
+    pub game: PathBuf,
+    /// An empty folder for its home, settings and output. ScummVM writes no pictures to a path
+    /// that it would spell in punycode, so this one should be plain ASCII.
+    pub scratch: PathBuf,
+}
+
+impl Layout {
+    /// The folder that `{out}` stands for.
+    pub fn out(&self) -> PathBuf {
+        self.scratch.join("out")
+    }
+}
+
+/// Whether a person watches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Screen {
+    /// As the lab runs it.
+    Headless,
+    /// In a window, at its own pace and with no end set. It needs the user's environment too.
+    Window,
+}
+
+/// A case's exact command.
+#[derive(Debug, Clone, Default)]
+pub struct Invocation {
+    /// Folders to make first.
+    pub folders: Vec<PathBuf>,
+    /// Files to write then.
+    pub files: Vec<(PathBuf, Vec<u8>)>,
+    /// The working folder.
+    pub cwd: PathBuf,
+    /// The whole environment.
+    pub env: BTreeMap<String, OsString>,
+    /// A program and its arguments to run before the engine, or nothing.
+    pub setup: Vec<OsString>,
+    /// The program and its arguments.
+    pub command: Vec<OsString>,
+}
+
+/// How a case is started. It fails only if the game's own `scummvm.conf` cannot be read.
+pub fn invocation(
+    target: &Target,
+    case: &Case,
+    kind: BuildKind,
+    layout: &Layout,
+    screen: Screen,
+) -> io::Result<Invocation> {
+    Player::new(target, case, kind).invocation(layout, screen)
+}
+
+/// A case with the driver that plays it on this build.
+#[derive(Clone, Copy)]
+pub(crate) struct Player<'a> {
+    pub target: &'a Target,
+    pub case: &'a Case,
+    pub engine: Engine<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Engine<'a> {
+    Scummvm(&'a ScummvmDriver),
+    Builtin(&'a ScummvmDriver),
+    Command(&'a CommandDriver),
+}
+
+/// Which of a target's lines are replayed and which are errors, unless it says otherwise.
+pub(crate) fn dialect(target: &Target) -> Dialect {
+    match target.driver {
+        Driver::Scummvm(_) => Dialect::Director,
+        Driver::Command(_) => Dialect::Plain,
+    }
+}
+
+impl<'a> Player<'a> {
+    pub fn new(target: &'a Target, case: &'a Case, kind: BuildKind) -> Self {
+        let engine = match (&target.driver, kind) {
+            (Driver::Scummvm(driver), BuildKind::Builtin) => Engine::Builtin(driver),
+            (Driver::Scummvm(driver), _) => Engine::Scummvm(driver),
+            (Driver::Command(driver), _) => Engine::Command(driver),
+        };
+        Self {
+            target,
+            case,
+            engine,
+        }
+    }
+
+    pub fn invocation(&self, layout: &Layout, screen: Screen) -> io::Result<Invocation> {
+        let (home, tmp) = (layout.scratch.join("home"), layout.scratch.join("tmp"));
+        let mut run = Invocation {
+            folders: vec![home.clone(), tmp.clone(), layout.out()],
+            cwd: layout.game.clone(),
+            ..Invocation::default()
+        };
+        let path =
+            std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
+        run.set("PATH", path);
+        run.set("HOME", home);
+        run.set("TMPDIR", tmp);
+        run.set("LANG", "C.UTF-8");
+        run.set("TZ", "UTC");
+        if screen == Screen::Headless {
+            // SDL 2's names, and SDL 3's.
+            for name in [
+                "SDL_VIDEODRIVER",
+                "SDL_AUDIODRIVER",
+                "SDL_VIDEO_DRIVER",
+                "SDL_AUDIO_DRIVER",
+            ] {
+                run.set(name, "dummy");
+            }
+            if self.target.sdl.is_some() {
+                run.set("SDL_VIDEO_DUMMY_SAVE_FRAMES", "1");
+            }
+        }
+        match self.engine {
+            Engine::Scummvm(driver) => scummvm::start(self, driver, layout, screen, &mut run)?,
+            Engine::Builtin(driver) => builtin::start(self, driver, layout, &mut run),
+            Engine::Command(driver) => command::start(self, driver, layout, &mut run),
+        }
+        for (name, value) in &self.target.env {
+            run.set(name, self.fill(value, layout));
+        }
+        Ok(run)
+    }
+
+    /// The file to play.
+    fn movie(&self) -> &'a str {
+        self.case.file.as_deref().unwrap_or(&self.case.name)
+    }
+
+    /// The target's arguments, then the case's.
+    fn extra_args(&self, layout: &Layout) -> Vec<OsString> {
+        let args = self.target.args.iter().chain(&self.case.args);
+        args.map(|arg| self.fill(arg, layout)).collect()
+    }
+
+    /// Fills in placeholders. What is put in is not looked at again.
+    fn fill(&self, mut text: &str, layout: &Layout) -> OsString {
+        let out = layout.out();
+        let values = [
+            ("{engine}", layout.engine.as_path()),
+            ("{case}", Path::new(self.movie())),
+            ("{out}", &out),
+        ];
+        let mut filled = OsString::new();
+        loop {
+            let places = values
+                .iter()
+                .filter_map(|(name, value)| Some((text.find(name)?, name.len(), value)));
+            let Some((at, length, value)) = places.min() else {
+                filled.push(text);
+                return filled;
+            };
+            filled.push(&text[..at]);
+            filled.push(value);
+            text = &text[at + length..];
+        }
+    }
+
+    /// Whether a play without frames has no output.
+    pub fn wants_frames(&self) -> bool {
+        self.target.sdl.is_some()
+            || match self.engine {
+                Engine::Command(driver) => driver.frames.is_some(),
+                Engine::Scummvm(driver) | Engine::Builtin(driver) => {
+                    let mut references = self.case.references.iter();
+                    driver
+                        .debugflags
+                        .iter()
+                        .any(|flag| flag.eq_ignore_ascii_case("screenshot"))
+                        || references
+                            .any(|reference| reference.frame.as_deref().is_none_or(is_number))
+                }
+            }
+    }
+
+    /// Whether a reference picture is held against the frame of this name.
+    fn refers_to(&self, frame: &str) -> bool {
+        let mut references = self.case.references.iter();
+        references.any(|reference| reference.frame.as_deref() == Some(frame))
+    }
+
+    /// Whether an entry of the game's top folder is one that the engine's pictures go to, so
+    /// that what the user's folder has there must not be taken for them.
+    pub fn draws_in(&self, name: &str) -> bool {
+        match (self.engine, self.target.sdl) {
+            (_, Some(_)) => name.starts_with(sdl::PREFIX),
+            (Engine::Scummvm(_), None) => scummvm::PICTURE_FOLDERS.contains(&name),
+            _ => false,
+        }
+    }
+
+    /// The files that are its frames so far, in playing order. `written` holds what the engine
+    /// wrote in the game's folder; the masked log tells at which line each was drawn.
+    pub fn frames(
+        &self,
+        layout: &Layout,
+        written: &Path,
+        pattern: Option<&Pattern>,
+        log: &str,
+    ) -> Vec<Found> {
+        match self.engine {
+            Engine::Scummvm(_) => scummvm::frames(self, &layout.out(), written, log),
+            Engine::Builtin(_) => builtin::frames(self, &layout.out(), log),
+            Engine::Command(_) => pattern.map_or_else(Vec::new, |pattern| {
+                command::frames(pattern, &layout.out(), log)
+            }),
+        }
+    }
+
+    /// Why the case does not count as played, if it does not.
+    pub fn lacks(&self, log: &Reading, drew: bool) -> Option<&'static str> {
+        if drew {
+            None
+        } else if matches!(self.engine, Engine::Scummvm(_)) && !scummvm::opened(log) {
+            Some("the engine did not open the case")
+        } else {
+            self.wants_frames().then_some("the engine drew no frames")
+        }
+    }
+
+    pub fn exit_codes(&self) -> Cow<'a, BTreeMap<String, Outcome>> {
+        match self.engine {
+            Engine::Scummvm(_) => Cow::default(),
+            Engine::Builtin(_) => Cow::Owned(builtin::exit_codes()),
+            Engine::Command(driver) => Cow::Borrowed(&driver.exit_codes),
+        }
+    }
+}
+
+/// The pattern of a target's state traces under `{out}`.
+pub(crate) fn trace_files(target: &Target, kind: BuildKind) -> Option<&str> {
+    match (&target.driver, kind) {
+        (Driver::Scummvm(_), BuildKind::Builtin) => {
+            target.builtin.state.then_some(builtin::STATE_FILE)
+        }
+        // The target's rules for traces are then meant for the built-in engine.
+        (Driver::Scummvm(_), _) => None,
+        (Driver::Command(_), _) => target.traces.files.as_deref(),
+    }
+}
+
+impl Invocation {
+    fn set(&mut self, name: &str, value: impl Into<OsString>) {
+        self.env.insert(name.to_owned(), value.into());
+    }
+
+    fn arg(&mut self, arg: impl Into<OsString>) {
+        self.command.push(arg.into());
+    }
+
+    /// Adds `name=value`, in which a value may start with a dash.
+    fn option(&mut self, name: &str, value: impl Into<OsString>) {
+        self.arg([name.into(), value.into()].join("=".as_ref()));
+    }
+}

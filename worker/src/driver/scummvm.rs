@@ -1,0 +1,234 @@
+//! The `scummvm` driver, for every release since 2.7.0.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::{fs, io};
+
+use framelab_judge::log::Reading;
+use framelab_model::ScummvmDriver;
+
+use super::found::{files_under, mentions};
+use super::ini::Ini;
+use super::{Found, Invocation, Layout, Player, Screen};
+
+/// Where 2.7.0 puts its frames. It draws nothing unless the folder is there.
+pub(crate) const DUMPS: &str = "dumps";
+/// Where the UnitTest XObject puts the screenshots that a movie names.
+const NAMED: &str = "scrtest";
+pub(super) const PICTURE_FOLDERS: [&str; 2] = [DUMPS, NAMED];
+/// Later releases write to `OUT/TARGET/BUILD/`, and look for equal frames in earlier builds.
+pub(super) const BUILD: &str = "2";
+
+const GLOBAL: &str = "scummvm";
+/// No dialog to wait at, and no CPU spent on what no frame shows.
+const MOVIE_SETTINGS: [(&str, &str); 5] = [
+    ("enable_unsupported_game_warning", "false"),
+    ("gui_theme", "builtin"),
+    ("music_driver", "null"),
+    ("disable_display", "true"),
+    ("vsync", "false"),
+];
+/// The game's own pixels, unscaled. Some engines refuse to start with no music driver.
+const CAPTURE_SETTINGS: [(&str, &str); 5] = [
+    ("enable_unsupported_game_warning", "false"),
+    ("gui_theme", "builtin"),
+    ("music_driver", "adlib"),
+    ("scale_factor", "1"),
+    ("aspect_ratio", "false"),
+];
+/// After any of these it exits with 0, as it does after a whole play.
+const NOT_OPENED: [&str; 2] = ["Cannot open main movie", "VWCF resource missing"];
+
+pub(super) fn start(
+    player: &Player<'_>,
+    driver: &ScummvmDriver,
+    layout: &Layout,
+    screen: Screen,
+    run: &mut Invocation,
+) -> io::Result<()> {
+    let is_captured = player.target.sdl.is_some();
+    let game = driver
+        .game_id
+        .as_deref()
+        .or(is_captured.then(|| player.movie()));
+    let mut ini = Ini::default();
+    for (key, value) in if is_captured {
+        CAPTURE_SETTINGS
+    } else {
+        MOVIE_SETTINGS
+    } {
+        if screen == Screen::Headless || !["disable_display", "scale_factor"].contains(&key) {
+            ini.set(GLOBAL, key, value);
+        }
+    }
+    match fs::read(layout.data.join("scummvm.conf")) {
+        Ok(file) if game.is_some() => ini.read(&file),
+        Err(error) if game.is_some() && error.kind() != io::ErrorKind::NotFound => {
+            return Err(error);
+        }
+        _ => {}
+    }
+    let section = game.filter(|game| ini.has_section(game));
+    for (key, value) in &driver.config {
+        ini.set(section.unwrap_or(GLOBAL), key, value);
+        ini.set(GLOBAL, key, value);
+    }
+    // ScummVM rewrites this file, so it never gets the game's own.
+    let config = layout.scratch.join("scummvm.ini");
+    run.files.push((config.clone(), ini.to_bytes()));
+
+    run.arg(&layout.engine);
+    run.option("--config", config);
+    run.arg("--random-seed=1");
+    if !is_captured {
+        play_movie(player, driver, layout, screen, run);
+    }
+    // A section may name a folder inside the game; an absolute path is not this case's copy.
+    let path = section.and_then(|section| ini.get(section, "path"));
+    if path.is_none_or(|path| path.is_empty() || path.starts_with(b"/")) {
+        run.arg("--path=.");
+    }
+    run.command.extend(player.extra_args(layout));
+    run.arg(game.unwrap_or("--auto-detect"));
+    Ok(())
+}
+
+fn play_movie(
+    player: &Player<'_>,
+    driver: &ScummvmDriver,
+    layout: &Layout,
+    screen: Screen,
+    run: &mut Invocation,
+) {
+    let mut flags: Vec<&str> = driver.debugflags.iter().map(String::as_str).collect();
+    if screen == Screen::Window {
+        flags.retain(|flag| !["fewframesonly", "fast", "screenshot"].contains(flag));
+    } else if player.wants_frames() {
+        if !flags.contains(&"screenshot") {
+            flags.push("screenshot");
+        }
+        run.folders.push(layout.game.join(DUMPS));
+        run.set("BUILD_NUMBER", BUILD);
+        run.option("--screenshotpath", layout.out());
+    }
+    if !flags.is_empty() {
+        run.option("--debugflags", flags.join(","));
+    }
+    run.option("--start-movie", player.movie());
+}
+
+/// Whether a log shows that the case was opened. ScummVM is never silent.
+pub(super) fn opened(log: &Reading) -> bool {
+    let is_refusal =
+        |line: &str| !line.starts_with("-- ") && NOT_OPENED.iter().any(|sign| line.contains(sign));
+    let is_undetected =
+        |line: &str| line.contains("Unrecognized game") || line.contains("could not find any game");
+    !log.masked.is_empty()
+        && !log
+            .masked
+            .lines()
+            .any(|line| is_refusal(line) || is_undetected(line))
+}
+
+/// Whether ScummVM leaves a part of a path as it is, and does not turn it into punycode.
+pub(crate) fn spells_as_is(name: &str) -> bool {
+    name.is_ascii() && !name.starts_with("xn--") && framelab_detection::name::encode(name) == name
+}
+
+/// A dumped frame's movie and number, from `MOVIE-N.png`.
+pub(super) fn parse_dump(path: &str) -> Option<(&str, u32)> {
+    let (movie, number) = path.strip_suffix(".png")?.rsplit_once('-')?;
+    Some((movie, number.parse().ok()?))
+}
+
+struct Dump {
+    movie: String,
+    number: u32,
+    found: Found,
+}
+
+/// The frames by their numbers, then those named screenshots that a reference asks for.
+pub(super) fn frames(player: &Player<'_>, out: &Path, written: &Path, log: &str) -> Vec<Found> {
+    let mut files = files_under(out);
+    files.retain(|(inside, _)| inside.rsplit('/').nth(1) == Some(BUILD));
+    files.extend(files_under(&written.join(DUMPS)));
+    let lines = mentions(log);
+    // A movie's name may be spelt otherwise in the log than on disk.
+    let mut by_number: Vec<_> = lines
+        .iter()
+        .filter_map(|(path, line)| Some((parse_dump(path)?.1, *line)))
+        .collect();
+    by_number.sort_unstable();
+    let by_number: HashMap<u32, u32> = by_number.into_iter().collect();
+    let dumps = files.into_iter().filter_map(|(inside, path)| {
+        let (movie, number) = parse_dump(inside.rsplit('/').next()?)?;
+        let line = lines
+            .get(inside.as_str())
+            .or(by_number.get(&number))
+            .copied();
+        let found = Found {
+            name: number.to_string(),
+            path,
+            line,
+        };
+        Some(Dump {
+            movie: movie.to_owned(),
+            number,
+            found,
+        })
+    });
+    let mut frames = in_playing_order(dumps.collect());
+    for (file, path) in files_under(&written.join(NAMED)) {
+        if let Some(name) = file.strip_suffix(".png")
+            && player.refers_to(name)
+            && frames.iter().all(|frame| frame.name != name)
+        {
+            frames.push(Found {
+                name: name.to_owned(),
+                path,
+                line: None,
+            });
+        }
+    }
+    frames
+}
+
+/// When a movie jumps to another, 2.7.0 counts from 1 again and logs nothing; later releases
+/// count on, but a window's movie may share a number with the stage's. The first frame of a
+/// number has it as its name, and the others are `MOVIE-N`.
+fn in_playing_order(mut dumps: Vec<Dump>) -> Vec<Found> {
+    dumps.sort_by_key(|dump| (dump.number, dump.found.line));
+    let is_shared = dumps
+        .windows(2)
+        .any(|pair| pair[0].number == pair[1].number);
+    if is_shared && dumps.iter().any(|dump| dump.found.line.is_none()) {
+        let mut starts = HashMap::new();
+        for Dump { movie, found, .. } in &dumps {
+            let written = || {
+                fs::symlink_metadata(&found.path)
+                    .and_then(|file| file.modified())
+                    .ok()
+            };
+            starts.entry(movie.clone()).or_insert_with(written);
+        }
+        dumps.sort_by_cached_key(|dump| (starts[&dump.movie], dump.movie.clone(), dump.number));
+    }
+    let mut taken = HashSet::new();
+    let named = dumps.into_iter().map(
+        |Dump {
+             movie,
+             number,
+             mut found,
+         }| {
+            if !taken.insert(number) {
+                let suffixes = ["-movie", "-MovieScript"];
+                let bare = suffixes
+                    .iter()
+                    .find_map(|suffix| movie.strip_suffix(suffix));
+                found.name = format!("{}-{number}", bare.unwrap_or(&movie));
+            }
+            found
+        },
+    );
+    named.collect()
+}

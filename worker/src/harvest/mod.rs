@@ -1,0 +1,203 @@
+//! Turns what an engine left into a result: frames against their baseline and references, traces,
+//! and the log with its checks.
+
+mod pictures;
+mod traces;
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use framelab_judge::log::{RawLog, Reading, Surroundings};
+use framelab_judge::outcome::{self, Exit, Play};
+use framelab_model::{Assignment, Blob, Digest, Ending, LinkError, Outcome, Output};
+use rustix::fs::{Mode, OFlags};
+
+use crate::driver::{Found, Player};
+use crate::error::WorkError;
+use crate::rules::Rules;
+use crate::store::Store;
+
+/// A play that has ended.
+pub(crate) struct Played<'a> {
+    pub player: Player<'a>,
+    pub rules: &'a Rules,
+    pub assignment: &'a Assignment,
+    pub ended: Ending,
+    pub exit: Exit,
+    pub set_up_failed: bool,
+    pub log: RawLog<'a>,
+    pub surroundings: Surroundings,
+    pub out: &'a Path,
+}
+
+/// An output, with the content of the blobs that it may add to the lab.
+pub(crate) struct Harvest {
+    pub output: Output,
+    /// The files stay in their slot until the next case.
+    pictures: HashMap<Digest, PathBuf>,
+    texts: HashMap<Digest, String>,
+    /// What the lab itself found wrong.
+    faults: Vec<String>,
+}
+
+impl Harvest {
+    /// The harvest of a case that did not run.
+    pub fn nothing(outcome: Outcome, detail: String) -> Self {
+        let mut harvest = Self::empty(outcome);
+        harvest.output.detail = Some(detail);
+        harvest
+    }
+
+    /// Checks a play. `find_frames` gets the masked log.
+    pub fn gather(
+        played: &Played<'_>,
+        store: &Store,
+        find_frames: impl FnOnce(&str) -> Vec<Found>,
+    ) -> Result<Self, WorkError> {
+        let Played { player, rules, .. } = played;
+        let log = rules.checks.read(played.log, &played.surroundings);
+        let mut found = find_frames(&log.masked);
+        let mut ended = played.ended;
+        let most_frames = player.target.limits.frames as usize;
+        if found.len() > most_frames {
+            found.truncate(most_frames);
+            if matches!(ended, Ending::Engine | Ending::FrameLimit) {
+                ended = Ending::OutputCap;
+            }
+        }
+        let mut play = Play {
+            ended,
+            exit: played.exit,
+            set_up_failed: played.set_up_failed,
+            exit_codes: &player.exit_codes(),
+            log: &log,
+            lacks: player.lacks(&log, !found.is_empty()),
+            has_faults: false,
+        };
+        // A play that broke off leaves half-written files and misses its marks as a matter of course.
+        let is_checked = outcome::decide(&play).outcome <= Outcome::Failed;
+
+        let mut harvest = Self::empty(Outcome::Ok);
+        harvest.add_frames(&found, played.assignment, store)?;
+        harvest.add_traces(played, store)?;
+        if is_checked {
+            harvest.check_references(player.case, &found, store)?;
+            harvest.check_expected(played, &log, store)?;
+        } else {
+            harvest.faults.clear();
+        }
+        play.has_faults = !harvest.faults.is_empty();
+        let ruling = outcome::decide(&play);
+        harvest.faults.extend(ruling.error);
+
+        let log_tail = if ruling.outcome > Outcome::Failed {
+            log.tail()
+        } else {
+            Vec::new()
+        };
+        let Reading {
+            masked,
+            replay,
+            mut errors,
+            mismatches,
+            tests,
+            ..
+        } = log;
+        errors.append(&mut harvest.faults);
+        harvest.output = Output {
+            outcome: ruling.outcome,
+            ended,
+            complete: ruling.complete,
+            detail: ruling.detail,
+            log: Some(harvest.add_text(masked)),
+            replay: (!replay.is_empty()).then(|| harvest.add_text(replay)),
+            errors,
+            log_tail,
+            mismatches,
+            tests,
+            ..harvest.output
+        };
+        Ok(harvest)
+    }
+
+    /// The bytes under which one of the output's blobs is stored.
+    pub fn content(&self, blob: Blob) -> Result<Vec<u8>, WorkError> {
+        match (
+            self.texts.get(&blob.digest),
+            self.pictures.get(&blob.digest),
+        ) {
+            (Some(text), _) => Ok(text.clone().into_bytes()),
+            (None, Some(path)) => pictures::as_png(path),
+            (None, None) => Err(LinkError::Failed(format!(
+                "the lab wants {blob}, which was not offered"
+            ))
+            .into()),
+        }
+    }
+
+    fn empty(outcome: Outcome) -> Self {
+        Self {
+            output: Output::bare(outcome),
+            pictures: HashMap::new(),
+            texts: HashMap::new(),
+            faults: Vec::new(),
+        }
+    }
+
+    fn add_text(&mut self, text: String) -> Digest {
+        let digest = Digest::of(&text);
+        self.texts.insert(digest, text);
+        digest
+    }
+
+    fn fault(&mut self, what: std::fmt::Arguments<'_>) {
+        self.faults.push(format!("framelab: {what}"));
+    }
+
+    fn check_expected(
+        &mut self,
+        played: &Played<'_>,
+        log: &Reading,
+        store: &Store,
+    ) -> Result<(), WorkError> {
+        let Some(file) = &played.player.case.expected else {
+            return Ok(());
+        };
+        let expected = store.read(Blob::file(file.digest))?;
+        let may_go_on = played.ended == Ending::FrameLimit;
+        self.output.unexpected =
+            played
+                .rules
+                .checks
+                .unexpected(&expected, &log.replay, may_go_on, &played.surroundings);
+        if self.output.unexpected.is_some() {
+            self.fault(format_args!("the output is not that of {}", file.name));
+        }
+        Ok(())
+    }
+}
+
+/// Reads an engine's file, unless it is too large, or a link or a pipe in a file's place.
+pub(crate) fn read_plain(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let not_plain = || io::Error::other("it is not a plain file");
+    let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NOFOLLOW | OFlags::NONBLOCK;
+    let file = match rustix::fs::open(path, flags, Mode::empty()) {
+        Err(rustix::io::Errno::LOOP) => return Err(not_plain()),
+        opened => File::from(opened?),
+    };
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(not_plain());
+    }
+    if metadata.len() > most {
+        return Err(io::Error::other(format!(
+            "it is larger than {} MiB",
+            most >> 20
+        )));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,184 @@
+//! Frames: what was drawn, which stored picture stands for it, and whether it meets its references.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::Path;
+
+use framelab_frames::{DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, Picture, count, is_png};
+use framelab_judge::threshold::is_changed;
+use framelab_model::{Assignment, Blob, Case, Digest, Frame, ReferenceCheck, Threshold};
+
+use super::{Harvest, read_plain};
+use crate::driver::{Found, is_number};
+use crate::error::{Context, WorkError};
+use crate::store::Store;
+
+/// So many unreadable frames are named in a result.
+const MOST_NAMED: usize = 20;
+
+/// An engine's file, decoded only if need be: nine frames in ten repeat an earlier one's bytes.
+struct Drawn {
+    seen: Digest,
+    file: Vec<u8>,
+    picture: Option<Picture>,
+}
+
+impl Drawn {
+    /// An error holds no figure that could vary between two equal failures.
+    fn read(path: &Path, store: &Store) -> Result<Self, String> {
+        let file = read_plain(path, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
+        let bytes = Digest::of(&file);
+        if let Some(seen) = store.known_picture(bytes) {
+            return Ok(Self {
+                seen,
+                file,
+                picture: None,
+            });
+        }
+        let picture = Picture::decode(&file).map_err(|error| match error {
+            DecodeError::Corrupt { format, .. } => format!("the {format} file is damaged"),
+            DecodeError::TooLarge { .. } => {
+                format!("the picture is past the limit of {MAX_SIDE} a side or {MAX_PIXELS} pixels")
+            }
+            other => other.to_string(),
+        })?;
+        let seen = picture.digest();
+        store.remember_picture(bytes, seen);
+        Ok(Self {
+            seen,
+            file,
+            picture: Some(picture),
+        })
+    }
+
+    /// Whether a stored picture may stand for it. One that the lab has lost may not.
+    fn is_like(
+        self,
+        stored: Digest,
+        threshold: &Threshold,
+        store: &Store,
+    ) -> Result<bool, WorkError> {
+        let old = store
+            .read_if_held(Blob::picture(stored))?
+            .and_then(|file| Picture::decode(&file).ok());
+        let new = self.picture.or_else(|| Picture::decode(&self.file).ok());
+        Ok(old
+            .zip(new)
+            .is_some_and(|(old, new)| compare(&old, &new, threshold).1))
+    }
+}
+
+/// The pixels that differ, and whether that is within the threshold.
+fn compare(old: &Picture, new: &Picture, threshold: &Threshold) -> (u64, bool) {
+    let pixels = count(old, new, threshold);
+    (
+        pixels,
+        !is_changed(threshold, old.size(), new.size(), pixels),
+    )
+}
+
+/// A frame's file as the lab stores it.
+pub(super) fn as_png(path: &Path) -> Result<Vec<u8>, WorkError> {
+    let file = read_plain(path, MAX_FILE_BYTES).writing(path)?;
+    if is_png(&file) {
+        return Ok(file);
+    }
+    Ok(Picture::decode(&file)
+        .map_err(io::Error::other)
+        .writing(path)?
+        .to_png())
+}
+
+impl Harvest {
+    pub(super) fn add_frames(
+        &mut self,
+        found: &[Found],
+        assignment: &Assignment,
+        store: &Store,
+    ) -> Result<(), WorkError> {
+        let baseline = assignment
+            .frames
+            .iter()
+            .map(|frame| (frame.name.as_str(), frame.kept));
+        let baseline: HashMap<&str, Digest> = baseline.collect();
+        let mut alike = HashMap::new();
+        for Found { name, path, line } in found {
+            let drawn = match Drawn::read(path, store) {
+                Ok(drawn) => drawn,
+                Err(reason) => {
+                    if self.faults.len() < MOST_NAMED {
+                        self.fault(format_args!("cannot read frame {name}: {reason}"));
+                    }
+                    continue;
+                }
+            };
+            let seen = drawn.seen;
+            let mut kept = seen;
+            if let Some(&old) = baseline.get(name.as_str()).filter(|&&old| old != seen) {
+                let is_like = match alike.get(&(old, seen)) {
+                    Some(&known) => known,
+                    None => drawn.resembles(old, &assignment.threshold, store)?,
+                };
+                alike.insert((old, seen), is_like);
+                if is_like {
+                    kept = old;
+                    self.output.dropped_under = Some(assignment.threshold.clone());
+                }
+            }
+            self.pictures.entry(seen).or_insert_with(|| path.clone());
+            self.output.frames.push(Frame {
+                name: name.clone(),
+                seen,
+                kept,
+                line: *line,
+            });
+        }
+        Ok(())
+    }
+
+    /// Holds what was really drawn, not what is kept for it, against each reference.
+    pub(super) fn check_references(
+        &mut self,
+        case: &Case,
+        found: &[Found],
+        store: &Store,
+    ) -> Result<(), WorkError> {
+        for reference in &case.references {
+            let name = &reference.picture.name;
+            let frame = match &reference.frame {
+                Some(wanted) => found.iter().find(|frame| frame.name == *wanted),
+                None => found
+                    .iter()
+                    .rfind(|frame| is_number(&frame.name))
+                    .or(found.last()),
+            };
+            let drawn = frame.and_then(|frame| {
+                Picture::decode(&read_plain(&frame.path, MAX_FILE_BYTES).ok()?).ok()
+            });
+            let wanted = Picture::decode(&store.read(Blob::file(reference.picture.digest))?);
+            let (pixels, passed) = match (&wanted, &drawn) {
+                (Ok(wanted), Some(drawn)) => compare(wanted, drawn, &reference.threshold),
+                _ => (0, false),
+            };
+            match (wanted, drawn) {
+                (Err(error), _) => {
+                    self.fault(format_args!("cannot read the reference {name}: {error}"))
+                }
+                (_, None) => {
+                    self.fault(format_args!("no frame was drawn for the reference {name}"))
+                }
+                _ if !passed => self.fault(format_args!(
+                    "the picture is not that of the reference {name}"
+                )),
+                _ => {}
+            }
+            self.output.references.push(ReferenceCheck {
+                reference: name.clone(),
+                frame: frame.map(|frame| frame.name.clone()),
+                pixels,
+                passed,
+            });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,209 @@
+//! Keeps a case from the user's game files and from other cases.
+
+mod copy;
+mod links;
+mod scratch;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use copy::WorkingCopy;
+pub(crate) use scratch::Scratch;
+use scratch::{bytes_under, remove};
+
+use crate::error::{Context, WorkError};
+use crate::lock;
+use crate::warden::Overlay;
+
+/// How a case gets a game folder of its own.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Isolation {
+    /// An overlay where the system allows it, and otherwise a working copy.
+    #[default]
+    Auto,
+    /// An overlay in namespaces of the case's own, or an error.
+    Overlay,
+    /// A working copy for each job, mended after each case.
+    Copy,
+}
+
+/// A word that names no [`Isolation`].
+#[derive(Debug, thiserror::Error)]
+#[error("it must be auto, overlay or copy")]
+pub struct UnknownIsolation;
+
+impl FromStr for Isolation {
+    type Err = UnknownIsolation;
+
+    fn from_str(word: &str) -> Result<Self, UnknownIsolation> {
+        match word {
+            "auto" => Ok(Self::Auto),
+            "overlay" => Ok(Self::Overlay),
+            "copy" => Ok(Self::Copy),
+            _ => Err(UnknownIsolation),
+        }
+    }
+}
+
+/// A game's folder, with what its cases share.
+pub(crate) struct Game {
+    pub folder: PathBuf,
+    /// Where the layer that stands in for its links goes.
+    layer: PathBuf,
+    /// Whether it needs that layer, once that is known.
+    has_layer: Mutex<Option<bool>>,
+    is_copied: AtomicBool,
+}
+
+impl Game {
+    pub fn new(folder: PathBuf, layer: PathBuf, isolation: Isolation) -> Self {
+        Self {
+            folder,
+            layer,
+            has_layer: Mutex::new(None),
+            is_copied: AtomicBool::new(isolation == Isolation::Copy),
+        }
+    }
+
+    pub fn is_copied(&self) -> bool {
+        self.is_copied.load(Relaxed)
+    }
+
+    /// Gives up on overlays for this folder.
+    pub fn fall_back(&self, reason: &str) {
+        if !self.is_copied.swap(true, Relaxed) {
+            tracing::info!(
+                "no overlay for {:?} ({reason}); using working copies",
+                self.folder
+            );
+        }
+    }
+
+    /// Frees the disk that its layer takes. It is made again if need be.
+    pub fn release(&self) {
+        let mut has_layer = lock(&self.has_layer);
+        if has_layer.take().is_some() {
+            let _ = remove(&self.layer);
+        }
+    }
+
+    fn layers(&self) -> std::io::Result<Vec<&Path>> {
+        let mut known = lock(&self.has_layer);
+        let has_layer = match *known {
+            Some(has_layer) => has_layer,
+            None => *known.insert(links::make_layer(&self.folder, &self.layer)?),
+        };
+        Ok(has_layer
+            .then_some(&*self.layer)
+            .into_iter()
+            .chain([&*self.folder])
+            .collect())
+    }
+}
+
+/// The folder in which one job plays its cases, one after another.
+pub(crate) struct Slot {
+    pub folder: PathBuf,
+    copy: Option<WorkingCopy>,
+}
+
+/// A slot that is ready for a case.
+pub(crate) struct Stage {
+    /// Where the lab finds what the engine writes in its game folder.
+    pub written: PathBuf,
+    pub overlay: Option<Overlay>,
+}
+
+impl Slot {
+    /// What any file counts as, since even an empty one takes room.
+    pub const LEAST_BYTES: u64 = 1024;
+
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, copy: None }
+    }
+
+    /// Where the engine finds the game.
+    pub fn game(&self) -> PathBuf {
+        self.folder.join(Overlay::GAME)
+    }
+
+    /// The game of which it has a working copy.
+    pub fn copied_game(&self) -> Option<&Path> {
+        self.copy.as_ref().map(WorkingCopy::original)
+    }
+
+    /// The bytes in it now.
+    pub fn bytes(&self) -> u64 {
+        bytes_under(&self.folder)
+    }
+
+    /// Clears away the last case, and sets up an overlay. It fails if the game's links cannot
+    /// be made harmless.
+    pub fn with_overlay(
+        &mut self,
+        game: &Game,
+        engine: &Path,
+        read_only: &[PathBuf],
+    ) -> Result<Result<Stage, String>, WorkError> {
+        self.copy = None;
+        self.clear()?;
+        for name in [Overlay::GAME, Overlay::UPPER, Overlay::WORK] {
+            fs::create_dir(self.folder.join(name)).writing(&self.folder)?;
+        }
+        let layers = game
+            .layers()
+            .map_err(|error| format!("copying linked files: {error}"));
+        Ok(layers.map(|layers| Stage {
+            written: self.folder.join(Overlay::UPPER),
+            overlay: Some(Overlay {
+                layers: layers.into_iter().map(Into::into).collect(),
+                slot: self.folder.clone().into(),
+                read_only: read_only.iter().map(Into::into).collect(),
+                engine: engine.into(),
+            }),
+        }))
+    }
+
+    /// Clears away the last case, and makes or mends the working copy. It leaves out the entries
+    /// of the top folder that `is_left_out` picks.
+    pub fn with_copy(
+        &mut self,
+        game: &Game,
+        is_left_out: impl Fn(&str) -> bool,
+    ) -> Result<Stage, WorkError> {
+        self.copy.take_if(|copy| copy.original() != game.folder);
+        self.clear()?;
+        let written = self.game();
+        let copying = |source| WorkError::Copy {
+            folder: game.folder.clone(),
+            source,
+        };
+        let copy = match self.copy.take() {
+            Some(copy) => copy,
+            None => WorkingCopy::of(&game.folder).map_err(copying)?,
+        };
+        self.copy
+            .insert(copy)
+            .mend(&written, is_left_out)
+            .map_err(copying)?;
+        Ok(Stage {
+            written,
+            overlay: None,
+        })
+    }
+
+    /// Leaves nothing but the working copy.
+    fn clear(&self) -> Result<(), WorkError> {
+        scratch::open_folder(&self.folder).writing(&self.folder)?;
+        for entry in fs::read_dir(&self.folder).writing(&self.folder)? {
+            let path = entry.writing(&self.folder)?.path();
+            if self.copy.is_none() || path != self.game() {
+                remove(&path).writing(&path)?;
+            }
+        }
+        Ok(())
+    }
+}

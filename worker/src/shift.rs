@@ -1,0 +1,303 @@
+//! Shares a shard's cases among jobs, and does what each receipt asks.
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use framelab_model::{
+    Again, Assignment, Blob, BuildKind, CaseResult, Digest, LabLink, Outcome, Shard, Tree,
+};
+use tokio::runtime::Handle;
+use tokio::sync::mpsc::UnboundedSender;
+use tokio_util::sync::CancellationToken;
+
+use crate::attempt::{Attempt, Bench, Task};
+use crate::driver::Player;
+use crate::driver::seeds::Seeding;
+use crate::isolation::{Game, Scratch, Slot};
+use crate::rules::Rules;
+use crate::store::Store;
+use crate::{Event, Options, Places, Summary, WorkError, lock};
+
+/// The lab has the budget for attempts; this only ends a quarrel with a faulty one.
+const MOST_ATTEMPTS: u32 = 100;
+
+/// A case that waits for an attempt.
+struct Job<'a> {
+    assignment: &'a Assignment,
+    /// Or why it cannot run here.
+    task: Result<Task<'a>, (Outcome, String)>,
+    attempt: u32,
+}
+
+impl Job<'_> {
+    fn game(&self) -> Option<&Game> {
+        self.task.as_ref().ok().map(|task| task.game)
+    }
+}
+
+#[derive(Default)]
+struct State<'a> {
+    waiting: VecDeque<Job<'a>>,
+    /// Cases that timed out under load, which run one by one at the end.
+    alone: Vec<Job<'a>>,
+    /// How many jobs, waiting or running, need each game.
+    uses: HashMap<PathBuf, usize>,
+    running: usize,
+    starts: u64,
+    summary: Summary,
+}
+
+struct Shift<'a> {
+    shard: &'a Shard,
+    worker: &'a str,
+    bench: &'a Bench,
+    events: UnboundedSender<Event>,
+    state: Mutex<State<'a>>,
+}
+
+/// Works through a shard, and blocks until no engine is left.
+pub(crate) fn run(
+    lab: Arc<dyn LabLink>,
+    runtime: Handle,
+    shard: &Shard,
+    places: &Places,
+    options: &Options,
+    events: UnboundedSender<Event>,
+    stop: CancellationToken,
+) -> Result<Summary, WorkError> {
+    let scratch = Scratch::new(&options.scratch)?;
+    let root = scratch.path().to_owned();
+    let folders: HashMap<&str, PathBuf> = (places.folders.iter())
+        .filter_map(|(id, folder)| {
+            Some((
+                id.as_str(),
+                folder.canonicalize().ok().filter(|real| real.is_dir())?,
+            ))
+        })
+        .collect();
+    let distinct: BTreeSet<&PathBuf> = folders.values().collect();
+    let games: HashMap<&Path, Game> = (distinct.iter().enumerate())
+        .map(|(index, &folder)| {
+            let layer = root.join(format!("links-{index}"));
+            (
+                folder.as_path(),
+                Game::new(folder.clone(), layer, options.isolation),
+            )
+        })
+        .collect();
+
+    let kind = shard.build.kind;
+    let exe = Tree::decode_path(&shard.build.exe)
+        .map_err(|error| WorkError::BadShard(error.to_string()))?;
+    let build_root = places
+        .build_root
+        .canonicalize()
+        .unwrap_or_else(|_| places.build_root.clone());
+    // The folder of a lone program is not the lab's to lock: it may be the user's home.
+    let whole_build = (kind == BuildKind::Folder).then_some(&build_root);
+    let bench = Bench {
+        engine: build_root.join(exe),
+        read_only: distinct.into_iter().chain(whole_build).cloned().collect(),
+        build_root,
+        isolation: options.isolation,
+        seeding: options.seed_frames.then(Seeding::default),
+        store: Store::new(lab, runtime, stop.clone(), root.clone()),
+        stop,
+        scratch,
+    };
+
+    let rules: Vec<_> = shard
+        .targets
+        .iter()
+        .map(|target| Rules::of(target, kind))
+        .collect();
+    let mut cases = HashMap::new();
+    for (target, rules) in shard.targets.iter().zip(&rules) {
+        cases.extend(
+            target
+                .cases
+                .iter()
+                .map(|case| ((&target.id, &case.name), (target, case, rules))),
+        );
+    }
+    let mut state = State::default();
+    for assignment in &shard.cases {
+        let key = &assignment.key;
+        let unknown = || WorkError::BadShard(format!("no target has the case {key}"));
+        let (target, case, rules) = *cases.get(&(&key.target, &key.case)).ok_or_else(unknown)?;
+        let task = match (folders.get(key.target.as_str()), rules) {
+            (None, _) => Err((
+                Outcome::DataMissing,
+                "the target's folder is not on the worker".into(),
+            )),
+            (_, Err(error)) => Err((Outcome::NotRun, error.to_string())),
+            (Some(folder), Ok(rules)) => {
+                *state.uses.entry(folder.clone()).or_default() += 1;
+                let player = Player::new(target, case, kind);
+                Ok(Task {
+                    player,
+                    rules,
+                    game: &games[folder.as_path()],
+                    assignment,
+                })
+            }
+        };
+        state.waiting.push_back(Job {
+            assignment,
+            task,
+            attempt: 1,
+        });
+    }
+    let shift = Shift {
+        shard,
+        worker: &options.name,
+        bench: &bench,
+        events,
+        state: Mutex::new(state),
+    };
+    let count = options.jobs.min(shard.cases.len()).max(1);
+    let slots = (0..count).map(|index| Slot::new(root.join(format!("job-{index:04}"))));
+    shift.finish(&mut slots.collect::<Vec<_>>())
+}
+
+impl<'a> Shift<'a> {
+    fn finish(&self, slots: &mut [Slot]) -> Result<Summary, WorkError> {
+        let failure = Mutex::new(None);
+        let fail = |error| {
+            // Once the run is stopped, further failures only follow from that.
+            let mut first = lock(&failure);
+            if !self.bench.stop.is_cancelled() {
+                *first = Some(error);
+                self.bench.stop.cancel();
+            }
+        };
+        thread::scope(|scope| {
+            for slot in slots.iter_mut() {
+                let job = thread::Builder::new()
+                    .spawn_scoped(scope, || self.serve(slot).unwrap_or_else(fail));
+                job.map(drop)
+                    .map_err(WorkError::Supervision)
+                    .unwrap_or_else(fail);
+            }
+        });
+        let alone = std::mem::take(&mut lock(&self.state).alone);
+        for job in alone {
+            self.settle(job, &mut slots[0], true).unwrap_or_else(fail);
+        }
+        let failure = lock(&failure).take();
+        failure.map_or_else(|| Ok(lock(&self.state).summary), Err)
+    }
+
+    fn serve(&self, slot: &mut Slot) -> Result<(), WorkError> {
+        while let Some(job) = self.next(slot).filter(|_| !self.bench.stop.is_cancelled()) {
+            self.settle(job, slot, false)?;
+        }
+        Ok(())
+    }
+
+    /// The longest case; but a slot that has a working copy stays with its game.
+    fn next(&self, slot: &Slot) -> Option<Job<'a>> {
+        let waiting = &mut lock(&self.state).waiting;
+        let same_game = slot.copied_game().and_then(|copied| {
+            waiting
+                .iter()
+                .position(|job| job.game().is_some_and(|game| game.folder == copied))
+        });
+        waiting.remove(same_game.unwrap_or(0))
+    }
+
+    /// Makes attempts until the lab is content, or wants one that must wait until it is alone.
+    fn settle(&self, mut job: Job<'a>, slot: &mut Slot, is_alone: bool) -> Result<(), WorkError> {
+        while !self.bench.stop.is_cancelled()
+            && let Some(again) = self.attempt(&job, slot)?
+        {
+            job.attempt += 1;
+            if again == Again::Alone && !is_alone {
+                lock(&self.state).alone.push(job);
+                return Ok(());
+            }
+        }
+        if let Some(game) = job.game() {
+            let uses = *lock(&self.state)
+                .uses
+                .entry(game.folder.clone())
+                .and_modify(|uses| *uses -= 1)
+                .or_default();
+            if uses == 0 {
+                game.release();
+            }
+        }
+        Ok(())
+    }
+
+    fn attempt(&self, job: &Job<'_>, slot: &mut Slot) -> Result<Option<Again>, WorkError> {
+        let (key, attempt) = (job.assignment.key.clone(), job.attempt);
+        let _ = self.events.send(Event::Started {
+            key: key.clone(),
+            attempt,
+        });
+        let (made, under_load) = self.noting_company(|| match &job.task {
+            Ok(task) => self.bench.attempt(task, slot, attempt == 1),
+            Err((outcome, detail)) => Ok(Some(Attempt::not_made(*outcome, detail.clone()))),
+        });
+        let Some(Attempt {
+            harvest,
+            raw_log,
+            took,
+            cpu,
+        }) = made?
+        else {
+            return Ok(None);
+        };
+        let store = &self.bench.store;
+        store.supply(harvest.output.blobs(), |blob| harvest.content(blob))?;
+        let mut result = CaseResult {
+            run: self.shard.run,
+            key,
+            attempt,
+            output: harvest.output,
+            millis: took.as_millis() as u64,
+            worker: self.worker.to_owned(),
+            under_load,
+            raw_log: None,
+        };
+        let receipt = store.hand_in(&result)?;
+        let outcome = result.output.outcome;
+        if receipt.wants_raw_log && outcome.ran() {
+            let digest = Digest::of(&raw_log);
+            store.supply(vec![Blob::file(digest)], |_| Ok(raw_log.clone()))?;
+            result.raw_log = Some(digest);
+            store.hand_in(&result)?;
+        }
+        let again = receipt.again.filter(|_| attempt < MOST_ATTEMPTS);
+        let summary = &mut lock(&self.state).summary;
+        summary.finished += usize::from(attempt == 1);
+        summary.engine_cpu += cpu;
+        let CaseResult { key, millis, .. } = result;
+        let (verdict, last) = (receipt.verdict, again.is_none());
+        let _ = self.events.send(Event::Finished {
+            key,
+            attempt,
+            outcome,
+            verdict,
+            millis,
+            last,
+        });
+        Ok(again)
+    }
+
+    /// Also says whether any other case ran during `play`.
+    fn noting_company<T>(&self, play: impl FnOnce() -> T) -> (T, bool) {
+        let mut state = lock(&self.state);
+        state.running += 1;
+        state.starts += 1;
+        let (had_company, starts) = (state.running > 1, state.starts);
+        drop(state);
+        let played = play();
+        let mut state = lock(&self.state);
+        state.running -= 1;
+        (played, had_company || state.starts != starts)
+    }
+}

@@ -1,0 +1,114 @@
+//! The lab as the jobs use it: blocking calls, and each blob fetched once in a run.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use framelab_model::{Blob, CaseResult, Digest, LabLink, LinkError, Receipt, Reply};
+use tokio::runtime::Handle;
+use tokio_util::sync::CancellationToken;
+
+use crate::error::{Context, WorkError};
+use crate::lock;
+
+/// How long a finished result may take to reach the lab once the run is stopped.
+const LAST_CALL: Duration = Duration::from_secs(5);
+
+type Fetch = Arc<OnceLock<Result<(), LinkError>>>;
+
+pub(crate) struct Store {
+    lab: Arc<dyn LabLink>,
+    runtime: Handle,
+    stop: CancellationToken,
+    folder: PathBuf,
+    fetches: Mutex<HashMap<Blob, Fetch>>,
+    /// The picture in each file seen so far, by the digest of the file's bytes.
+    pictures: Mutex<HashMap<Digest, Digest>>,
+}
+
+impl Store {
+    pub fn new(
+        lab: Arc<dyn LabLink>,
+        runtime: Handle,
+        stop: CancellationToken,
+        folder: PathBuf,
+    ) -> Self {
+        Self {
+            lab,
+            runtime,
+            stop,
+            folder,
+            fetches: Mutex::default(),
+            pictures: Mutex::default(),
+        }
+    }
+
+    /// A blob's bytes.
+    pub fn read(&self, blob: Blob) -> Result<Vec<u8>, WorkError> {
+        let path = self.folder.join(blob.to_string().replace(' ', "-"));
+        let fetch = lock(&self.fetches).entry(blob).or_default().clone();
+        fetch
+            .get_or_init(|| self.call(self.lab.fetch(blob, &path)))
+            .clone()?;
+        fs::read(&path).writing(&path)
+    }
+
+    /// A blob's bytes, unless the lab has lost it.
+    pub fn read_if_held(&self, blob: Blob) -> Result<Option<Vec<u8>>, WorkError> {
+        match self.read(blob) {
+            Err(WorkError::Link(LinkError::NotFound(_))) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Uploads those of the blobs that the lab lacks.
+    pub fn supply(
+        &self,
+        mut blobs: Vec<Blob>,
+        content: impl Fn(Blob) -> Result<Vec<u8>, WorkError>,
+    ) -> Result<(), WorkError> {
+        // What came from the lab in this run has been checked already.
+        blobs.retain(|blob| {
+            lock(&self.fetches).get(blob).and_then(|fetch| fetch.get()) != Some(&Ok(()))
+        });
+        if blobs.is_empty() {
+            return Ok(());
+        }
+        for blob in self.call(self.lab.missing(&blobs))? {
+            let mut file = tempfile::NamedTempFile::new_in(&self.folder).writing(&self.folder)?;
+            file.write_all(&content(blob)?).writing(&self.folder)?;
+            self.call(self.lab.upload(blob, file.path()))?;
+        }
+        Ok(())
+    }
+
+    pub fn hand_in(&self, result: &CaseResult) -> Result<Receipt, WorkError> {
+        Ok(self.call(self.lab.hand_in(result))?)
+    }
+
+    /// The picture in a file with this digest, if one has been decoded.
+    pub fn known_picture(&self, file: Digest) -> Option<Digest> {
+        lock(&self.pictures).get(&file).copied()
+    }
+
+    pub fn remember_picture(&self, file: Digest, picture: Digest) {
+        lock(&self.pictures).insert(file, picture);
+    }
+
+    fn call<T>(&self, mut reply: Reply<'_, T>) -> Result<T, LinkError> {
+        self.runtime.block_on(async {
+            if let Some(answer) = self.stop.run_until_cancelled(&mut reply).await {
+                return answer;
+            }
+            let late = tokio::time::timeout(LAST_CALL, reply).await;
+            late.unwrap_or_else(|_| {
+                Err(LinkError::Failed(
+                    "the run was stopped before the lab answered".into(),
+                ))
+            })
+        })
+    }
+}

@@ -1,0 +1,162 @@
+//! The warden's own process.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+use std::thread;
+
+use framelab_judge::log::SET_UP_DONE;
+use framelab_judge::outcome::Exit;
+use rustix::io::Errno;
+use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
+
+use super::{GRACE, Orders, Report, processes};
+use crate::lock;
+
+/// What the thread that waits and the thread that listens to the lab share.
+struct State {
+    running: Option<Pid>,
+    is_stopped: bool,
+}
+
+static STATE: Mutex<State> = Mutex::new(State {
+    running: None,
+    is_stopped: false,
+});
+
+pub(super) fn serve() -> io::Result<()> {
+    // Ctrl-C and a signal to the lab's group must reach neither the warden nor the engine.
+    process::setsid()?;
+    let mut lab = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let mut line = String::new();
+    BufReader::new(&lab).read_line(&mut line)?;
+    let orders: Orders = serde_json::from_str(&line)?;
+    let report = match isolate(&orders) {
+        Ok(()) => supervise(&orders, lab.try_clone()?)?,
+        Err(error) => Report::NotIsolated(error.to_string()),
+    };
+    lab.write_all(&serde_json::to_vec(&report)?)
+}
+
+#[cfg(target_os = "linux")]
+fn isolate(orders: &Orders) -> io::Result<()> {
+    orders
+        .overlay
+        .as_ref()
+        .map_or(Ok(()), super::namespace::enter)?;
+    // Children that leave their group or session, or lose their parent, still end up here.
+    Ok(process::set_child_subreaper(Some(process::getpid()))?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn isolate(_: &Orders) -> io::Result<()> {
+    Err(io::Error::other("workers need Linux"))
+}
+
+fn supervise(orders: &Orders, mut lab: UnixStream) -> io::Result<Report> {
+    // Polling is too slow for an engine that writes one file as fast as it can.
+    lower_limit(Resource::Fsize, orders.largest_file)?;
+    lower_limit(Resource::Core, 0)?;
+    thread::Builder::new().spawn(move || {
+        let _ = lab.read(&mut [0]);
+        signal(Signal::TERM);
+        thread::sleep(GRACE);
+        signal(Signal::KILL);
+    })?;
+    let ended = play(orders);
+    end_children();
+    Ok(match ended {
+        Ok((exit, set_up_failed)) => Report::Ended {
+            exit,
+            set_up_failed,
+            cpu: processes::children_cpu(),
+        },
+        Err(error) => Report::NotStarted(error.to_string()),
+    })
+}
+
+fn lower_limit(resource: Resource, most: u64) -> io::Result<()> {
+    let most = Some(most.min(process::getrlimit(resource).current.unwrap_or(u64::MAX)));
+    Ok(process::setrlimit(
+        resource,
+        Rlimit {
+            current: most,
+            maximum: most,
+        },
+    )?)
+}
+
+/// Gives the last exit, and whether it was the set-up command's.
+fn play(orders: &Orders) -> io::Result<(Exit, bool)> {
+    std::env::set_current_dir(&orders.cwd)?;
+    if !orders.setup.is_empty() {
+        let exit = run(&orders.setup, orders)?;
+        if exit != Exit::Code(0) {
+            return Ok((exit, true));
+        }
+        writeln!(io::stdout(), "\n{SET_UP_DONE}")?;
+    }
+    Ok((run(&orders.command, orders)?, false))
+}
+
+fn run(words: &[OsString], orders: &Orders) -> io::Result<Exit> {
+    let (program, args) = words
+        .split_first()
+        .ok_or_else(|| io::Error::other("the command is empty"))?;
+    let mut command = Command::new(program);
+    command
+        .args(args)
+        .env_clear()
+        .envs(orders.env.iter().cloned());
+    command.stdin(Stdio::null()).process_group(0);
+    let mut state = lock(&STATE);
+    if state.is_stopped {
+        return Ok(Exit::Signal(Signal::TERM.as_raw()));
+    }
+    let cannot_start = |error| io::Error::other(format!("cannot start {program:?}: {error}"));
+    let child = Pid::from_child(&command.spawn().map_err(cannot_start)?);
+    state.running = Some(child);
+    drop(state);
+    loop {
+        match process::wait(WaitOptions::empty()) {
+            Ok(Some((pid, status))) if pid == child => {
+                lock(&STATE).running = None;
+                let code = || Exit::Code(status.exit_status().unwrap_or(-1));
+                return Ok(status.terminating_signal().map_or_else(code, Exit::Signal));
+            }
+            Ok(_) | Err(Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+}
+
+/// Signals the running command's group, and lets no other command start.
+fn signal(signal: Signal) {
+    let mut state = lock(&STATE);
+    state.is_stopped = true;
+    if let Some(pid) = state.running {
+        let reached_group = process::kill_process_group(pid, signal).is_ok();
+        if !reached_group || signal == Signal::KILL {
+            let _ = process::kill_process(pid, signal);
+        }
+    }
+}
+
+/// Kills what the engine left. Each child that dies hands its own children to the warden.
+fn end_children() {
+    let me = process::getpid();
+    loop {
+        match process::wait(WaitOptions::NOHANG) {
+            Ok(Some(_)) | Err(Errno::INTR) => {}
+            Ok(None) => {
+                processes::kill_all(|process| process.parent == me.as_raw_pid());
+                thread::sleep(processes::TIME_TO_DIE);
+            }
+            Err(_) => return,
+        }
+    }
+}

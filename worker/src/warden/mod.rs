@@ -1,0 +1,83 @@
+//! Process supervision. Each case runs under a warden: this program, started again, which
+//! outlives the engine and all its children, and ends them if the lab asks or dies.
+//!
+//! The warden's standard input is a socket. The lab sends its [`Orders`] as a line of JSON, and
+//! closes its side to stop the case; so does the kernel if the lab is killed. The warden answers
+//! with a [`Report`]. Its standard output and error are the case's log.
+
+mod inside;
+#[cfg(target_os = "linux")]
+mod namespace;
+mod processes;
+mod watch;
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use framelab_judge::outcome::Exit;
+use serde::{Deserialize, Serialize};
+pub(crate) use watch::{Watched, watch};
+
+/// The first argument of a process that is to be a warden.
+const FLAG: &str = "--be-warden";
+/// The time between SIGTERM and SIGKILL.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// Takes over the process if [`work`](crate::work) started it to supervise a case, and otherwise
+/// returns at once. A program that calls `work` must call this first in `main`.
+pub fn become_warden_if_asked() {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|first| first == FLAG)
+    {
+        std::process::exit(i32::from(inside::serve().is_err()));
+    }
+}
+
+/// What to run. Paths are `OsString`s, which JSON carries whatever their bytes.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Orders {
+    pub setup: Vec<OsString>,
+    pub command: Vec<OsString>,
+    pub env: Vec<(String, OsString)>,
+    pub cwd: OsString,
+    pub largest_file: u64,
+    pub overlay: Option<Overlay>,
+}
+
+/// The mounts of a case that runs in namespaces of its own.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Overlay {
+    /// What the game's folder is made of, from the top down.
+    pub layers: Vec<OsString>,
+    /// The case's folder, which holds the three named below. Its neighbours are hidden.
+    pub slot: OsString,
+    pub read_only: Vec<OsString>,
+    /// The program, which the user of the namespace must still be able to reach.
+    pub engine: OsString,
+}
+
+impl Overlay {
+    /// Where the overlay is mounted.
+    pub const GAME: &str = "game";
+    /// Where writes to it land.
+    pub const UPPER: &str = "upper";
+    /// The kernel's own.
+    pub const WORK: &str = "work";
+}
+
+/// How it went.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Report {
+    Ended {
+        exit: Exit,
+        /// The exit is the set-up command's.
+        set_up_failed: bool,
+        /// Of the engine and all its children.
+        cpu: Duration,
+    },
+    /// The program could not be started.
+    NotStarted(String),
+    /// The system refused the namespaces or the mounts, and nothing ran.
+    NotIsolated(String),
+}

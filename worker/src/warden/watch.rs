@@ -1,0 +1,196 @@
+//! The lab's side: starts a warden, gathers the log, and says when the case must stop.
+
+use std::io::{self, PipeReader, Read, Write};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use framelab_model::Ending;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::process::Pid;
+use tokio_util::sync::CancellationToken;
+
+use super::{FLAG, GRACE, Orders, Report, processes};
+
+/// How often the lab looks up from the log.
+const TICK: Duration = Duration::from_millis(100);
+/// A warden that has not ended this long after it was told to is killed.
+const PATIENCE: Duration = GRACE.saturating_mul(10);
+
+/// All that was seen of a case's processes, which are gone.
+pub(crate) struct Watched {
+    /// None if the warden itself was killed.
+    pub report: Option<Report>,
+    pub ended: Ending,
+    pub log: Vec<u8>,
+}
+
+/// Runs a case to its end. `inspect` is called now and then, and may give a reason to stop it.
+pub(crate) fn watch(
+    orders: &Orders,
+    timeout: Duration,
+    most_log: u64,
+    stop: &CancellationToken,
+    mut inspect: impl FnMut() -> Option<Ending>,
+) -> io::Result<Watched> {
+    let (pipe, writer) = io::pipe()?;
+    rustix::io::ioctl_fionbio(&pipe, true)?;
+    let mut log = Log {
+        pipe,
+        bytes: Vec::new(),
+        most: most_log,
+        is_over: false,
+        is_open: true,
+    };
+    let mut warden = Warden::start(orders, writer)?;
+    let started = Instant::now();
+    let mut next_look = started + TICK;
+    let mut cut: Option<(Ending, Instant)> = None;
+    loop {
+        let has_ended = wait_for_either(&warden.socket, &log)?;
+        log.read_some()?;
+        let now = Instant::now();
+        if has_ended || cut.is_some_and(|(_, since)| now > since + PATIENCE) {
+            warden.has_ended = has_ended;
+            break;
+        }
+        let reason = if cut.is_some() {
+            None
+        } else if log.is_over {
+            Some(Ending::LogCap)
+        } else if stop.is_cancelled() || now - started >= timeout {
+            Some(Ending::Time)
+        } else if now >= next_look {
+            let reason = inspect();
+            // Looking at a large folder takes long, and must stay a small part of the work.
+            next_look = now + TICK.max((now.elapsed() * 50).min(TICK * 10));
+            reason
+        } else {
+            None
+        };
+        if let Some(reason) = reason {
+            cut = Some((reason, now));
+            if reason == Ending::FrameLimit {
+                // What the engine says about being stopped is no part of a complete play.
+                log.most = log.bytes.len() as u64;
+            }
+            let _ = warden.socket.shutdown(Shutdown::Write);
+        }
+    }
+    let report = warden.finish()?;
+    while log.read_some()? && !log.is_over {}
+    let by_itself = if log.is_over {
+        Ending::LogCap
+    } else {
+        Ending::Engine
+    };
+    Ok(Watched {
+        report,
+        ended: cut.map_or(by_itself, |(reason, _)| reason),
+        log: log.bytes,
+    })
+}
+
+/// Sleeps for a tick at most, and says whether the warden has reported or died.
+fn wait_for_either(socket: &UnixStream, log: &Log) -> io::Result<bool> {
+    let mut sources = [
+        PollFd::new(socket, PollFlags::IN),
+        PollFd::new(&log.pipe, PollFlags::IN),
+    ];
+    let tick = Timespec {
+        tv_sec: 0,
+        tv_nsec: TICK.subsec_nanos().into(),
+    };
+    match poll(&mut sources[..1 + usize::from(log.is_open)], Some(&tick)) {
+        Ok(_) | Err(Errno::INTR) => Ok(!sources[0].revents().is_empty()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Standard output and error share a pipe, which keeps their order.
+struct Log {
+    pipe: PipeReader,
+    bytes: Vec<u8>,
+    most: u64,
+    is_over: bool,
+    is_open: bool,
+}
+
+impl Log {
+    /// Says whether there was anything to read.
+    fn read_some(&mut self) -> io::Result<bool> {
+        let mut buffer = [0; 16 << 10];
+        let count = match self.pipe.read(&mut buffer) {
+            Ok(count) => count,
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(false),
+            Err(error) => return Err(error),
+        };
+        let kept = (self.most - self.bytes.len() as u64).min(count as u64) as usize;
+        self.bytes.extend(&buffer[..kept]);
+        self.is_over |= kept < count;
+        self.is_open = count > 0;
+        Ok(count > 0)
+    }
+}
+
+struct Warden {
+    process: Child,
+    socket: UnixStream,
+    has_ended: bool,
+}
+
+impl Warden {
+    fn start(orders: &Orders, log: io::PipeWriter) -> io::Result<Self> {
+        let (mut socket, theirs) = UnixStream::pair()?;
+        // This name holds even if the program's file is replaced during a run.
+        let process = Command::new("/proc/self/exe")
+            .arg0("framelab")
+            .arg(FLAG)
+            .env_clear()
+            .stdin(OwnedFd::from(theirs))
+            .stdout(log.try_clone()?)
+            .stderr(log)
+            .spawn()?;
+        let mut line = serde_json::to_vec(orders)?;
+        line.push(b'\n');
+        // A warden that is gone already is found out by its missing report.
+        let _ = socket.write_all(&line);
+        Ok(Self {
+            process,
+            socket,
+            has_ended: false,
+        })
+    }
+
+    fn finish(&mut self) -> io::Result<Option<Report>> {
+        let mut answer = Vec::new();
+        if self.has_ended {
+            let _ = self.socket.read_to_end(&mut answer);
+        }
+        let report = serde_json::from_slice(&answer).ok();
+        if report.is_none() {
+            // Until the warden is waited for, its id can name no other session.
+            let session = Pid::from_child(&self.process).as_raw_pid();
+            let deadline = Instant::now() + PATIENCE;
+            while processes::kill_all(|process| process.session == session)
+                && Instant::now() < deadline
+            {
+                thread::sleep(processes::TIME_TO_DIE);
+            }
+        }
+        self.process.wait()?;
+        Ok(report)
+    }
+}
+
+impl Drop for Warden {
+    fn drop(&mut self) {
+        let _ = self.socket.shutdown(Shutdown::Write);
+        let _ = self.process.wait();
+    }
+}
