@@ -52,7 +52,7 @@ impl Drawn {
     }
 
     /// Whether a stored picture may stand for it. One that the lab has lost may not.
-    fn is_like(
+    fn resembles(
         self,
         stored: Digest,
         threshold: &Threshold,
