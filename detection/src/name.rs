@@ -50,6 +50,11 @@ pub fn encode_path(path: &str) -> String {
     })
 }
 
+/// Decodes each component of a `/`-separated path once.
+pub fn decode_path(path: &str) -> String {
+    map_components(path, decode)
+}
+
 /// A `/`-separated path for people to read: each component is decoded until it is stable, since
 /// ScummVM's screenshots and reports encode names more than once.
 ///
@@ -63,6 +68,39 @@ pub fn display(path: &str) -> String {
 /// The spelling that an entry needs to match this path on disk: decoded once, then encoded.
 pub fn as_matched(path: &str) -> String {
     map_components(path, |component| encode(&decode(component)))
+}
+
+/// Like [`as_matched`], for a path that may have been encoded several times over.
+pub(crate) fn encoded_once(path: &str) -> String {
+    map_components(path, |component| encode(&decode_fully(component)))
+}
+
+/// A path on disk as the detector compares it: encoded, and blind to ASCII case.
+pub(crate) fn match_key(path: &str) -> String {
+    as_matched(path).to_ascii_lowercase()
+}
+
+/// The folder of a path with its closing `/`, and the last component.
+pub(crate) fn split_last(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |at| at + 1))
+}
+
+/// Like [`display`], with control characters spelt out, so that it fits in a one-line message.
+pub fn printable(path: &str) -> String {
+    without_controls(&display(path))
+}
+
+/// Spells out the control characters of a text.
+pub fn without_controls(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
 }
 
 fn map_components(path: &str, map: impl Fn(&str) -> String) -> String {
