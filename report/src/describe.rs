@@ -43,7 +43,10 @@ pub fn title(case: &CaseReport) -> String {
         outcome(case.outcome) + &cause.unwrap_or_default()
     };
     let title = match case.verdict {
-        _ if case.group.is_some() => case.group.clone().unwrap_or_default(),
+        // A new case has nothing to be like but its own failure, which is told better below.
+        Verdict::Broken | Verdict::Changed if case.group.is_some() => {
+            case.group.clone().unwrap_or_default()
+        }
         Verdict::Removed => "no longer in its target".to_owned(),
         Verdict::Flaky => "attempts on one build disagree".to_owned(),
         Verdict::Changed if !changes.explanations.is_empty() => {

@@ -1,0 +1,170 @@
+//! The pictures that show what happened to a case.
+
+use std::collections::HashSet;
+
+use framelab_frames::{Picture, draw_difference};
+use framelab_history::Lab;
+use framelab_model::{Blob, CaseReport, Digest, ReferenceCheck, RunId, Target, Threshold};
+use framelab_report::{count, describe, printable};
+use serde::Serialize;
+
+use super::OfflineError;
+use super::folder::Folder;
+
+/// Distinct changes of one case, the most visible first.
+const MAX_STRIPS: usize = 4;
+
+/// Pictures that are looked at side by side.
+#[derive(Serialize)]
+pub(super) struct Strip {
+    caption: String,
+    figures: Vec<Figure>,
+}
+
+#[derive(Serialize)]
+struct Figure {
+    label: &'static str,
+    src: Option<String>,
+    /// Why there is no picture.
+    absent: &'static str,
+}
+
+pub(super) struct Painter<'a> {
+    pub lab: &'a Lab,
+    pub run: RunId,
+    pub targets: Vec<Target>,
+    pub folder: &'a mut Folder,
+}
+
+impl Painter<'_> {
+    /// Its changed frames and failed references, or else its last picture.
+    pub fn strips(&mut self, case: &CaseReport) -> Result<Vec<Strip>, OfflineError> {
+        let mut strips = Vec::new();
+        for check in case
+            .references
+            .iter()
+            .filter(|it| !it.passed)
+            .take(MAX_STRIPS)
+        {
+            strips.extend(self.reference(case, check)?);
+        }
+        let mut changes: Vec<_> = case.comparison.frame_changes.iter().collect();
+        changes.sort_by(|a, b| {
+            let paired = (b.old.and(b.new).is_some()).cmp(&a.old.and(a.new).is_some());
+            paired.then(b.visibility.total_cmp(&a.visibility))
+        });
+        let mut seen = HashSet::new();
+        for change in changes
+            .iter()
+            .filter(|it| seen.insert((it.old, it.new)))
+            .take(MAX_STRIPS)
+        {
+            let alike = changes
+                .iter()
+                .filter(|it| (it.old, it.new) == (change.old, change.new));
+            let mut caption = describe::frame_change(change);
+            if let more @ 1.. = alike.count() - 1 {
+                caption += &format!(", and the same in {}", count(more, "other frame"));
+            }
+            let threshold = self.lab.threshold(self.run, &case.key())?;
+            let pair = [change.old, change.new].map(|it| it.map(Blob::picture));
+            strips.push(self.compare(caption, ["Before", "After"], pair, &threshold)?);
+        }
+        if let (true, Some(last)) = (strips.is_empty(), case.picture) {
+            let figures = vec![self.figure("Last picture", Some(Blob::picture(last)))?];
+            strips.push(Strip {
+                caption: String::new(),
+                figures,
+            });
+        }
+        Ok(strips)
+    }
+
+    /// The address of a picture, or of a reference picture in whatever format it came.
+    pub fn picture(&mut self, blob: Blob) -> Result<Option<String>, OfflineError> {
+        let lab = self.lab;
+        self.folder.file(blob.digest, "png", || {
+            let bytes = lab.blobs().read(blob).ok()?;
+            match framelab_frames::is_png(&bytes) {
+                true => Some(bytes),
+                false => Some(Picture::decode(&bytes).ok()?.to_png()),
+            }
+        })
+    }
+
+    /// The address of a log. The mark tells a browser its encoding, which no header can here.
+    pub fn log(&mut self, log: Digest) -> Result<Option<String>, OfflineError> {
+        let text = || Some(format!("\u{feff}{}", self.lab.blobs().text(log).ok()?).into_bytes());
+        self.folder.file(log, "txt", text)
+    }
+
+    fn reference(
+        &mut self,
+        case: &CaseReport,
+        check: &ReferenceCheck,
+    ) -> Result<Option<Strip>, OfflineError> {
+        let target = self.targets.iter().filter(|it| it.id == case.target);
+        let cases = target
+            .flat_map(|it| &it.cases)
+            .filter(|it| it.name == case.case);
+        let found = cases.flat_map(|it| &it.references).find(|it| {
+            it.picture.name == check.reference
+                && (it.frame.is_none() || check.frame.is_none() || it.frame == check.frame)
+        });
+        let Some(reference) = found.cloned() else {
+            return Ok(None);
+        };
+        let attempts = self.lab.attempts(self.run, &case.key())?;
+        let failed = attempts
+            .iter()
+            .filter(|it| it.output.references.contains(check));
+        let drawn = failed
+            .flat_map(|it| &it.output.frames)
+            .find(|it| Some(&it.name) == check.frame.as_ref());
+        let pair = [
+            Some(Blob::file(reference.picture.digest)),
+            drawn.map(|it| Blob::picture(it.kept)),
+        ];
+        let caption = format!("against {}", printable(&check.reference));
+        self.compare(caption, ["Reference", "Drawn"], pair, &reference.threshold)
+            .map(Some)
+    }
+
+    fn compare(
+        &mut self,
+        caption: String,
+        labels: [&'static str; 2],
+        [old, new]: [Option<Blob>; 2],
+        threshold: &Threshold,
+    ) -> Result<Strip, OfflineError> {
+        let mut figures = vec![self.figure(labels[0], old)?, self.figure(labels[1], new)?];
+        if let (Some(old), Some(new)) = (old, new) {
+            let decode = |blob| Picture::decode(&self.lab.blobs().read(blob).ok()?).ok();
+            let draw = || Some(draw_difference(&decode(old)?, &decode(new)?, threshold).to_png());
+            let src = self
+                .folder
+                .file(Digest::of_json(&(old, new, threshold)), "png", draw)?;
+            figures.push(Figure {
+                label: "Difference",
+                src,
+                absent: "It needs both pictures",
+            });
+        }
+        Ok(Strip { caption, figures })
+    }
+
+    fn figure(&mut self, label: &'static str, blob: Option<Blob>) -> Result<Figure, OfflineError> {
+        Ok(match blob {
+            Some(blob) => Figure {
+                label,
+                src: self.picture(blob)?,
+                absent: "The lab no longer has this picture",
+            },
+            None => Figure {
+                label,
+                src: None,
+                absent: "No such frame",
+            },
+        })
+    }
+}
