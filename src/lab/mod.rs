@@ -1,16 +1,56 @@
 //! Running cases, and what is done with a run afterwards.
 
+mod choice;
+mod compare;
+pub mod engine;
+pub mod execute;
 pub mod git;
 pub mod location;
+mod log;
+mod progress;
+mod report;
+mod resume;
+mod review;
 pub mod revision;
+pub mod run;
+mod runs;
+pub mod show;
+
+use framelab_model::Decision;
 
 use crate::exit::Finish;
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Run a build over the targets, and say what changed
+    Run(Box<run::Args>),
+    /// List the lab's runs
+    Runs(runs::Args),
+    /// Show a run again, as it is judged now
+    Report(report::Args),
+    /// Compare one run with another
+    Compare(compare::Args),
+    /// Print a case's log
+    Log(log::Args),
+    /// Accept a run's changes, or some of them
+    Approve(review::Args),
+    /// Mark a run's changes, or some of them, as regressions
+    Reject(review::Args),
+    /// Take back the decision on a run's changes, or some of them
+    Undo(review::Args),
+}
 
 impl Command {
     pub fn run(self) -> Finish {
-        match self {}
+        match self {
+            Self::Run(args) => args.run(),
+            Self::Runs(args) => args.run(),
+            Self::Report(args) => args.run(),
+            Self::Compare(args) => args.run(),
+            Self::Log(args) => args.run(),
+            Self::Approve(args) => args.run(Decision::Approved),
+            Self::Reject(args) => args.run(Decision::Rejected),
+            Self::Undo(args) => args.run(Decision::Undecided),
+        }
     }
 }

@@ -1,0 +1,71 @@
+//! Choosing among the cases of a stored run.
+
+use framelab_model::{CaseReport, RunReport};
+use globset::Glob;
+
+use crate::exit::Failure;
+
+/// The cases that the filters name; with no filter, all. Each filter must name something.
+pub fn choose<'a>(
+    report: &'a RunReport,
+    targets: &[String],
+    cases: &[String],
+) -> Result<Vec<&'a CaseReport>, Failure> {
+    let all = report.cases.iter().collect();
+    // Upstream's ids are `name:platform (version)`, and people type the name.
+    let of_targets = narrow(all, targets, "target", |case| {
+        [
+            &case.target,
+            case.target
+                .rsplit_once(':')
+                .map_or(&case.target, |(name, _)| name),
+        ]
+    });
+    of_targets
+        .and_then(|chosen| narrow(chosen, cases, "case", |case| [&case.case, &case.name]))
+        .map_err(|what| {
+            Failure::usage(format!(
+                "run {0} has no {what}; `framelab report {0} --all` lists its cases",
+                report.summary.run
+            ))
+        })
+}
+
+fn narrow<'a>(
+    cases: Vec<&'a CaseReport>,
+    filters: &[String],
+    kind: &str,
+    names: impl Fn(&CaseReport) -> [&str; 2],
+) -> Result<Vec<&'a CaseReport>, String> {
+    let mut wanted = vec![filters.is_empty(); cases.len()];
+    for typed in filters {
+        // A name that exists is not also a pattern: approving `a[1]` must not approve `a1`.
+        let is_exact = cases
+            .iter()
+            .any(|case| names(case).contains(&typed.as_str()));
+        let pattern = Glob::new(typed)
+            .ok()
+            .filter(|_| !is_exact)
+            .map(|glob| glob.compile_matcher());
+        let is_named = |name: &str| {
+            name == typed
+                || pattern
+                    .as_ref()
+                    .is_some_and(|pattern| pattern.is_match(name))
+        };
+        let mut found = false;
+        for (case, wanted) in cases.iter().zip(&mut wanted) {
+            if names(case).into_iter().any(is_named) {
+                (*wanted, found) = (true, true);
+            }
+        }
+        if !found {
+            return Err(format!("{kind} {typed:?}"));
+        }
+    }
+    Ok(cases
+        .into_iter()
+        .zip(wanted)
+        .filter_map(|(case, wanted)| wanted.then_some(case))
+        .collect())
+}

@@ -1,0 +1,104 @@
+//! A judged run in the forms that were asked for, and the exit code that goes with it.
+
+use std::fs;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use framelab_history::Lab;
+use framelab_model::{RunReport, Status};
+
+use crate::exit::{Exit, Failure, Finish};
+use crate::output;
+
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub struct ShowArgs {
+    /// Print JSON in place of the summary
+    #[arg(long)]
+    pub json: bool,
+    /// List every case in the summary, and not only the news
+    #[arg(long, conflicts_with = "json")]
+    pub all: bool,
+    /// Also write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Also write Markdown
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Also write a report with pictures, which opens without a server, as DIR/index.html
+    #[arg(long, value_name = "DIR")]
+    pub html: Option<PathBuf>,
+}
+
+impl ShowArgs {
+    /// Refuses places that no report can be written to, before hours are spent on a run.
+    pub fn check(&self) -> Result<(), Failure> {
+        for (flag, path, is_folder) in [
+            ("junit", &self.junit, false),
+            ("markdown", &self.markdown, false),
+            ("html", &self.html, true),
+        ] {
+            let Some(path) = path else { continue };
+            let Some(existing) = path.ancestors().find(|place| place.exists()) else {
+                continue;
+            };
+            let is_in_the_way = if existing == path && !is_folder {
+                existing.is_dir()
+            } else {
+                !existing.is_dir()
+            };
+            if is_in_the_way {
+                let kind = if existing.is_dir() { "folder" } else { "file" };
+                return Err(Failure::usage(format!(
+                    "--{flag} {}: {} is a {kind}; name another place",
+                    path.display(),
+                    existing.display()
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn show(&self, lab: &Lab, report: &RunReport) -> Finish {
+        let exit = self.show_without_pictures(report)?;
+        if let Some(dir) = &self.html {
+            let _ = (lab, dir);
+        }
+        Ok(exit)
+    }
+
+    /// All but the HTML report, which needs the lab's pictures.
+    pub fn show_without_pictures(&self, report: &RunReport) -> Finish {
+        let colour = std::io::stdout().is_terminal()
+            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        match (self.json, self.all) {
+            (true, _) => output::json(report)?,
+            (false, true) => output::text(&framelab_report::full_text(report, colour))?,
+            (false, false) => output::text(&framelab_report::text(report, colour))?,
+        }
+        if let Some(file) = &self.junit {
+            write(file, &framelab_report::junit(report).map_err(Failure::lab)?)?;
+        }
+        if let Some(file) = &self.markdown {
+            write(file, &framelab_report::markdown(report))?;
+        }
+        Ok(report.summary.status.into())
+    }
+}
+
+fn write(file: &Path, text: &str) -> Result<(), Failure> {
+    file.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(file, text))
+        .map_err(|error| Failure::lab(error).context(format!("cannot write {}", file.display())))
+}
+
+impl From<Status> for Exit {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Quiet => Self::Quiet,
+            Status::News => Self::News,
+            Status::Incomplete => Self::Incomplete,
+        }
+    }
+}
