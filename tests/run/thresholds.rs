@@ -1,0 +1,144 @@
+//! What counts as another picture, and what is stored.
+
+use framelab_testkit::{flat_png, png};
+use serde_json::json;
+
+use crate::bench::{Bench, Scene, frame_changes, greys, pictures};
+
+/// A black frame of 10 by 10 whose first pixels are white.
+fn specks(count: u32) -> Scene {
+    pictures(vec![png(10, 10, |x, y| {
+        if y * 10 + x < count {
+            [255; 4]
+        } else {
+            [0, 0, 0, 255]
+        }
+    })])
+}
+
+#[test]
+fn only_a_changed_or_new_picture_is_stored() {
+    let bench = Bench::new();
+    bench.play(greys(&[0, 0, 50]));
+    assert_eq!(bench.stored_pictures(), 2);
+    bench.play(greys(&[0, 2, 48])).is(0, "same");
+    assert_eq!(bench.stored_pictures(), 2);
+    let case = bench.play(greys(&[0, 3, 50, 50])).is(1, "changed");
+    assert_eq!(frame_changes(&case), ["2 pixels 64", "4 added 0"]);
+    assert_eq!(bench.stored_pictures(), 3);
+}
+
+#[test]
+fn a_drift_of_one_per_run_is_caught_once_it_adds_up() {
+    let bench = Bench::new();
+    let verdicts: Vec<_> = (100..=106)
+        .map(|level| bench.play(greys(&[level])).case("intro")["verdict"].clone())
+        .collect();
+    assert_eq!(
+        verdicts,
+        ["new", "same", "same", "changed", "same", "same", "changed"]
+    );
+}
+
+#[test]
+fn a_count_or_a_percentage_of_pixels_may_differ() {
+    for allowance in ["pixels = 3", "percent = 3"] {
+        let bench = Bench::new();
+        bench.target(&["intro"], &format!("threshold = {{ {allowance} }}"));
+        bench.play(specks(0));
+        bench.play(specks(3)).is(0, "same");
+        assert_eq!(
+            frame_changes(&bench.play(specks(4)).is(1, "changed")),
+            ["1 pixels 4"]
+        );
+    }
+}
+
+#[test]
+fn only_pixels_outside_the_masks_count() {
+    let bench = Bench::new();
+    bench.target(
+        &["intro"],
+        "masks = [{ x = 0, y = 0, width = 10, height = 1 }]",
+    );
+    bench.play(specks(0));
+    bench.play(specks(10)).is(0, "same");
+    assert_eq!(
+        frame_changes(&bench.play(specks(11)).is(1, "changed")),
+        ["1 pixels 1"]
+    );
+}
+
+#[test]
+fn another_size_is_a_change_under_any_threshold() {
+    let bench = Bench::new();
+    bench.target(&["intro"], "threshold = { pixels = 1000 }");
+    bench.play(greys(&[0]));
+    let case = bench
+        .play(pictures(vec![flat_png(8, 7, [0; 3])]))
+        .is(1, "changed");
+    assert_eq!(case["frame_changes"][0]["kind"], "resized");
+}
+
+#[test]
+fn pixels_that_are_both_fully_transparent_are_equal() {
+    let bench = Bench::new();
+    bench.play(pictures(vec![png(4, 4, |_, _| [255, 0, 0, 0])]));
+    bench
+        .play(pictures(vec![png(4, 4, |_, _| [0, 255, 0, 0])]))
+        .is(0, "same");
+    bench
+        .play(pictures(vec![png(4, 4, |_, _| [0, 255, 0, 1])]))
+        .is(1, "changed");
+}
+
+#[test]
+fn a_comparison_that_needs_dropped_pixels_says_so_and_is_not_green() {
+    let bench = Bench::new();
+    bench.play(greys(&[104]));
+    bench.play(greys(&[100])).is(1, "changed");
+    // Within the tolerance of run 2, so its pixels are dropped.
+    bench.play(greys(&[102])).is(0, "same");
+    let case = bench
+        .framelab(&["compare", "1", "3", "--json"])
+        .is(1, "changed");
+    assert_eq!(
+        (&case["exact"], &case["notes"]),
+        (&json!(false), &json!(["not_exact"]))
+    );
+    assert_eq!(
+        bench
+            .framelab(&["compare", "2", "3", "--json"])
+            .is(0, "same")["exact"],
+        true
+    );
+
+    bench.target(&["intro"], "threshold = { tolerance = 0 }");
+    bench.play(greys(&[99])).is(1, "changed");
+    bench.target(&["intro"], "");
+    bench.play(greys(&[97])).is(0, "same");
+    // It drew 97, which is past the tolerance from run 2, but only the 99 that stood for it is kept.
+    assert_eq!(
+        bench
+            .framelab(&["compare", "2", "5", "--json"])
+            .is(3, "same")["exact"],
+        false
+    );
+}
+
+#[test]
+fn a_damaged_baseline_is_never_taken_for_the_same_and_is_mended_when_next_seen() {
+    let bench = Bench::new();
+    let digest = bench.play(greys(&[0])).case("intro")["picture"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    let file = bench.path(&format!(".framelab/pictures/{}/{digest}.png", &digest[..2]));
+    let sound = std::fs::read(&file).unwrap();
+    std::fs::write(&file, &sound[..sound.len() / 2]).unwrap();
+    let ended = bench.play_with(greys(&[99]), &["--branch", "topic"]);
+    assert_eq!(ended.is(1, "changed")["exact"], false);
+    assert!(ended.stderr.contains("damaged"), "{ended:#?}");
+    bench.play(greys(&[0])).is(0, "same");
+    assert_eq!(std::fs::read(&file).unwrap(), sound);
+}
