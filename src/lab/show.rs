@@ -62,7 +62,7 @@ impl ShowArgs {
     pub fn show(&self, lab: &Lab, report: &RunReport) -> Finish {
         let exit = self.show_without_pictures(report)?;
         if let Some(dir) = &self.html {
-            let _ = (lab, dir);
+            framelab_dashboard::offline::write(lab, report, dir).map_err(Failure::lab)?;
         }
         Ok(exit)
     }
