@@ -1,0 +1,91 @@
+//! The host: the only layer that touches files. It reads movies from one folder, and writes
+//! pictures and snapshots into another.
+
+mod folder;
+mod recorder;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::limits;
+use crate::playback::{Ending, Host, OpenError, Player, Settings, Title};
+use folder::Folder;
+use recorder::Recorder;
+
+/// Where a play's results go.
+#[derive(Debug, Clone)]
+pub struct Output {
+    /// Gets `1.png`, `2.png` and so on, and the pictures that the movie asks for by name.
+    pub folder: PathBuf,
+    /// Whether to write the globals of each frame to `state.jsonl` there.
+    pub state: bool,
+}
+
+/// What a play came to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Played {
+    pub ending: Ending,
+    pub frames: u32,
+}
+
+/// Why there was no play, or no record of it. A fault in a movie's Lingo is an [`Ending`], not one of these.
+#[derive(Debug, thiserror::Error)]
+pub enum PlayError {
+    #[error("{0}")]
+    Open(String),
+    #[error("cannot write the results to {}", .0.display())]
+    Output(PathBuf, #[source] io::Error),
+    #[error("cannot start a thread to play on")]
+    Thread(#[source] io::Error),
+}
+
+/// Plays a movie to its end, and writes its log to `log`.
+pub fn play(
+    movie: &Path,
+    settings: Settings,
+    output: &Output,
+    log: &mut (dyn Write + Send),
+) -> Result<Played, PlayError> {
+    // Handlers and frames nest on the machine's stack, so its size must be known.
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .name("player".into())
+            .stack_size(limits::STACK_BYTES);
+        let playing = thread.spawn_scoped(scope, move || play_here(movie, settings, output, log));
+        playing
+            .map_err(PlayError::Thread)?
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn play_here(
+    movie: &Path,
+    settings: Settings,
+    output: &Output,
+    log: &mut dyn Write,
+) -> Result<Played, PlayError> {
+    let unwritable = |error| PlayError::Output(output.folder.clone(), error);
+    let unopenable =
+        |error: OpenError| PlayError::Open(recorder::printable(&error.to_string()).into_owned());
+    let (folder, file) = Folder::open(movie)
+        .map_err(|error| unopenable(OpenError::Unreadable(movie.display().to_string(), error)))?;
+    let mut recorder = Recorder::new(folder, output, log);
+    let (ending, frames) = match Title::open(&recorder, file) {
+        Ok(title) => {
+            recorder.prepare().map_err(unwritable)?;
+            Player::new(&mut recorder, title, settings)
+                .run()
+                .map_err(unwritable)?
+        }
+        Err(mistake @ OpenError::Syntax { .. }) => {
+            recorder
+                .log(&format!("ERROR: {mistake}"))
+                .map_err(unwritable)?;
+            (Ending::Failed(mistake.to_string()), 0)
+        }
+        Err(error) => return Err(unopenable(error)),
+    };
+    recorder.finish().map_err(unwritable)?;
+    Ok(Played { ending, frames })
+}

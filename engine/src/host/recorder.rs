@@ -1,0 +1,152 @@
+//! Writes what a play produces: the log, pictures and snapshots.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
+
+use super::{Folder, Output};
+use crate::compositor::{Compositor, Picture};
+use crate::limits;
+use crate::lingo::{Name, Value};
+use crate::playback::{File, Host, Scene};
+
+const STATE_FILE: &str = "state.jsonl";
+
+pub struct Recorder<'a> {
+    folder: Folder,
+    output: &'a Output,
+    log: BufWriter<&'a mut dyn Write>,
+    state: Option<BufWriter<fs::File>>,
+    compositor: Option<Compositor>,
+    /// The last picture and its PNG. Most frames repeat, and need no second encoding.
+    last: Option<(Picture, Vec<u8>)>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(folder: Folder, output: &'a Output, log: &'a mut dyn Write) -> Self {
+        Self {
+            folder,
+            output,
+            log: BufWriter::new(log),
+            state: None,
+            compositor: None,
+            last: None,
+        }
+    }
+
+    /// Makes the output folder. An earlier play's frames are removed from it, lest they pass for this one's.
+    pub fn prepare(&mut self) -> io::Result<()> {
+        fs::create_dir_all(&self.output.folder)?;
+        for name in (1..).map(|number: u64| format!("{number}.png")) {
+            match fs::remove_file(self.output.folder.join(name)) {
+                Err(error) if error.kind() == ErrorKind::NotFound => break,
+                removed => removed?,
+            }
+        }
+        if self.output.state {
+            self.state = Some(BufWriter::new(fs::File::create(
+                self.output.folder.join(STATE_FILE),
+            )?));
+        }
+        Ok(())
+    }
+
+    pub fn finish(&mut self) -> io::Result<()> {
+        self.state.as_mut().map_or(Ok(()), Write::flush)?;
+        unless_reader_left(self.log.flush())
+    }
+}
+
+impl Host for Recorder<'_> {
+    fn find(&self, folder: &Path, path: &str, endings: &[&str]) -> io::Result<Option<File>> {
+        self.folder.find(folder, path, endings)
+    }
+
+    fn list(&self, folder: &Path, path: &str) -> Vec<String> {
+        self.folder.list(folder, path)
+    }
+
+    fn log(&mut self, line: &str) -> io::Result<()> {
+        unless_reader_left(writeln!(self.log, "{}", printable(line)))
+    }
+
+    fn show(&mut self, scene: Scene) {
+        match &mut self.compositor {
+            Some(compositor) => compositor.show(scene),
+            None => self.compositor = Some(Compositor::new(scene)),
+        }
+    }
+
+    fn frame(&mut self, number: u32, globals: &BTreeMap<Name, Value>) -> io::Result<()> {
+        if let Some(state) = &mut self.state {
+            let mut room = limits::SNAPSHOT_BYTES;
+            let entry = |(name, value): (&Name, &Value)| {
+                (name.written().to_owned(), value.to_json(0, &mut room))
+            };
+            let globals = serde_json::Value::from_iter(globals.iter().map(entry));
+            writeln!(state, r#"{{"frame": {number}, "globals": {globals}}}"#)?;
+        }
+        self.screenshot(&number.to_string())?;
+        // A play that is killed has then logged all that its pictures show.
+        self.finish()
+    }
+
+    fn screenshot(&mut self, name: &str) -> io::Result<()> {
+        let changed = self
+            .compositor
+            .as_mut()
+            .and_then(Compositor::changed_picture);
+        if let Some(picture) =
+            changed.filter(|picture| self.last.as_ref().is_none_or(|last| last.0 != *picture))
+        {
+            let png = encode(&picture)?;
+            self.last = Some((picture, png));
+        }
+        let Some((_, png)) = &self.last else {
+            return Ok(());
+        };
+        fs::write(self.output.folder.join(format!("{name}.png")), png)
+    }
+}
+
+/// An indexed PNG: this is where indices meet colours.
+fn encode(picture: &Picture) -> io::Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(
+        &mut file,
+        picture.size.width() as u32,
+        picture.size.height() as u32,
+    );
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(picture.palette.colours().as_flattened());
+    encoder.set_compression(png::Compression::Fastest);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&picture.indices)?;
+    writer.finish()?;
+    Ok(file)
+}
+
+/// Control characters are escaped, so that a movie's text can neither forge a line nor drive a terminal.
+pub fn printable(line: &str) -> Cow<'_, str> {
+    if !line.contains(char::is_control) {
+        return line.into();
+    }
+    let escaped = |character: char| match character {
+        control if control.is_control() => control.escape_default().to_string(),
+        plain => plain.to_string(),
+    };
+    line.chars().map(escaped).collect::<String>().into()
+}
+
+/// `framelab play … | head` still writes its pictures.
+fn unless_reader_left(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|error| {
+        if error.kind() == ErrorKind::BrokenPipe {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
+}

@@ -1,0 +1,60 @@
+//! Time as a movie sees it. Nothing sleeps, and nothing reads the machine's clock.
+
+use jiff::SignedDuration;
+use jiff::civil::{DateTime, date};
+
+/// A clock that frames and Lingo steps move forward.
+#[derive(Debug, Clone)]
+pub struct Clock {
+    start: DateTime,
+    micros: u64,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self::starting_at(date(2000, 1, 1).at(0, 0, 0, 0))
+    }
+}
+
+impl Clock {
+    /// Steps take time too, so that a loop that waits for the timer ends.
+    const STEPS_PER_TICK: u64 = 1000;
+
+    pub fn starting_at(start: DateTime) -> Self {
+        Self { start, micros: 0 }
+    }
+
+    pub(super) fn pass_frame(&mut self, frames_per_second: u8) {
+        self.micros += 1_000_000u64.div_ceil(frames_per_second.max(1).into());
+    }
+
+    pub(super) fn pass_ticks(&mut self, ticks: u32) {
+        self.micros = self
+            .micros
+            .saturating_add((u64::from(ticks) * 1_000_000).div_ceil(60))
+            .min(u64::MAX / 128);
+    }
+
+    /// Sixtieths of a second since the start.
+    pub(super) fn ticks(&self, steps: u64) -> i32 {
+        (self.micros * 60 / 1_000_000 + steps / Self::STEPS_PER_TICK)
+            .try_into()
+            .unwrap_or(i32::MAX)
+    }
+
+    /// `the long date` and its like, in the forms of a United States system.
+    pub(super) fn formatted(&self, property: &str, steps: u64) -> Option<String> {
+        let format = match property {
+            "date" | "short date" => "%-m/%-d/%y",
+            "abbr date" => "%a, %b %-d, %Y",
+            "long date" => "%A, %B %-d, %Y",
+            "time" | "short time" | "abbr time" => "%-I:%M %p",
+            "long time" => "%-I:%M:%S %p",
+            _ => return None,
+        };
+        let now = self
+            .start
+            .saturating_add(SignedDuration::from_secs((self.ticks(steps) / 60).into()));
+        Some(now.strftime(format).to_string())
+    }
+}
