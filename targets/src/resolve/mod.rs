@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use framelab_model::{Digest, Driver, Target};
+use framelab_model::{DataHome, Digest, Driver, Target};
 
 use crate::cases::Contents;
 use crate::data::walk;
@@ -103,6 +103,16 @@ impl Resolver<'_> {
             if found {
                 self.check_rules(&names);
                 self.check_game(folder);
+            }
+            if let (Some(source), DataHome::Worker { .. }) = (sources.first(), &target.data.home) {
+                let message =
+                    format!("{source:?} is a movie's source, which workers do not compile");
+                self.note(
+                    MistakeKind::Invalid,
+                    &declared.path.span,
+                    message,
+                    r#"remove data = "worker""#,
+                );
             }
             for name in names {
                 let source = sources.contains(&name).then(|| folder.join(&name));
