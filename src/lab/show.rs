@@ -56,7 +56,8 @@ impl ShowArgs {
                 )));
             }
         }
-        Ok(())
+        let html = self.html.as_deref().map(framelab_dashboard::offline::check);
+        html.unwrap_or(Ok(())).map_err(Failure::input)
     }
 
     pub fn show(&self, lab: &Lab, report: &RunReport) -> Finish {

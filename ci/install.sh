@@ -1,0 +1,47 @@
+# Sourced by ci/test and ci/lint: installs what they need and is missing, and says where it is.
+# All but Chromium goes into one folder, FRAMELAB_TOOLS. What cannot be had fails in CI; elsewhere
+# the tests that need it say that they were skipped.
+# shellcheck shell=bash
+
+tools=${FRAMELAB_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/framelab-tools}
+export FRAMELAB_ENGINES=${FRAMELAB_ENGINES:-$tools/engines}
+export FRAMELAB_VENV=${FRAMELAB_VENV:-$tools/venv}
+
+# provide WHAT COMMAND...
+provide() {
+  local what=$1
+  shift
+  "$@" >&2 && return
+  echo "Could not install $what." >&2
+  [[ -z ${CI:-} ]]
+}
+
+python_tools() {
+  local wanted installed=$FRAMELAB_VENV/installed.txt
+  wanted=$(cat ci/requirements.txt ci/buildbot/requirements.txt)
+  [[ -f $installed && $(<"$installed") == "$wanted" ]] && return
+  python3 -m venv "$FRAMELAB_VENV" &&
+    "$FRAMELAB_VENV/bin/pip" install --quiet --requirement ci/requirements.txt &&
+    echo "$wanted" >"$installed"
+}
+
+# apt_packages PACKAGE...
+apt_packages() {
+  local as_root=()
+  [[ $EUID -eq 0 ]] || as_root=(sudo --non-interactive)
+  "${as_root[@]}" apt-get -qq update &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends "$@"
+}
+
+browser() {
+  command -v chromedriver >/dev/null || apt_packages chromium chromium-driver
+}
+
+install_for_tests() {
+  provide "Chromium (Debian's chromium and chromium-driver)" browser &&
+    provide "Buildbot" python_tools &&
+    provide "ScummVM 2.7.0" ci/get-scummvm bookworm "$FRAMELAB_ENGINES/bookworm" &&
+    provide "ScummVM 2.9.0" ci/get-scummvm trixie "$FRAMELAB_ENGINES/trixie" &&
+    provide "ScummVM's detection table" ci/get-detection-table "$FRAMELAB_ENGINES" &&
+    provide "two free games" ci/get-games "$FRAMELAB_ENGINES/games"
+}
