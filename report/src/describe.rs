@@ -129,14 +129,22 @@ pub fn details(case: &CaseReport, depth: Depth) -> Vec<String> {
         None => format!("no frame was drawn to match {}", check.reference),
     }));
     lines.mismatches(case);
-    // A mismatch's own error line says nothing more than the list above.
-    let is_told = |line: &str| !case.mismatches.is_empty() && line.contains("rect check for line");
+    // Some error lines say nothing that has not been said above.
+    let is_told = |line: &str| {
+        (!case.mismatches.is_empty() && line.contains("rect check for line"))
+            || case.detail.as_ref().is_some_and(|it| it.ends_with(line))
+    };
     let (noun, errors) = match case.baseline {
         Some(_) if case.verdict != Verdict::Same => ("new error", &changes.new_errors),
         _ => ("error", &case.log_errors),
     };
     lines.errors(noun, errors.iter().filter(|line| !is_told(line)));
-    lines.errors("former error", changes.gone_errors.iter());
+    match changes.gone_errors.len() {
+        gone @ 1.. if depth == Depth::Brief => lines
+            .lines
+            .push(format!("{} gone", count(gone, "former error"))),
+        _ => lines.errors("former error", changes.gone_errors.iter()),
+    }
     lines.tail(&case.log_tail);
     lines.plain(
         case.notes

@@ -6,6 +6,7 @@
 pub mod describe;
 mod junit;
 mod markdown;
+mod next;
 pub mod notice;
 mod outline;
 mod runs;
@@ -15,7 +16,8 @@ mod words;
 
 pub use junit::{JunitError, junit};
 pub use markdown::markdown;
+pub use next::Whereabouts;
 pub use outline::{Group, Outline, Section, Tone};
 pub use runs::runs_table;
-pub use text::{full_text, text};
+pub use text::{Terminal, full_text, text};
 pub use words::{columns, count, printable};

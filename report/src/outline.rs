@@ -32,8 +32,6 @@ pub struct Outline<'a> {
     pub sections: Vec<Section<'a>>,
     /// Counts, test totals and notes.
     pub totals: Vec<String>,
-    /// Commands, each with what it does.
-    pub next: Vec<(String, &'static str)>,
 }
 
 /// Cases that mean the same for the commit.
@@ -156,7 +154,6 @@ impl<'a> Outline<'a> {
             about: about(report),
             sections: sections.collect(),
             totals: totals(report),
-            next: next(report),
         }
     }
 }
@@ -317,32 +314,4 @@ fn totals(report: &RunReport) -> Vec<String> {
         );
     }
     lines
-}
-
-fn next(report: &RunReport) -> Vec<(String, &'static str)> {
-    let (run, counts) = (report.summary.run, &report.summary.counts);
-    let mut next = Vec::new();
-    if counts.outcomes.contains_key(&Outcome::DataMissing) {
-        next.push((
-            "framelab targets check".to_owned(),
-            "say which folders are missing",
-        ));
-    }
-    if counts.missing > 0 && report.against.is_none() {
-        next.push((
-            format!("framelab run --resume {run}"),
-            "run the missing cases",
-        ));
-    }
-    if counts.undecided + counts.rejected > 0 {
-        next.push(("framelab serve".to_owned(), "review the news in a browser"));
-        if report.against.is_none() {
-            next.push((
-                format!("framelab report {run} --html report"),
-                "or write it as a static page",
-            ));
-            next.push((format!("framelab approve {run}"), "accept all of it"));
-        }
-    }
-    next
 }

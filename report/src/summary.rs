@@ -1,5 +1,8 @@
 //! As much of an outline as a person will read: what the terminal and Markdown both show.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use framelab_model::CaseReport;
 
 use crate::describe::{self, Depth, WIDTH};
@@ -34,40 +37,50 @@ pub(crate) struct Item<'a> {
 
 /// With `all`, nothing is left out.
 pub(crate) fn parts<'a>(outline: &'a Outline, cases: usize, all: bool) -> Vec<Part<'a>> {
-    let with_news = outline
-        .sections
-        .iter()
-        .filter(|it| it.tone == Tone::News)
-        .count()
-        .max(1);
+    let all = all || cases <= FEW_CASES;
+    let with_news = outline.sections.iter().filter(|it| it.tone == Tone::News);
+    let with_news = with_news.count().max(1);
     let part = |section: &'a Section| {
         let (most, mut budget) = match section.tone {
-            _ if all || cases <= FEW_CASES => (usize::MAX, usize::MAX),
+            _ if all => (usize::MAX, usize::MAX),
             Tone::News => (
                 NEWS_GROUPS.min(2 * NEWS_GROUPS / with_news),
                 DETAIL_LINES / with_news,
             ),
             _ => (OTHER_GROUPS, 0),
         };
-        let (shown, rest) = section.groups.split_at(most.min(section.groups.len()));
-        let left: usize = rest.iter().map(|group| group.cases.len()).sum();
+        let groups = &section.groups;
+        let chosen = by_claim(groups).into_iter().take(most);
+        let items: BTreeMap<_, _> = chosen
+            .map(|at| (at, item(&groups[at], all, &mut budget)))
+            .collect();
+        let left = section.size() - items.values().map(|it| it.size).sum::<usize>();
+        let rest = format!(
+            "… and {} in {}",
+            count(left, "more case"),
+            count(groups.len() - items.len(), "group")
+        );
         Part {
             heading: format!("{}: {}", section.title, count(section.size(), "case")),
             tone: section.tone,
-            items: shown
-                .iter()
-                .map(|group| item(group, all || cases <= FEW_CASES, &mut budget))
-                .collect(),
-            rest: (left > 0).then(|| {
-                format!(
-                    "… and {} in {}",
-                    count(left, "more case"),
-                    count(rest.len(), "group")
-                )
-            }),
+            items: items.into_values().collect(),
+            rest: (left > 0).then_some(rest),
         }
     };
     outline.sections.iter().map(part).collect()
+}
+
+/// The order in which groups get room: the worst one, the two largest, then the rest from the
+/// worst. A change that reaches many cases is the likeliest to be the commit's main effect.
+fn by_claim(groups: &[Group]) -> Vec<usize> {
+    let mut largest: Vec<_> = (0..groups.len())
+        .filter(|&at| groups[at].cases.len() > 1)
+        .collect();
+    largest.sort_by_key(|&at| Reverse(groups[at].cases.len()));
+    largest.truncate(2);
+    let mut order: Vec<_> = (0..groups.len()).collect();
+    order.sort_by_key(|at| *at > 0 && !largest.contains(at));
+    order
 }
 
 fn item<'a>(group: &'a Group, all: bool, budget: &mut usize) -> Item<'a> {
@@ -86,14 +99,18 @@ fn item<'a>(group: &'a Group, all: bool, budget: &mut usize) -> Item<'a> {
     } else {
         usize::from(*budget > 0)
     };
-    let (first, others) = group.cases.split_at(described);
-    for case in first {
-        let mut details = describe::details(case, if all { Depth::Full } else { Depth::Brief });
-        details.retain(|line| !group.title.ends_with(line.as_str()));
-        *budget = budget.saturating_sub(details.len() + 1);
-        item.described.push((case, details));
+    for (at, &case) in group.cases.iter().enumerate() {
+        if at < described {
+            let mut details = describe::details(case, if all { Depth::Full } else { Depth::Brief });
+            details.retain(|line| !group.title.ends_with(line.as_str()));
+            *budget = budget.saturating_sub(details.len() + 1);
+            item.described.push((case, details));
+        } else if at > 0 && group.cases[at - 1].target == case.target {
+            item.others.push(clip(&case.name, WIDTH));
+        } else {
+            item.others.push(describe::name(case));
+        }
     }
-    item.others = others.iter().map(|case| describe::name(case)).collect();
     item
 }
 

@@ -3,21 +3,48 @@
 use framelab_model::RunReport;
 
 use crate::describe;
+use crate::next::{self, Whereabouts};
 use crate::outline::{Outline, Tone};
 use crate::summary::{self, Item, OTHER_NAMES};
 use crate::words::{count, some_of};
 
-/// A summary that leads with what is new, and stays short however large the run.
+/// How a summary is printed.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Terminal<'a> {
+    pub colour: bool,
+    /// Gives the details of every case that is not simply well.
+    pub all: bool,
+    pub lab: Whereabouts<'a>,
+}
+
+impl Terminal<'_> {
+    /// A summary that leads with what is new, and stays short however large the run.
+    pub fn summary(self, report: &RunReport) -> String {
+        lay_out(report, self)
+    }
+}
+
+/// The short summary of a run in the usual lab.
 pub fn text(report: &RunReport, colour: bool) -> String {
-    lay_out(report, Paint(colour), false)
+    Terminal {
+        colour,
+        ..Terminal::default()
+    }
+    .summary(report)
 }
 
-/// The same, with the details of every case that is not simply well.
+/// The same, with nothing left out.
 pub fn full_text(report: &RunReport, colour: bool) -> String {
-    lay_out(report, Paint(colour), true)
+    Terminal {
+        colour,
+        all: true,
+        ..Terminal::default()
+    }
+    .summary(report)
 }
 
-fn lay_out(report: &RunReport, paint: Paint, all: bool) -> String {
+fn lay_out(report: &RunReport, Terminal { colour, all, lab }: Terminal) -> String {
+    let paint = Paint(colour);
     let outline = Outline::of(report);
     let mut lines = vec![
         paint.tone(outline.tone, &outline.headline),
@@ -31,16 +58,16 @@ fn lay_out(report: &RunReport, paint: Paint, all: bool) -> String {
     }
     lines.push(String::new());
     lines.extend_from_slice(&outline.totals);
-    if !outline.next.is_empty() {
+    let next = next::commands(report, lab);
+    if !next.is_empty() {
         lines.push("\nNext:".to_owned());
     }
-    let width = outline
-        .next
+    let width = next
         .iter()
-        .map(|(command, _)| command.len())
+        .map(|(command, _)| command.chars().count())
         .max()
         .unwrap_or(0);
-    for (command, purpose) in &outline.next {
+    for (command, purpose) in &next {
         lines.push(format!(
             "  {command:width$}  {}",
             paint.faint(&format!("# {purpose}"))

@@ -1,10 +1,12 @@
 //! The pictures that show what happened to a case.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use framelab_frames::{Picture, draw_difference};
 use framelab_history::Lab;
-use framelab_model::{Blob, CaseReport, Digest, ReferenceCheck, RunId, Target, Threshold};
+use framelab_model::{
+    Blob, CaseReport, Digest, FrameChange, ReferenceCheck, RunId, Target, Threshold,
+};
 use framelab_report::{count, describe, printable};
 use serde::Serialize;
 
@@ -48,22 +50,12 @@ impl Painter<'_> {
         {
             strips.extend(self.reference(case, check)?);
         }
-        let mut changes: Vec<_> = case.comparison.frame_changes.iter().collect();
-        changes.sort_by(|a, b| {
-            let paired = (b.old.and(b.new).is_some()).cmp(&a.old.and(a.new).is_some());
-            paired.then(b.visibility.total_cmp(&a.visibility))
-        });
-        let mut seen = HashSet::new();
-        for change in changes
-            .iter()
-            .filter(|it| seen.insert((it.old, it.new)))
+        for (change, frames) in distinct(&case.comparison.frame_changes)
+            .into_iter()
             .take(MAX_STRIPS)
         {
-            let alike = changes
-                .iter()
-                .filter(|it| (it.old, it.new) == (change.old, change.new));
             let mut caption = describe::frame_change(change);
-            if let more @ 1.. = alike.count() - 1 {
+            if let more @ 1.. = frames - 1 {
                 caption += &format!(", and the same in {}", count(more, "other frame"));
             }
             let threshold = self.lab.threshold(self.run, &case.key())?;
@@ -167,4 +159,26 @@ impl Painter<'_> {
             },
         })
     }
+}
+
+/// The first change for each pair of pictures, with the number of frames that share it. Pairs come
+/// before lone pictures, and what stays in view before a flash.
+fn distinct(changes: &[FrameChange]) -> Vec<(&FrameChange, usize)> {
+    let mut places = HashMap::new();
+    let mut found = Vec::new();
+    for change in changes {
+        let at = *places
+            .entry((change.old, change.new))
+            .or_insert(found.len());
+        if at == found.len() {
+            found.push((change, 0));
+        }
+        found[at].1 += 1;
+    }
+    let weight = |&(change, frames): &(&FrameChange, usize)| match change.old.and(change.new) {
+        Some(_) => change.visibility * frames as f32,
+        None => -1.0,
+    };
+    found.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+    found
 }

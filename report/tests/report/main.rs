@@ -3,7 +3,7 @@
 mod runs;
 
 use framelab_model::{CaseReport, LineDifference, Outcome, RunReport, Verdict};
-use framelab_report::{full_text, junit, markdown, runs_table, text};
+use framelab_report::{Terminal, Whereabouts, full_text, junit, markdown, runs_table, text};
 
 use runs::{approved, case, known_failure, missing, mixed, news, recoloured, run};
 
@@ -133,4 +133,37 @@ fn long_lines_are_shown_where_they_part() {
 fn colour_is_used_only_when_asked_for() {
     assert!(text(&mixed(), true).starts_with("\u{1b}[1;33mRun 2"));
     assert!(!text(&mixed(), false).contains('\u{1b}'));
+}
+
+#[test]
+fn a_suggested_command_names_its_lab() {
+    let summary = |lab| {
+        Terminal {
+            lab,
+            ..Terminal::default()
+        }
+        .summary(&mixed())
+    };
+    assert!(
+        summary(Whereabouts::Folder("ann's lab".as_ref()))
+            .contains(r"framelab approve 2 --lab 'ann'\''s lab' ")
+    );
+    let remote = summary(Whereabouts::Server("http://127.0.0.1:1/lab/"));
+    assert!(
+        remote.contains("http://127.0.0.1:1/lab/runs/2 ") && !remote.contains("framelab approve")
+    );
+}
+
+#[test]
+fn a_change_in_many_cases_is_not_crowded_out_by_worse_ones() {
+    let lone = (0..50).map(|n| CaseReport {
+        group: Some(format!("change {n}")),
+        ..recoloured("lone", 1000)
+    });
+    let many = (0..18).map(|n| recoloured(&format!("INK{n}"), 1));
+    let summary = text(&run(lone.chain(many).collect()), false);
+    assert!(
+        summary.contains("(18 cases)\n    game / INK0: ok") && summary.contains("also INK1, INK2"),
+        "{summary}"
+    );
 }
