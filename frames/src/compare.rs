@@ -2,7 +2,7 @@
 
 use framelab_model::{Difference, Threshold};
 
-use crate::marks::{Marks, count_bits, mark_row, words_for};
+use crate::marks::{Marks, mark_row, words_for};
 use crate::picture::{Picture, canvas};
 use crate::regions::Tiles;
 use crate::{cause, visibility};
@@ -13,10 +13,7 @@ pub fn count(old: &Picture, new: &Picture, threshold: &Threshold) -> u64 {
     let size = canvas(old.size(), new.size());
     let mut marks = vec![0; words_for(size.width)];
     (0..size.height)
-        .map(|y| {
-            mark_row(old.row(y), new.row(y), y, threshold, &mut marks);
-            count_bits(&marks)
-        })
+        .map(|y| mark_row(old.row(y), new.row(y), y, threshold, &mut marks))
         .sum()
 }
 

@@ -10,26 +10,30 @@ pub(crate) fn differs(old: Rgba, new: Rgba, tolerance: u8) -> bool {
     old[3] | new[3] != 0 && (0..4).any(|channel| old[channel].abs_diff(new[channel]) > tolerance)
 }
 
-/// Writes a set bit for each pixel that differs, the leftmost lowest. The rows are equally long.
-pub(crate) fn mark(old: &[Rgba], new: &[Rgba], tolerance: u8, marks: &mut [u64]) {
+/// Writes a set bit for each pixel that differs, the leftmost lowest, and counts them. The rows
+/// are equally long.
+pub(crate) fn mark(old: &[Rgba], new: &[Rgba], tolerance: u8, marks: &mut [u64]) -> u32 {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: the function's one demand is AVX2, which this processor was just seen to have.
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") {
+        // SAFETY: the function demands only these two features, which were just seen to be there.
         #[allow(unsafe_code, reason = "choosing instructions at run time")]
         return unsafe { avx2::mark(old, new, tolerance, marks) };
     }
-    mark_portably(old, new, tolerance, marks);
+    mark_portably(old, new, tolerance, marks)
 }
 
-fn mark_portably(old: &[Rgba], new: &[Rgba], tolerance: u8, marks: &mut [u64]) {
+fn mark_portably(old: &[Rgba], new: &[Rgba], tolerance: u8, marks: &mut [u64]) -> u32 {
+    let mut count = 0;
     for ((old, new), word) in old.chunks(WORD).zip(new.chunks(WORD)).zip(marks) {
         *word = 0;
         if old != new {
             for (bit, (&old, &new)) in old.iter().zip(new).enumerate() {
                 *word |= u64::from(differs(old, new, tolerance)) << bit;
             }
+            count += word.count_ones();
         }
     }
+    count
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -40,40 +44,42 @@ mod avx2 {
 
     use super::{WORD, mark_portably};
 
-    #[target_feature(enable = "avx2")]
-    pub(super) fn mark(old: &[Rgba], new: &[Rgba], tolerance: u8, marks: &mut [u64]) {
+    #[target_feature(enable = "avx2,popcnt")]
+    pub(super) fn mark(old: &[Rgba], new: &[Rgba], tolerance: u8, marks: &mut [u64]) -> u32 {
         let (old_words, old_rest) = old.as_chunks::<WORD>();
         let (new_words, new_rest) = new.as_chunks::<WORD>();
         let (marks, last) = marks.split_at_mut(old_words.len());
         let limit = _mm256_set1_epi8(tolerance.cast_signed());
+        let mut count = 0;
         for ((old, new), word) in old_words.iter().zip(new_words).zip(marks) {
-            *word = mark_word(bytemuck::cast(*old), bytemuck::cast(*new), limit);
+            let [old, new]: [[[__m256i; 4]; 2]; 2] = [bytemuck::cast(*old), bytemuck::cast(*new)];
+            let (left, right) = (
+                alike_32(old[0], new[0], limit),
+                alike_32(old[1], new[1], limit),
+            );
+            *word = !(u64::from(left) | u64::from(right) << 32);
+            count += word.count_ones();
         }
-        mark_portably(old_rest, new_rest, tolerance, last);
+        count + mark_portably(old_rest, new_rest, tolerance, last)
     }
 
+    /// A set bit for each of 32 pixels that does not differ.
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn mark_word(old: [__m256i; 8], new: [__m256i; 8], limit: __m256i) -> u64 {
-        let zero = _mm256_setzero_si256();
-        let mut unequal = zero;
-        for lane in 0..8 {
-            unequal = _mm256_or_si256(unequal, _mm256_xor_si256(old[lane], new[lane]));
-        }
-        if _mm256_testz_si256(unequal, unequal) == 1 {
-            return 0;
-        }
-        let mut alike = 0;
-        for lane in 0..8 {
-            let (old, new) = (old[lane], new[lane]);
-            let distance = _mm256_or_si256(_mm256_subs_epu8(old, new), _mm256_subs_epu8(new, old));
-            let excess = _mm256_subs_epu8(distance, limit);
-            let alpha = _mm256_srli_epi32::<24>(_mm256_or_si256(old, new));
-            // The lesser is 0 if the pixels are near, or both transparent.
-            let same = _mm256_cmpeq_epi32(_mm256_min_epu32(excess, alpha), zero);
-            alike |= (_mm256_movemask_ps(_mm256_castsi256_ps(same)) as u64) << (8 * lane);
-        }
-        !alike
+    fn alike_32(old: [__m256i; 4], new: [__m256i; 4], limit: __m256i) -> u32 {
+        // For each pixel a number below 256, which is 0 if the two are near or both transparent.
+        let unlike = |old, new| {
+            let (most, least) = (_mm256_max_epu8(old, new), _mm256_min_epu8(old, new));
+            let excess = _mm256_subs_epu8(_mm256_sub_epi8(most, least), limit);
+            _mm256_min_epu32(excess, _mm256_srli_epi32::<24>(most))
+        };
+        let bytes = _mm256_packus_epi16(
+            _mm256_packus_epi32(unlike(old[0], new[0]), unlike(old[1], new[1])),
+            _mm256_packus_epi32(unlike(old[2], new[2]), unlike(old[3], new[3])),
+        );
+        // Packing works within each half of a register, which shuffles the pixels in fours.
+        let bytes = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+        _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_setzero_si256())).cast_unsigned()
     }
 }
 
@@ -97,7 +103,11 @@ mod tests {
             }
             for implementation in [mark, mark_portably] {
                 let mut marks = vec![u64::MAX; expected.len()];
-                implementation(&old, &new, tolerance, &mut marks);
+                let count = implementation(&old, &new, tolerance, &mut marks);
+                assert_eq!(
+                    count,
+                    expected.iter().map(|word| word.count_ones()).sum::<u32>()
+                );
                 assert_eq!(marks, expected, "{length} pixels");
             }
         }

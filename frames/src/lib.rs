@@ -12,10 +12,12 @@ mod kernel;
 mod marks;
 mod picture;
 mod regions;
+mod stream;
 mod visibility;
 
 pub use compare::{count, measure};
 pub use decode::{DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, is_png};
 pub use draw::{draw_difference, thumbnail};
-pub use explain::explain;
+pub use explain::{describe, explain};
 pub use picture::Picture;
+pub use stream::{FileCount, Unreadable, count_files};

@@ -12,6 +12,7 @@ use crate::picture::{Picture, canvas};
 pub(crate) struct Marks {
     size: Size,
     words: Vec<u64>,
+    count: u64,
 }
 
 impl Marks {
@@ -19,18 +20,19 @@ impl Marks {
         let size = canvas(old.size(), new.size());
         let stride = words_for(size.width);
         let mut words = vec![0; stride * size.height as usize];
-        for (y, row) in (0..).zip(words.chunks_exact_mut(stride)) {
-            mark_row(old.row(y), new.row(y), y, threshold, row);
-        }
-        Self { size, words }
+        let count = (0..)
+            .zip(words.chunks_exact_mut(stride))
+            .map(|(y, row)| mark_row(old.row(y), new.row(y), y, threshold, row))
+            .sum();
+        Self { size, words, count }
     }
 
     pub(crate) const fn size(&self) -> Size {
         self.size
     }
 
-    pub(crate) fn count(&self) -> u64 {
-        count_bits(&self.words)
+    pub(crate) const fn count(&self) -> u64 {
+        self.count
     }
 
     pub(crate) fn row(&self, y: u32) -> &[u64] {
@@ -70,33 +72,38 @@ pub(crate) fn words_for(width: u32) -> usize {
     (width as usize).div_ceil(WORD)
 }
 
-pub(crate) fn count_bits(words: &[u64]) -> u64 {
-    words.iter().map(|word| u64::from(word.count_ones())).sum()
-}
-
-/// Marks row `y`. A pixel that only one side has differs, unless it is masked.
-pub(crate) fn mark_row(old: &[Rgba], new: &[Rgba], y: u32, threshold: &Threshold, row: &mut [u64]) {
-    let common = old.len().min(new.len());
-    row[common / WORD..].fill(0);
-    kernel::mark(&old[..common], &new[..common], threshold.tolerance, row);
-    edit(row, common..old.len().max(new.len()), |word, bits| {
-        word | bits
-    });
+/// Marks row `y` and counts the marks. A pixel that only one side has differs, unless it is masked.
+pub(crate) fn mark_row(
+    old: &[Rgba],
+    new: &[Rgba],
+    y: u32,
+    threshold: &Threshold,
+    row: &mut [u64],
+) -> u64 {
+    let (common, longest) = (old.len().min(new.len()), old.len().max(new.len()));
+    row[words_for(common as u32)..].fill(0);
+    let mut count = kernel::mark(&old[..common], &new[..common], threshold.tolerance, row);
+    for (index, bits) in words_over(common..longest) {
+        row[index] |= bits;
+        count += bits.count_ones();
+    }
     for mask in &threshold.masks {
         if (mask.y..mask.bottom()).contains(&y) {
-            edit(row, mask.x as usize..mask.right() as usize, |word, bits| {
-                word & !bits
-            });
+            for (index, bits) in words_over(mask.x as usize..longest.min(mask.right() as usize)) {
+                count -= (row[index] & bits).count_ones();
+                row[index] &= !bits;
+            }
         }
     }
+    count.into()
 }
 
-fn edit(row: &mut [u64], columns: Range<usize>, change: impl Fn(u64, u64) -> u64) {
-    let end = columns.end.min(row.len() * WORD);
-    let mut x = columns.start;
-    while x < end {
-        let length = (WORD - x % WORD).min(end - x);
-        row[x / WORD] = change(row[x / WORD], u64::MAX >> (WORD - length) << (x % WORD));
-        x += length;
-    }
+/// The words that some columns lie in, each with the bits of those columns.
+fn words_over(mut columns: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+    iter::from_fn(move || {
+        let x = columns.start;
+        let length = (WORD - x % WORD).min(columns.len());
+        columns.start += length;
+        (length > 0).then(|| (x / WORD, u64::MAX >> (WORD - length) << (x % WORD)))
+    })
 }

@@ -54,8 +54,11 @@ impl Picture {
     /// A row, which is empty below the picture.
     pub(crate) fn row(&self, y: u32) -> &[Rgba] {
         let width = self.size.width as usize;
-        let start = y as usize * width;
-        self.pixels.get(start..start + width).unwrap_or_default()
+        if y < self.size.height {
+            &self.pixels[y as usize * width..][..width]
+        } else {
+            &[]
+        }
     }
 
     /// The SHA-256 of the width and height, as big-endian 32-bit numbers, and then the pixels.

@@ -1,10 +1,10 @@
 //! One region, moved.
 //!
 //! Corners that went and corners that came vote for offsets. An offset is believed only when
-//! the pixels bear it out.
+//! it accounts for every pixel that differs.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use framelab_model::{Cause, Rect, Rgba};
 
@@ -12,16 +12,18 @@ use crate::marks::Marks;
 use crate::picture::Picture;
 
 /// Corners taken from the top of each picture, and the places remembered for corners that look alike.
-const CORNERS: usize = 512;
+const CORNERS: usize = 2048;
 const LOOK_ALIKES: usize = 8;
-const OFFSETS_TRIED: usize = 3;
-/// One pixel in so many may disagree.
-const SLACK: u64 = 50;
+const OFFSETS_TRIED: usize = 8;
+/// How many pixels are searched for corners.
+const SEARCHED: usize = 1 << 14;
 
 type Place = (i32, i32);
+/// A pixel's colour, and whether its left, right, upper and lower neighbours have another.
+type Look = (Rgba, [bool; 4]);
 
 pub(super) fn find(old: &Picture, new: &Picture, marks: &Marks, bounds: Rect) -> Option<Cause> {
-    let mut came: HashMap<[Rgba; 4], Vec<Place>> = HashMap::new();
+    let mut came: HashMap<Look, Vec<Place>> = HashMap::new();
     for (look, place) in corners(new, marks) {
         came.entry(look).or_default().push(place);
     }
@@ -60,18 +62,29 @@ pub(super) fn find(old: &Picture, new: &Picture, marks: &Marks, bounds: Rect) ->
         })
 }
 
-/// Squares of 2×2 at marks, whose colours change both across and down.
-fn corners(picture: &Picture, marks: &Marks) -> impl Iterator<Item = ([Rgba; 4], Place)> {
-    let ends = marks
-        .spans()
-        .flat_map(|(y, columns)| (columns.start..=columns.end).map(move |x| (x, y)));
-    ends.filter_map(|(x, y)| {
-        let (left, up) = (x.checked_sub(1)?, y.checked_sub(1)?);
-        let [a, b] = *picture.row(up).get(left as usize..)?.first_chunk()?;
-        let [c, d] = *picture.row(y).get(left as usize..)?.first_chunk()?;
-        ((a != b || c != d) && (a != c || b != d)).then_some(([a, b, c, d], (x as i32, y as i32)))
-    })
-    .take(CORNERS)
+/// The first pixels at or beside marks that end a shape both across and down.
+fn corners(picture: &Picture, marks: &Marks) -> impl Iterator<Item = (Look, Place)> {
+    let near_marks = marks.spans().flat_map(|(y, columns)| {
+        let columns = columns.start.saturating_sub(1)..columns.end + 1;
+        (y.saturating_sub(1)..y + 2).flat_map(move |y| columns.clone().map(move |x| (x, y)))
+    });
+    let mut found = HashSet::new();
+    near_marks
+        .take(SEARCHED)
+        .filter_map(move |(x, y)| {
+            let colour = picture.get(x, y)?;
+            let neighbours = [
+                (x.wrapping_sub(1), y),
+                (x + 1, y),
+                (x, y.wrapping_sub(1)),
+                (x, y + 1),
+            ];
+            let ends @ [left, right, up, down] =
+                neighbours.map(|(x, y)| picture.get(x, y) != Some(colour));
+            ((left || right) && (up || down) && found.insert((x, y)))
+                .then_some(((colour, ends), (x as i32, y as i32)))
+        })
+        .take(CORNERS)
 }
 
 fn is_borne_out(
@@ -81,25 +94,16 @@ fn is_borne_out(
     region: Rect,
     (dx, dy): Place,
 ) -> bool {
-    let total = marks.count();
     let inside = |x: i32, y: i32| {
         (region.x as i32..region.right() as i32).contains(&x)
             && (region.y as i32..region.bottom() as i32).contains(&y)
     };
     let carried =
         |x: i32, y: i32| old.get(x as u32, y as u32) == new.get((x + dx) as u32, (y + dy) as u32);
-    let mut against = 0;
-    for (y, columns) in marks.spans() {
-        for (x, y) in columns.map(|x| (x as i32, y as i32)) {
+    marks.spans().all(|(y, columns)| {
+        columns.map(|x| (x as i32, y as i32)).all(|(x, y)| {
             let (left, arrived) = (inside(x, y), inside(x - dx, y - dy));
-            let agrees = (left || arrived)
-                && (!left || carried(x, y))
-                && (!arrived || carried(x - dx, y - dy));
-            against += u64::from(!agrees);
-        }
-        if against * SLACK > total {
-            return false;
-        }
-    }
-    true
+            (left || arrived) && (!left || carried(x, y)) && (!arrived || carried(x - dx, y - dy))
+        })
+    })
 }

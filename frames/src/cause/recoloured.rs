@@ -12,6 +12,8 @@ use crate::picture::Picture;
 const BUDGET: u64 = 1 << 19;
 /// The part of the outlines that must stay where they were.
 const SAME_OUTLINES: f64 = 0.9;
+/// A new background is enough if it is this part of the difference, or keeps this part of the outlines.
+const MOSTLY: f64 = 0.5;
 
 pub(super) fn find(old: &Picture, new: &Picture, marks: &Marks) -> Option<Cause> {
     let step = marks.count().div_ceil(BUDGET) as u32;
@@ -44,13 +46,15 @@ pub(super) fn find(old: &Picture, new: &Picture, marks: &Marks) -> Option<Cause>
     }
     let ((from, to), share) = mappings.most()?;
     let background = from == background(old) && to == background(new);
-    let same_shapes = kept as f64 >= SAME_OUTLINES * (kept + altered) as f64;
-    (same_shapes || background && share >= 0.5).then_some(Cause::Recoloured {
-        from,
-        to,
-        share,
-        background,
-    })
+    let keeps = |part: f64| kept as f64 >= part * (kept + altered) as f64;
+    (keeps(SAME_OUTLINES) || background && (f64::from(share) >= MOSTLY || keeps(MOSTLY))).then_some(
+        Cause::Recoloured {
+            from,
+            to,
+            share,
+            background,
+        },
+    )
 }
 
 /// The commonest colour, judged on some rows.

@@ -2,6 +2,7 @@
 
 use std::io::{Cursor, ErrorKind};
 
+use framelab_model::Rgba;
 use image::codecs::bmp::BmpDecoder;
 use image::{ImageDecoder, ImageError};
 
@@ -18,14 +19,20 @@ pub(super) fn picture(file: &[u8]) -> Result<Picture, DecodeError> {
     if samples.is_empty() {
         return Err(corrupt("it has no pixels"));
     }
-    let mut pixels = bytemuck::zeroed_vec(area(size) as usize);
+    let mut pixels: Vec<Rgba> = bytemuck::zeroed_vec(area(size) as usize);
     widen(&samples, channels, &mut pixels);
+    // Some writers declare an alpha channel and leave it 0. Taken at their word, all their
+    // pictures would be equal.
+    if pixels.iter().all(|pixel| pixel[3] == 0) && pixels.iter().any(|pixel| *pixel != [0; 4]) {
+        pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
+    }
     Ok(Picture::new(size, pixels))
 }
 
 fn refuse(error: ImageError) -> DecodeError {
     match error {
         ImageError::IoError(io) if io.kind() == ErrorKind::UnexpectedEof => DecodeError::Truncated,
+        ImageError::Unsupported(cause) => DecodeError::Unsupported(cause.to_string()),
         other => corrupt(other),
     }
 }

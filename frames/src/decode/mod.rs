@@ -2,9 +2,11 @@
 
 mod bmp;
 mod png;
+mod rows;
 
 use framelab_model::{Rgba, Size};
 
+pub(crate) use self::rows::Rows;
 use crate::picture::{Picture, area};
 
 /// The longest side of a picture.
@@ -19,6 +21,8 @@ pub const MAX_FILE_BYTES: u64 = 320 << 20;
 pub enum DecodeError {
     #[error("it is neither a PNG nor a BMP file")]
     UnknownFormat,
+    #[error("this kind of BMP file is not read: {0}")]
+    Unsupported(String),
     #[error("the picture is cut short")]
     Truncated,
     #[error("the {format} file is damaged: {cause}")]
@@ -36,7 +40,7 @@ pub fn is_png(file: &[u8]) -> bool {
 
 pub(crate) fn picture(file: &[u8]) -> Result<Picture, DecodeError> {
     if is_png(file) {
-        png::picture(file)
+        png::Png::open(file)?.into_picture()
     } else if file.starts_with(b"BM") {
         bmp::picture(file)
     } else {

@@ -1,10 +1,12 @@
 //! Two sequences of frames, lined up by their pictures with repeats folded.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 
-use framelab_model::{Digest, Frame, FrameChange};
+use framelab_model::{Digest, Frame};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::ByName;
 
 /// Longer sequences are paired by name only: lining them up can take quadratic time.
 const MOST_HOLDS: usize = 4_000;
@@ -48,14 +50,13 @@ impl Holds {
     }
 }
 
-pub(super) fn align(old: &[Frame], new: &[Frame], changes: &[FrameChange]) -> Alignment {
+pub(super) fn align(old: &[Frame], new: &[Frame], changes: &ByName) -> Alignment {
     // A frame within the threshold counts as the old picture, whichever was stored for it.
-    let changed: HashSet<&str> = changes.iter().map(|change| &*change.frame).collect();
     let by_name: HashMap<&str, Digest> =
         old.iter().map(|frame| (&*frame.name, frame.kept)).collect();
     let before = Holds::fold(old.iter().map(|frame| frame.kept));
     let after = Holds::fold(new.iter().map(|frame| match by_name.get(&*frame.name) {
-        Some(&picture) if !changed.contains(&*frame.name) => picture,
+        Some(&picture) if !changes.contains_key(&*frame.name) => picture,
         _ => frame.kept,
     }));
     let mut found = Alignment::default();
@@ -79,7 +80,9 @@ pub(super) fn align(old: &[Frame], new: &[Frame], changes: &[FrameChange]) -> Al
                     let was = before.frames(old_hold..old_hold + 1);
                     let is = after.frames(new_hold..new_hold + 1);
                     lag = is.start as isize - was.start as isize;
-                    if was.len() != is.len() {
+                    // Under a limit on frames, the last picture only makes up for a shift.
+                    let makes_up = was.end == old.len() && is.end == new.len() && was.end == is.end;
+                    if was.len() != is.len() && !makes_up {
                         found.retimed.push((was, is));
                     }
                 }

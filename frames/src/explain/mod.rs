@@ -8,71 +8,92 @@ use std::collections::{HashMap, HashSet};
 
 use framelab_model::{Cause, Digest, Explanation, Frame, FrameChange};
 
+pub use self::words::title as describe;
+
 /// Explains `changes`, the frames that are past the threshold between `old` and `new`.
 ///
 /// There is at least one explanation whenever there is a change. Those of changed pixels come
-/// first, the one that covers most frames leading; then those of order and timing; then a blank
-/// first frame, which therefore leads only where it is all that changed.
+/// first, the one that covers most frames leading; then those of order and timing; then what
+/// concerns the first frame alone, which therefore leads only where it is all that changed.
 pub fn explain(old: &[Frame], new: &[Frame], changes: &[FrameChange]) -> Vec<Explanation> {
-    if changes.is_empty() {
-        return Vec::new();
-    }
-    let blank_start = blank_start(old, new, changes);
-    let skipped = usize::from(blank_start.is_some());
-    let rest: Vec<&FrameChange> = changes
+    let mut by_name: ByName = changes
         .iter()
-        .filter(|change| skipped == 0 || change.frame != old[0].name)
+        .map(|change| (&*change.frame, change))
         .collect();
+    let start = start(old, new, &by_name);
+    let skipped = usize::from(start.is_some());
+    if start.is_some() {
+        by_name.remove(&*old[0].name);
+    }
     let mut lines = Vec::new();
-    if !rest.is_empty() {
-        let (old, new) = (&old[skipped..], &new[skipped..]);
-        let found = align::align(old, new, changes);
-        let by_name: HashMap<&str, &FrameChange> = rest
-            .iter()
-            .map(|&change| (&*change.frame, change))
-            .collect();
-        let mut in_place = Vec::new();
-        let mut unpaired = Vec::new();
-        for (was, is) in &found.replaced {
-            let (was, is) = (&old[was.clone()], &new[is.clone()]);
-            let paired = paired(was, is, &by_name);
-            if paired.is_empty() {
-                unpaired.push(words::replaced(was, is));
-            }
-            in_place.extend(paired);
-        }
-        lines.extend(by_cause(&in_place));
-        lines.extend(unpaired.into_iter().next());
-        lines.extend(words::dropped(old, &found.dropped));
-        lines.extend(words::inserted(new, &found.inserted));
-        lines.extend(words::retimed(old, new, &found.retimed));
+    if let Some(first) = changes
+        .iter()
+        .find(|change| by_name.contains_key(&*change.frame))
+    {
+        lines = sequence(&old[skipped..], &new[skipped..], &by_name);
         if lines.is_empty() {
-            lines.push(words::renamed(&rest));
+            lines.push(words::renamed(&first.frame, by_name.len()));
         }
     }
-    lines.extend(blank_start.map(words::blank_start));
+    lines.extend(start);
     lines
 }
 
-/// Whether the old side is the blank one, where one side starts with a single blank frame.
-fn blank_start(old: &[Frame], new: &[Frame], changes: &[FrameChange]) -> Option<bool> {
-    let first = old
-        .first()
-        .filter(|first| new.first().is_some_and(|other| other.name == first.name))?;
-    let change = changes.iter().find(|change| change.frame == first.name)?;
-    let Some(Cause::Blank { was_blank }) = change.cause else {
+/// The changed frames.
+type ByName<'a> = HashMap<&'a str, &'a FrameChange>;
+
+/// The line for a first frame that one side took before the stage was drawn, or fully drawn.
+fn start(old: &[Frame], new: &[Frame], changes: &ByName) -> Option<Explanation> {
+    let ([old_1, old_2, ..], [new_1, new_2, ..]) = (old, new) else {
         return None;
     };
-    let blank = if was_blank { old } else { new };
-    (blank.get(1)?.kept != blank[0].kept).then_some(was_blank)
+    let first = changes
+        .get(&*old_1.name)
+        .filter(|_| old_1.name == new_1.name)?;
+    let (old_moves, new_moves) = (old_1.kept != old_2.kept, new_1.kept != new_2.kept);
+    if let Some(Cause::Blank { was_blank }) = first.cause {
+        let is_single = if was_blank { old_moves } else { new_moves };
+        return is_single.then(|| words::blank_start(was_blank));
+    }
+    let title = |change: &FrameChange| change.cause.as_ref().map(describe);
+    let second = changes.get(&*new_2.name);
+    let shares_cause =
+        second.is_some_and(|second| first.cause.is_some() && title(second) == title(first));
+    // If the rest has shifted, the first frame is only the start of that.
+    let has_shifted = second
+        .is_some_and(|second| second.new == first.old || second.old == first.new)
+        || old.get(2).zip(new.get(2)).is_some_and(|(old_3, new_3)| {
+            old_3.kept != new_3.kept && (old_3.kept == new_2.kept || new_3.kept == old_2.kept)
+        });
+    (old_moves != new_moves && !shares_cause && !has_shifted).then(|| words::early_start(old_moves))
+}
+
+fn sequence(old: &[Frame], new: &[Frame], changes: &ByName) -> Vec<Explanation> {
+    let found = align::align(old, new, changes);
+    let (mut in_place, mut unpaired) = (Vec::new(), Vec::new());
+    let mut length = None;
+    for (was, is) in &found.replaced {
+        let ends_both = was.end == old.len() && is.end == new.len();
+        let (was, is) = (&old[was.clone()], &new[is.clone()]);
+        let paired = paired(was, is, changes);
+        if paired.is_empty() {
+            unpaired.push((was, is));
+        } else if ends_both {
+            length = words::length(old.len(), new.len());
+        }
+        in_place.extend(paired);
+    }
+    let mut lines = by_cause(&in_place);
+    lines.extend(words::replaced(&unpaired));
+    lines.extend(words::dropped(old, &found.dropped));
+    lines.extend(words::inserted(new, &found.inserted));
+    lines.extend(words::retimed(old, new, &found.retimed));
+    lines.extend(length);
+    lines
 }
 
 /// The measured changes that compare a picture of `was` with one of `is`.
-fn paired<'a>(
-    was: &[Frame],
-    is: &[Frame],
-    by_name: &HashMap<&str, &'a FrameChange>,
-) -> Vec<&'a FrameChange> {
+fn paired<'a>(was: &[Frame], is: &[Frame], by_name: &ByName<'a>) -> Vec<&'a FrameChange> {
     let gone: HashSet<Digest> = was.iter().map(|frame| frame.kept).collect();
     let frames = if is.is_empty() { was } else { is };
     let changes = frames

@@ -1,15 +1,18 @@
 //! The wording of explanations. A group's title holds only what like changes have in common.
 
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use framelab_model::{
     Cause, Digest, Explanation, ExplanationKind as Kind, Frame, FrameChange, Rect, Rgba, Size,
 };
+use serde::Serialize;
 
 use crate::regions::union;
 
-/// The title that changes with this cause share.
-pub(super) fn title(cause: &Cause) -> String {
+/// A cause in words, without the figures in which like changes differ.
+pub fn title(cause: &Cause) -> String {
     match *cause {
         Cause::Resized { old, new } => format!("Resized from {} to {}", size(old), size(new)),
         Cause::Blank { was_blank: true } => "Drawn where it was blank".to_owned(),
@@ -47,14 +50,10 @@ pub(super) fn title(cause: &Cause) -> String {
 
 /// The line for frames, at least one, that changed in place for one cause or for none.
 pub(super) fn changed(changes: &[&FrameChange]) -> Explanation {
-    let worst = changes
-        .iter()
-        .rev()
-        .max_by_key(|change| change.pixels)
-        .expect("a cause has a frame");
+    let typical = typical(changes);
     let when = frames(&changes[0].frame, changes.len());
-    let Some(cause) = &worst.cause else {
-        return redrawn(worst, &when);
+    let Some(cause) = &typical.cause else {
+        return redrawn(typical, changes, &when);
     };
     let (kind, detail) = match *cause {
         Cause::Resized { .. } => (Kind::Resized, String::new()),
@@ -65,7 +64,7 @@ pub(super) fn changed(changes: &[&FrameChange]) -> Explanation {
                 Kind::Recoloured,
                 format!(
                     " ({percent}% of {})",
-                    amount(worst.pixels, "differing pixel")
+                    amount(typical.pixels, "differing pixel")
                 ),
             )
         }
@@ -79,37 +78,70 @@ pub(super) fn changed(changes: &[&FrameChange]) -> Explanation {
     }
 }
 
-fn redrawn(worst: &FrameChange, when: &str) -> Explanation {
-    let bounds = worst.regions.iter().copied().reduce(union);
-    let within = bounds
+/// The change that is shown longest, and of those the largest.
+fn typical<'a>(changes: &[&'a FrameChange]) -> &'a FrameChange {
+    let held = changes
+        .chunk_by(|a, b| (a.old, a.new) == (b.old, b.new))
+        .rev();
+    held.max_by_key(|held| (held.len(), held[0].pixels))
+        .expect("a cause has a frame")[0]
+}
+
+fn redrawn(typical: &FrameChange, changes: &[&FrameChange], when: &str) -> Explanation {
+    let bounds = |change: &FrameChange| change.regions.iter().copied().reduce(union);
+    let within = bounds(typical)
         .map(|bounds| format!(" within {}", place(bounds)))
         .unwrap_or_default();
-    let what = format!("{} redrawn{within}", amount(worst.pixels, "pixel"));
-    // A ragged patch is known by its count and box. A full box could hold anything.
-    let is_ragged = bounds
-        .is_some_and(|bounds| worst.pixels < u64::from(bounds.width) * u64::from(bounds.height));
-    let group = if is_ragged {
-        what.clone()
-    } else {
-        format!("{what} {}", tag(worst.old.into_iter().chain(worst.new)))
+    let what = format!("{} redrawn{within}", amount(typical.pixels, "pixel"));
+    // A ragged patch is known by its count and box, whatever is round it. A full box could
+    // hold anything, so its pictures stand for it.
+    let patches: BTreeSet<_> = changes
+        .iter()
+        .map(|change| {
+            let is_ragged = bounds(change).is_some_and(|bounds| {
+                change.pixels < u64::from(bounds.width) * u64::from(bounds.height)
+            });
+            (
+                change.pixels,
+                bounds(change),
+                (!is_ragged).then_some((change.old, change.new)),
+            )
+        })
+        .collect();
+    let (group, others) = match patches.first() {
+        Some((.., None)) if patches.len() == 1 => (what.clone(), ""),
+        _ if patches.len() == 1 => (format!("{what} {}", tag(&patches)), ""),
+        _ => (format!("{what} {}", tag(&patches)), ", and other patches,"),
     };
     Explanation {
         kind: Kind::Redrawn,
-        text: format!("{what} in {when}"),
+        text: format!("{what}{others} in {when}"),
         group,
     }
 }
 
-/// Pictures that stand in the place of others which no frame of the same name shows.
-pub(super) fn replaced(was: &[Frame], is: &[Frame]) -> Explanation {
-    let shown = if is.is_empty() { was } else { is };
-    Explanation {
+/// Old and new pictures in each other's place, which no frame of one name compares.
+pub(super) fn replaced(places: &[(&[Frame], &[Frame])]) -> Option<Explanation> {
+    let mut shown = places
+        .iter()
+        .flat_map(|&(was, is)| if is.is_empty() { was } else { is })
+        .peekable();
+    let first = &shown.peek()?.name;
+    let pictures = folded(places.iter().flat_map(|&(was, is)| was.iter().chain(is)));
+    Some(Explanation {
         kind: Kind::Redrawn,
-        text: format!("Other pictures in {}", frames(&shown[0].name, shown.len())),
-        group: format!(
-            "Other pictures {}",
-            tag(was.iter().chain(is).map(|frame| frame.kept))
-        ),
+        text: format!("Other pictures in {}", frames(first, shown.count())),
+        group: format!("Other pictures {}", tag(&pictures)),
+    })
+}
+
+/// For a case that ends on other pictures, and at another frame.
+pub(super) fn length(old: usize, new: usize) -> Option<Explanation> {
+    let by = amount(old.abs_diff(new) as u64, "frame");
+    match new.cmp(&old) {
+        Ordering::Greater => Some(plain(Kind::Inserted, format!("It plays {by} longer"))),
+        Ordering::Less => Some(plain(Kind::Dropped, format!("It ends {by} earlier"))),
+        Ordering::Equal => None,
     }
 }
 
@@ -129,13 +161,12 @@ fn one_sided(
 ) -> Option<Explanation> {
     let first = &side[places.first()?.start].name;
     let shown = places.iter().flat_map(|place| &side[place.clone()]);
-    let mut pictures: Vec<Digest> = shown.clone().map(|frame| frame.kept).collect();
-    pictures.dedup();
+    let pictures = folded(shown.clone());
     let what = format!("{} {verb}", amount(pictures.len() as u64, "picture"));
     Some(Explanation {
         kind,
         text: format!("{what}: {}", frames(first, shown.count())),
-        group: format!("{what} {}", tag(pictures)),
+        group: format!("{what} {}", tag(&pictures)),
     })
 }
 
@@ -147,18 +178,28 @@ pub(super) fn retimed(
     let (was, is) = holds.first()?;
     let by = amount(was.len().abs_diff(is.len()) as u64, "frame");
     let is_last = was.end == old.len() && is.end == new.len();
-    let group = match (is_last, is.len() > was.len()) {
+    let mut group = match (is_last, is.len() > was.len()) {
         (true, true) => format!("The last picture is held {by} longer"),
         (true, false) => format!("The last picture is held {by} less"),
         (false, true) => format!("The same pictures, {by} later"),
         (false, false) => format!("The same pictures, {by} earlier"),
     };
     let held = amount(is.len() as u64, "frame");
-    let text = format!(
+    let mut text = format!(
         "{group}: that of frame {} stays for {held}, not {}",
         new[is.start].name,
         was.len()
     );
+    if let [_, others @ ..] = holds
+        && !others.is_empty()
+    {
+        let shifts: Vec<_> = holds
+            .iter()
+            .map(|(was, is)| is.len() as i64 - was.len() as i64)
+            .collect();
+        text += &format!(", and the time changes for {} more", others.len());
+        group += &format!(", and further shifts {}", tag(&shifts));
+    }
     Some(Explanation {
         kind: Kind::Timing,
         text,
@@ -166,9 +207,9 @@ pub(super) fn retimed(
     })
 }
 
-pub(super) fn renamed(changes: &[&FrameChange]) -> Explanation {
+pub(super) fn renamed(first: &str, count: usize) -> Explanation {
     let group = "The same pictures under other numbers or names".to_owned();
-    let text = format!("{group}: {}", frames(&changes[0].frame, changes.len()));
+    let text = format!("{group}: {}", frames(first, count));
     Explanation {
         kind: Kind::Timing,
         text,
@@ -182,18 +223,41 @@ pub(super) fn blank_start(was_blank: bool) -> Explanation {
     } else {
         "The first frame is now blank"
     };
-    Explanation {
-        kind: Kind::BlankFirstFrame,
-        text: text.to_owned(),
-        group: text.to_owned(),
+    plain(Kind::BlankFirstFrame, text)
+}
+
+pub(super) fn early_start(was_different: bool) -> Explanation {
+    if was_different {
+        plain(
+            Kind::Dropped,
+            "The first frame now shows the picture of the second",
+        )
+    } else {
+        plain(
+            Kind::Inserted,
+            "The first frame no longer shows the picture of the second",
+        )
     }
 }
 
-/// Tells apart changes that nothing but their pictures can.
-fn tag(pictures: impl IntoIterator<Item = Digest>) -> String {
-    let mut pictures: Vec<Digest> = pictures.into_iter().collect();
+fn plain(kind: Kind, text: impl Into<String>) -> Explanation {
+    let text = text.into();
+    Explanation {
+        kind,
+        group: text.clone(),
+        text,
+    }
+}
+
+fn folded<'a>(frames: impl Iterator<Item = &'a Frame>) -> Vec<Digest> {
+    let mut pictures: Vec<Digest> = frames.map(|frame| frame.kept).collect();
     pictures.dedup();
-    format!("[{}]", &Digest::of_json(&pictures).short()[..8])
+    pictures
+}
+
+/// Tells apart changes that a short title cannot.
+fn tag(particulars: &impl Serialize) -> String {
+    format!("[{}]", &Digest::of_json(particulars).short()[..8])
 }
 
 fn frames(first: &str, count: usize) -> String {
