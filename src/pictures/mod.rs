@@ -1,12 +1,24 @@
 //! Comparing plain pictures.
 
+mod compare;
+mod diff;
+mod file;
+mod pairing;
+mod threshold;
+
+pub use self::compare::{Comparer, Extras};
 use crate::exit::Finish;
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Compare two pictures, or two folders of them
+    Diff(diff::Args),
+}
 
 impl Command {
     pub fn run(self) -> Finish {
-        match self {}
+        match self {
+            Self::Diff(args) => args.run(),
+        }
     }
 }

@@ -1,0 +1,4 @@
+//! `framelab diff`, and explanations of real engines' changes.
+
+mod diff;
+mod explanations;
