@@ -1,0 +1,344 @@
+//! Making a run of each build number, with the frames that a build did not write carried forward.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::UNIX_EPOCH;
+
+use framelab_model::{
+    Build, BuildKind, Case, CaseKey, CaseResult, Confirm, Digest, Frame, Outcome, Output, Plan,
+    PlannedTarget, RunId, RunKind, Target, Verdict,
+};
+use rusqlite::Connection;
+use serde::Serialize;
+
+use super::pictures::{self, Pictures, Written};
+use super::supersede::supersede;
+use super::tree::{BuildFolder, Finding, FindingKind, Screenshots, TargetFolder};
+use crate::cases::{self, CaseRow};
+use crate::past::VerdictRow;
+use crate::sql::{Columns, Db};
+use crate::{Error, Lab, Result, outputs};
+
+/// What an import did.
+#[derive(Debug, Default, Serialize)]
+pub struct ImportReport {
+    pub runs: Vec<ImportedRun>,
+    /// Folders of a target's build that the lab had already.
+    pub known: u64,
+    pub findings: Vec<Finding>,
+}
+
+/// A run that an import made.
+#[derive(Debug, Serialize)]
+pub struct ImportedRun {
+    pub run: RunId,
+    /// ImageDiff's number.
+    pub build: u32,
+    pub targets: Vec<String>,
+    pub cases: u64,
+    pub changed: u64,
+    /// Frames that the build wrote, and those taken over from earlier builds.
+    pub written: u64,
+    pub carried: u64,
+}
+
+/// A target, as far as the lab has imported it.
+struct Progress<'a> {
+    name: &'a str,
+    folder: &'a TargetFolder,
+    /// The digest of what each imported build wrote.
+    contents: BTreeMap<u32, Digest>,
+    last_run: Option<RunId>,
+    /// Each movie's frames after the last build.
+    movies: BTreeMap<String, BTreeMap<u32, Digest>>,
+}
+
+/// One target's part of a run.
+struct Part<'a, 'b> {
+    target: &'b mut Progress<'a>,
+    folder: &'a BuildFolder,
+    written: Written,
+    content: Digest,
+}
+
+impl Lab {
+    /// Imports the builds that the lab lacks, oldest first, and tells `on_run` of each run. If it
+    /// is stopped, the next import goes on from there.
+    pub fn import(
+        &self,
+        tree: Screenshots,
+        series: &str,
+        mut on_run: impl FnMut(&ImportedRun),
+    ) -> Result<ImportReport> {
+        let mut report = ImportReport {
+            findings: tree.findings,
+            ..ImportReport::default()
+        };
+        let mut targets = self.read(|db| {
+            tree.targets
+                .iter()
+                .map(|(name, folder)| Progress::load(db, name, folder, series))
+                .collect::<Result<Vec<_>>>()
+        })?;
+        let numbers: BTreeSet<u32> = tree
+            .targets
+            .values()
+            .flat_map(|target| target.builds.keys().copied())
+            .collect();
+        let pictures = Pictures::default();
+        for number in numbers {
+            let parts = targets
+                .iter_mut()
+                .filter_map(|target| target.advance(number, &pictures, &mut report));
+            let mut parts: Vec<Part> = parts.collect();
+            if !parts.is_empty() {
+                let run = self.import_run(series, number, &mut parts)?;
+                on_run(&run);
+                report.runs.push(run);
+            }
+        }
+        Ok(report)
+    }
+
+    fn import_run(&self, series: &str, number: u32, parts: &mut [Part]) -> Result<ImportedRun> {
+        for part in parts.iter() {
+            self.read(|db| check_series(db, part.target.name, series))?;
+            pictures::store(self.blobs(), part.folder, &part.written)?;
+        }
+        let run = self.plan(&plan(series, number, parts))?;
+        let mut frames = 0;
+        for part in parts.iter() {
+            for (movie, pictures) in &part.target.movies {
+                frames += pictures.len() as u64;
+                self.hand_in(&result(
+                    run,
+                    CaseKey::new(part.target.name, movie),
+                    pictures,
+                ))?;
+            }
+        }
+        self.write(|db| record(self, db, run, number, parts))?;
+        for part in parts.iter_mut() {
+            part.target.last_run = Some(run);
+        }
+        let written = parts
+            .iter()
+            .flat_map(|part| part.written.values().flatten())
+            .count() as u64;
+        let counts = self.summary(run)?.counts;
+        Ok(ImportedRun {
+            run,
+            build: number,
+            targets: parts
+                .iter()
+                .map(|part| part.target.name.to_owned())
+                .collect(),
+            cases: counts.planned,
+            changed: counts.of(Verdict::Changed),
+            written,
+            carried: frames - written,
+        })
+    }
+}
+
+impl<'a> Progress<'a> {
+    fn load(
+        db: &Connection,
+        name: &'a str,
+        folder: &'a TargetFolder,
+        series: &str,
+    ) -> Result<Self> {
+        let mut progress = Self {
+            name,
+            folder,
+            contents: BTreeMap::new(),
+            last_run: None,
+            movies: BTreeMap::new(),
+        };
+        let Some(target_id) = db.first("SELECT id FROM targets WHERE name = ?", [name], |row| {
+            row.get(0)
+        })?
+        else {
+            return Ok(progress);
+        };
+        let sql = "SELECT number, content, run_id FROM imported_builds WHERE target_id = ? ORDER BY number";
+        for (number, content, run) in db.all(sql, [target_id], |row| {
+            Ok((row.get(0)?, row.digest(1)?, row.maybe_run(2)?))
+        })? {
+            progress.contents.insert(number, content);
+            progress.last_run = run.or(progress.last_run);
+        }
+        if folder.builds.keys().next_back() > progress.contents.keys().next_back() {
+            check_series(db, name, series)?;
+        }
+        // From the lab and not from the tree, whose old builds may have been deleted since.
+        let Some(run) = progress.last_run else {
+            return Ok(progress);
+        };
+        for case in CaseRow::of_target(db, target_id)? {
+            if let Some(output) = VerdictRow::get(db, run, case.id)?.and_then(|row| row.output_id) {
+                let output = outputs::load(db, output)?;
+                let frames = output
+                    .frames
+                    .iter()
+                    .filter_map(|frame| Some((frame.name.parse().ok()?, frame.kept)));
+                progress.movies.insert(case.key.case, frames.collect());
+            }
+        }
+        Ok(progress)
+    }
+
+    /// Takes in a build's frames, if the target has that build and the lab should get it.
+    fn advance(
+        &mut self,
+        number: u32,
+        pictures: &Pictures,
+        report: &mut ImportReport,
+    ) -> Option<Part<'a, '_>> {
+        let folder = self.folder.builds.get(&number)?;
+        let written = pictures.read(folder, &mut report.findings);
+        let content = Digest::of_json(&written.iter().collect::<Vec<_>>());
+        if self.contents.get(&number) == Some(&content) {
+            report.known += 1;
+            return None;
+        }
+        if let Some(last) = self
+            .contents
+            .keys()
+            .next_back()
+            .filter(|&&last| last > number && !written.is_empty())
+        {
+            let reason = format!(
+                "it is new or has changed, and the later build {last} is imported already; import the tree into a new lab"
+            );
+            report
+                .findings
+                .push(Finding::new(FindingKind::Skipped, &folder.path, reason));
+            return None;
+        }
+        for (name, picture) in &written {
+            match picture {
+                Some(picture) => drop(
+                    self.movies
+                        .entry(name.movie.clone())
+                        .or_default()
+                        .insert(name.number, *picture),
+                ),
+                // It was written because it differed, so the old picture must not stand for it.
+                None => drop(
+                    self.movies
+                        .get_mut(&name.movie)
+                        .map(|frames| frames.remove(&name.number)),
+                ),
+            }
+        }
+        if self.movies.is_empty() || self.contents.keys().next_back() > Some(&number) {
+            return None;
+        }
+        self.contents.insert(number, content);
+        Some(Part {
+            target: self,
+            folder,
+            written,
+            content,
+        })
+    }
+}
+
+/// Baselines stay within a series and go by the order of runs.
+fn check_series(db: &Connection, name: &str, series: &str) -> Result<()> {
+    let sql = "SELECT r.series FROM run_targets t CROSS JOIN runs r ON r.id = t.run_id
+               WHERE t.target_id = (SELECT id FROM targets WHERE name = ?1)
+                 AND iif(r.kind = 'import', r.series != ?2, r.series = ?2) ORDER BY r.id LIMIT 1";
+    let cause = match db.first(sql, (name, series), |row| row.get::<_, String>(0))? {
+        None => return Ok(()),
+        Some(other) if other == series => format!(
+            "has been run in the series {series:?}, and older pictures would become its baselines; give another --series"
+        ),
+        Some(other) => format!("was imported into the series {other:?}; give that as --series"),
+    };
+    Err(Error::Invalid(format!("the target {name:?} {cause}")))
+}
+
+fn plan(series: &str, number: u32, parts: &[Part]) -> Plan {
+    let identity: Vec<_> = parts
+        .iter()
+        .map(|part| (part.target.name, part.content, part.target.last_run))
+        .collect();
+    let digest = Digest::of_json(&(series, number, identity));
+    let targets = parts.iter().map(|part| PlannedTarget {
+        target: Target {
+            id: part.target.name.to_owned(),
+            cases: part.target.movies.keys().map(Case::named).collect(),
+            ..Target::default()
+        },
+        filtered: false,
+    });
+    // Nothing is known of the engine, and a script is the kind whose digest promises nothing.
+    let build = Build {
+        digest,
+        exe: "ImageDiff".to_owned(),
+        kind: BuildKind::Script,
+    };
+    Plan {
+        series: series.to_owned(),
+        kind: RunKind::Import,
+        label: Some(format!("ImageDiff build {number}")),
+        confirm: Confirm {
+            attempts: 0,
+            budget: Some(0),
+        },
+        key: Some(format!("imagediff-{digest}")),
+        ..Plan::new(build, targets.collect())
+    }
+}
+
+fn result(run: RunId, key: CaseKey, pictures: &BTreeMap<u32, Digest>) -> CaseResult {
+    let frames = pictures
+        .iter()
+        .map(|(number, &picture)| Frame::exact(number.to_string(), picture));
+    CaseResult {
+        run,
+        key,
+        attempt: 1,
+        output: Output {
+            frames: frames.collect(),
+            ..Output::bare(Outcome::Unknown)
+        },
+        millis: 0,
+        worker: "ImageDiff".to_owned(),
+        under_load: false,
+        raw_log: None,
+    }
+}
+
+/// Marks a run's builds as imported, and dates the run by their folders.
+fn record(lab: &Lab, db: &Connection, run: RunId, number: u32, parts: &[Part]) -> Result<()> {
+    for part in parts {
+        let target_id = cases::target_id(db, part.target.name)?;
+        let sql =
+            "SELECT run_id FROM imported_builds WHERE (target_id, number) = (?, ?) AND run_id != ?";
+        if let Some(earlier) = db.first(sql, (target_id, number, run.0), |row| row.get(0))? {
+            supersede(lab, db, target_id, RunId(earlier), run)?;
+        }
+        db.run(
+            "INSERT OR REPLACE INTO imported_builds VALUES (?, ?, ?, ?)",
+            (target_id, number, part.content.as_bytes(), run.0),
+        )?;
+    }
+    let times = parts.iter().filter_map(|part| {
+        part.folder
+            .path
+            .metadata()
+            .ok()?
+            .modified()
+            .ok()?
+            .duration_since(UNIX_EPOCH)
+            .ok()
+    });
+    if let Some(time) = times.max() {
+        let sql =
+            "UPDATE runs SET started = min(started, ?2), updated = min(started, ?2) WHERE id = ?1";
+        db.run(sql, (run.0, time.as_secs().cast_signed()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! The pictures in a tree's files. Most files repeat another, so each content is decoded once.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::Path;
+use std::sync::Mutex;
+
+use framelab_frames::{MAX_FILE_BYTES, Picture, is_png};
+use framelab_model::{Blob, Digest};
+use rayon::prelude::*;
+
+use super::tree::{BuildFolder, Finding, FindingKind, FrameName};
+use crate::lab::lock;
+use crate::{Blobs, Error, Result};
+
+/// The picture of each frame in a folder; none where its file is corrupt.
+pub(super) type Written = BTreeMap<FrameName, Option<Digest>>;
+
+/// Pictures' digests, by those of their files.
+#[derive(Default)]
+pub(super) struct Pictures(Mutex<HashMap<Digest, Digest>>);
+
+impl Pictures {
+    pub fn read(&self, folder: &BuildFolder, findings: &mut Vec<Finding>) -> Written {
+        let digests: Vec<_> = folder
+            .frames
+            .par_iter()
+            .map(|(_, path)| self.digest(path))
+            .collect();
+        let frames = folder.frames.iter().zip(digests);
+        frames
+            .map(|((name, path), digest)| {
+                let digest = digest.map_err(|reason| {
+                    findings.push(Finding::new(FindingKind::Corrupt, path, reason))
+                });
+                (name.clone(), digest.ok())
+            })
+            .collect()
+    }
+
+    fn digest(&self, path: &Path) -> Result<Digest, String> {
+        let bytes = read(path)?;
+        let file = Digest::of(&bytes);
+        if let Some(&known) = lock(&self.0).get(&file) {
+            return Ok(known);
+        }
+        let picture = Picture::decode(&bytes)
+            .map_err(|error| error.to_string())?
+            .digest();
+        lock(&self.0).insert(file, picture);
+        Ok(picture)
+    }
+}
+
+/// Stores those of a folder's pictures that the lab lacks.
+pub(super) fn store(blobs: &Blobs, folder: &BuildFolder, written: &Written) -> Result<()> {
+    let files: HashMap<Blob, &Path> = written
+        .iter()
+        .filter_map(|(name, &digest)| Some((Blob::picture(digest?), folder.frames[name].as_path())))
+        .collect();
+    let missing = blobs.missing(&files.keys().copied().collect::<Vec<_>>());
+    missing.into_par_iter().try_for_each(|blob| {
+        let path = files[&blob];
+        let altered = |reason| {
+            Error::Invalid(format!(
+                "{} changed during the import: {reason}",
+                path.display()
+            ))
+        };
+        let mut bytes = read(path).map_err(altered)?;
+        if !is_png(&bytes) {
+            bytes = Picture::decode(&bytes)
+                .map_err(|error| altered(error.to_string()))?
+                .to_png();
+        }
+        blobs.put(blob, &mut bytes.as_slice())
+    })
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    if fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_BYTES) {
+        return Err(format!(
+            "the file is past the limit of {} MiB",
+            MAX_FILE_BYTES >> 20
+        ));
+    }
+    fs::read(path).map_err(|error| error.to_string())
+}
