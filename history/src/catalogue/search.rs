@@ -1,0 +1,92 @@
+//! Finding editions by words.
+
+use framelab_detection::{Entry, name, platform};
+use rusqlite::params_from_iter;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Edition, SELECT, read_edition};
+use crate::error::check_length;
+use crate::sql::Db;
+use crate::{Lab, Result};
+
+const LONGEST_SEARCH: usize = 256;
+
+/// Which editions are wanted. The default is all.
+#[derive(Debug, Clone, Default)]
+pub struct EditionSearch {
+    /// Each must occur, in any case, in the edition's name, id, title, extra text, language, file
+    /// names (encoded or not) or hashes.
+    pub words: String,
+    /// Only this engine's.
+    pub engine: Option<String>,
+    /// Only this platform's.
+    pub platform: Option<String>,
+}
+
+/// One page of a search.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct FoundEditions {
+    /// On all pages.
+    pub total: u32,
+    /// By game id.
+    pub editions: Vec<Edition>,
+}
+
+/// What [`EditionSearch::words`] looks through.
+pub(super) fn words(edition: &str, entry: &Entry) -> String {
+    let mut words = [
+        edition,
+        &entry.game_id,
+        &entry.title,
+        &entry.extra,
+        &entry.language,
+    ]
+    .join(" ");
+    for file in &entry.files {
+        let md5 = file.md5.as_deref().unwrap_or_default();
+        words += &format!(" {} {}:{md5}", file.name, file.prefix);
+        if file.name.contains("xn--") {
+            words += &format!(" {}", name::display(&file.name));
+        }
+    }
+    words.to_lowercase()
+}
+
+impl EditionSearch {
+    /// A `WHERE` clause and its values.
+    pub(super) fn condition(&self) -> Result<(String, Vec<String>)> {
+        check_length("the search", &self.words, LONGEST_SEARCH)?;
+        let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
+        let code = |given: String| platform::find(&given).map_or(given, |it| it.code.to_owned());
+        let words = self.words.split_whitespace().map(str::to_lowercase);
+        let (tests, values): (Vec<_>, Vec<_>) = words
+            .map(|word| (" AND instr(words, ?)", word))
+            .chain(given(&self.engine).map(|engine| (" AND engine = ?", engine)))
+            .chain(given(&self.platform).map(|it| (" AND entry ->> 'platform' = ?", code(it))))
+            .unzip();
+        Ok((format!("true{}", tests.concat()), values))
+    }
+}
+
+impl Lab {
+    /// At most `limit` of the editions that a search finds, after the first `offset`.
+    pub fn search_catalogue(
+        &self,
+        search: &EditionSearch,
+        offset: u32,
+        limit: u32,
+    ) -> Result<FoundEditions> {
+        let (condition, values) = search.condition()?;
+        let count = format!("SELECT count(*) FROM editions WHERE {condition}");
+        let page = format!(
+            "{SELECT} WHERE {condition} ORDER BY game_id, id LIMIT {limit} OFFSET {offset}"
+        );
+        self.read(|db| {
+            Ok(FoundEditions {
+                total: db.value(&count, params_from_iter(&values))?,
+                editions: db.all(&page, params_from_iter(&values), read_edition)?,
+            })
+        })
+    }
+}
