@@ -1,0 +1,51 @@
+//! `framelab detect export`
+
+use framelab_detection::DIRECTOR;
+use framelab_detection::formats::Format;
+
+use super::options::Filter;
+use crate::exit::{Exit, Finish};
+use crate::lab::location::LabDir;
+use crate::output;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+    /// What to write
+    #[arg(long, value_enum, default_value = "cpp")]
+    format: Written,
+    #[command(flatten)]
+    lab: LabDir,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum Written {
+    /// Title lines and macro lines for Director's table
+    Cpp,
+    /// Everything that is known of each entry
+    Json,
+    /// As ScummVM's dump
+    Dat,
+}
+
+pub fn run(args: Args) -> Finish {
+    let (_, entries) = args.lab.open()?.catalogue(&args.filter.into())?;
+    let format = match args.format {
+        Written::Cpp => Format::Cpp,
+        Written::Json => Format::Json,
+        Written::Dat => Format::Dat,
+    };
+    output::text(&format.write(&entries))?;
+    let others = entries
+        .iter()
+        .filter(|entry| entry.engine != DIRECTOR)
+        .count();
+    if format == Format::Cpp && others > 0 {
+        super::tell(format!(
+            "warning: left out {} of other engines than Director",
+            super::entries(others)
+        ));
+    }
+    Ok(Exit::Quiet)
+}

@@ -1,0 +1,117 @@
+use serde_json::json;
+
+use crate::browser::Browser;
+use crate::made_up::{mac_projector_3, mac_projector_4, movie, noise, windows_projector};
+use crate::server::Server;
+use crate::{Desk, text};
+
+const IS_READY: &str = "document.querySelector('#result[aria-busy=false] #proposal:not([hidden])')";
+
+#[test]
+fn an_edition_is_added_from_a_folder_then_edited_and_removed() {
+    let Some(browser) = Browser::start() else {
+        return;
+    };
+    let desk = Desk::new();
+    let files = [
+        ("START.EXE", windows_projector(1)),
+        ("DATA/Möwe.DXR", movie(1)),
+        ("FILM.MOV", noise(1, 1 << 20)),
+    ];
+    let folder = desk.game("Coral Reef", &files);
+    let title = "Reef <b>&\"";
+    let expected = desk.detect(&["add", "Coral Reef", "--dry-run", "--title", title]);
+    let server = Server::start_with(&desk.path(".framelab"), &["--prefix", "/lab"]);
+    browser.goto(&server.sign_in_link("cy", "contributor"));
+    browser.goto(&server.url("/catalogue"));
+    browser.wait_for_text("#editions", "The catalogue is empty");
+    browser.screenshot("catalogue-empty");
+    browser.click("a.primary");
+
+    browser.find("#folder");
+    browser.eval(
+        "(window.largest = 0, window.send = fetch, window.fetch = (to, options) =>
+            (largest = Math.max(largest, options.body.length), send(to, options)), null)",
+    );
+    browser.type_into("#folder", folder.to_str().unwrap());
+    browser.wait_until(IS_READY);
+    browser.type_into("[name=title]", title);
+    browser.wait_for_text("#title-lines pre", "Reef <b>&\\\"");
+    assert_eq!(
+        browser.eval("document.querySelector('#entry-lines button').dataset.copy"),
+        expected["cpp"]
+    );
+    // Two hashes of 5000 bytes in hex, some headers, and the list of files.
+    assert!(browser.eval("largest").as_u64().unwrap() < 24_000);
+    browser.screenshot("catalogue-new");
+
+    browser.click("#save");
+    browser.wait_for_text("#changes", "cy");
+    assert_eq!(browser.texts("h1")[0].trim(), title);
+    let saved = &desk.detect(&["scan", "Coral Reef"])["folders"][0];
+    assert_eq!(
+        (&saved["status"], &saved["editions"][0]["entry"]),
+        (&json!("known"), &expected["entry"])
+    );
+
+    browser.click("#edit");
+    browser.type_into("[name=extra]", "v1.1");
+    browser.screenshot("catalogue-edit");
+    browser.click("#editor .primary");
+    browser.wait_for_text("#changes", "v1.1");
+    let edited = desk.detect(&["show", text(&saved["editions"][0]["edition"])]);
+    assert_eq!(edited["entry"]["files"], expected["entry"]["files"]);
+    browser.click("#remove");
+    browser.wait_for_text("h1", "removed");
+    browser.click("#restore");
+    browser.wait_for_text("#changes", "restored");
+
+    browser.goto(&server.url("/catalogue"));
+    browser.type_into("[name=q]", "möwe\n");
+    browser.wait_until("location.search.includes('q=')");
+    browser.wait_for_text("#editions tbody", "DATA/Möwe.DXR");
+    browser.assert_no_console_errors();
+}
+
+#[test]
+fn a_visitor_can_drop_a_folder_or_paste_a_report() {
+    let Some(browser) = Browser::start() else {
+        return;
+    };
+    let desk = Desk::new();
+    desk.table();
+    desk.detect(&["import", "table.h"]);
+    let server = Server::start(&desk.path(".framelab"));
+    browser.goto(&server.url("/catalogue/new"));
+    let drop = |folder| {
+        let data = json!({ "items": [], "files": [folder], "dragOperationsMask": 1 });
+        for step in ["dragEnter", "dragOver", "drop"] {
+            browser.devtools(
+                "Input.dispatchDragEvent",
+                json!({ "type": step, "x": 200, "y": 200, "data": data }),
+            );
+        }
+    };
+
+    drop(desk.game("Anchor", &[("HD/•Main Menu", mac_projector_3(1))]));
+    browser.wait_for_text(
+        "#entry-lines pre",
+        "MACGAME1(\"anchor\", \"\", \"HD/xn--Main Menu-zd0e\", \"r:",
+    );
+    browser.wait_for_text("#warnings", "already listed");
+    assert!(browser.texts("#save").is_empty());
+    browser.screenshot("catalogue-warning");
+
+    browser.click("details summary");
+    let report =
+        r#"{"xn--xn--xn--Main Menu-zd0e--", 0, "r:6156aec61340b06dd1c3675722088c0f", 5200},"#;
+    browser.type_into("#report", report);
+    browser.wait_for_text(
+        "#entry-lines pre",
+        r#""xn--Main Menu-zd0e", "r:6156aec61340b06dd1c3675722088c0f", 5200"#,
+    );
+    browser.assert_no_console_errors();
+
+    drop(desk.game("Stripped", &[("Reef", mac_projector_4(1).0)]));
+    browser.wait_for_text("#failure", "lost its resource forks");
+}
