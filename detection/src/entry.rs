@@ -91,6 +91,8 @@ impl Entry {
         }
         for file in &self.files {
             add(&file.name);
+            // Versions of ScummVM spell the forks differently, but agree on the end.
+            add(if file.prefix.is_tail() { "t" } else { "" });
             add(file.md5.as_deref().unwrap_or_default());
             add(&file.size.map(|size| size.to_string()).unwrap_or_default());
         }

@@ -22,10 +22,10 @@ use crate::output;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The game's folder
-    #[arg(required_unless_present = "report")]
-    dir: Option<PathBuf>,
+    #[arg(value_name = "DIR", required_unless_present = "report")]
+    folder: Option<PathBuf>,
     /// Use ScummVM's "unknown game variant" report, and no folder; - for standard input
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["dir", "file", "register"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["folder", "file", "register"])]
     report: Option<PathBuf>,
     #[command(flatten)]
     labels: Labels,
@@ -119,7 +119,7 @@ pub fn run(args: Args) -> Finish {
             insertion.line
         ));
     }
-    if let Some((dir, edition)) = args.dir.as_deref().zip(added.edition.as_deref()) {
+    if let Some((dir, edition)) = args.folder.as_deref().zip(added.edition.as_deref()) {
         added.target = args.offer_target(dir, edition)?;
     }
     if args.json {
@@ -171,7 +171,7 @@ impl Args {
                 propose::from_report(&formats::decode(&bytes), &details, listed)
             }
             None => {
-                let folder = Folder::open(self.dir.as_deref().unwrap_or(Path::new(".")));
+                let folder = Folder::open(self.folder.as_deref().unwrap_or(Path::new(".")));
                 propose::from_folder(&folder.map_err(Failure::input)?, &details, listed)
             }
         };

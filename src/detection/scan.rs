@@ -19,7 +19,8 @@ use crate::output;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A game's folder, or a collection of them
-    dir: PathBuf,
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
     /// Use the entries of this table, dump or export, and not the catalogue
     #[arg(long, value_name = "FILE")]
     table: Option<PathBuf>,
@@ -66,14 +67,14 @@ pub fn run(args: Args) -> Finish {
     if entries.is_empty() {
         tell("warning: the catalogue is empty; fill it with `framelab detect import FILE`");
     }
-    let (folder, sightings) = walk(&args.dir, &entries)?;
+    let (folder, sightings) = walk(&args.folder, &entries)?;
     let seen = |sighting: Sighting| {
         let candidates = sighting.matches.into_iter().map(|it| Candidate {
             edition: &editions[it.entry],
             entry: &entries[it.entry],
             files: it.files,
         });
-        let path: PathBuf = args.dir.join(sighting.folder).components().collect();
+        let path: PathBuf = args.folder.join(sighting.folder).components().collect();
         Seen {
             folder: path.to_string_lossy().into_owned(),
             status: sighting.status,

@@ -74,7 +74,7 @@ fn an_edition_is_added_from_a_folder_then_edited_and_removed() {
 }
 
 #[test]
-fn a_visitor_can_drop_a_folder_or_paste_a_report() {
+fn a_contributor_can_drop_a_folder_or_paste_a_report() {
     let Some(browser) = Browser::start() else {
         return;
     };
@@ -82,6 +82,9 @@ fn a_visitor_can_drop_a_folder_or_paste_a_report() {
     desk.table();
     desk.detect(&["import", "table.h"]);
     let server = Server::start(&desk.path(".framelab"));
+    browser.goto(&server.url("/catalogue/new"));
+    browser.wait_for_text("main", "This needs the contributor role");
+    browser.goto(&server.sign_in_link("cy", "contributor"));
     browser.goto(&server.url("/catalogue/new"));
     let drop = |folder| {
         let data = json!({ "items": [], "files": [folder], "dragOperationsMask": 1 });
@@ -99,7 +102,6 @@ fn a_visitor_can_drop_a_folder_or_paste_a_report() {
         "MACGAME1(\"anchor\", \"\", \"HD/xn--Main Menu-zd0e\", \"r:",
     );
     browser.wait_for_text("#warnings", "already listed");
-    assert!(browser.texts("#save").is_empty());
     browser.screenshot("catalogue-warning");
 
     browser.click("details summary");

@@ -132,7 +132,7 @@ byId("report").addEventListener("input", () => {
 form.addEventListener("input", proposeSoon);
 form.addEventListener("submit", (event) => event.preventDefault());
 
-byId("save")?.addEventListener("click", async () => {
+byId("save").addEventListener("click", async () => {
   if (!entry) return;
   try {
     const { edition } = await api("POST", "/editions", entry);

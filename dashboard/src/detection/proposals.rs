@@ -8,7 +8,7 @@ use framelab_detection::propose::{self, Details, Proposal, ProposeError};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::web::{Problem, Site};
+use crate::web::{Allowed, Problem, Site, can};
 
 /// Room for the longest list of files that is taken.
 pub(super) const BODY_BYTES: usize = 4 << 20;
@@ -37,10 +37,11 @@ pub(super) struct ProposalAnswer {
 /// Begin with the folder's list of files alone. Each answer either is the proposal or names the few
 /// bytes that are needed next.
 #[utoipa::path(post, path = "/api/v1/catalogue/proposals", tag = "catalogue", operation_id = "propose_entry",
-    request_body = ProposalRequest,
+    security(("token" = [])), request_body = ProposalRequest,
     responses((status = OK, description = "The proposal, or what it needs", body = ProposalAnswer)))]
 pub(super) async fn propose(
     State(site): State<Site>,
+    _: Allowed<can::Contribute>,
     Json(request): Json<ProposalRequest>,
 ) -> Result<Json<ProposalAnswer>, Problem> {
     site.lab(move |lab| answer(request, &lab.director_entries()?).map(Json))
