@@ -8,6 +8,7 @@ mod cast;
 mod colors;
 mod mistake;
 mod movie;
+mod palettes;
 mod picture;
 mod resolve;
 mod score;

@@ -1,7 +1,8 @@
 //! A movie that has been checked: numbers in place of names, and indices in place of colors.
 
 use super::picture::Bitmap;
-use super::values::{Align, Frames, Ink, Platform, Point, Rgb, Shape, Size, Version};
+use super::values::{Align, Frames, Platform, Point, Rgb, Shape, Size, Version};
+use crate::movie::Ink;
 
 /// A member's place in the cast, from 1.
 pub(super) type MemberNumber = u16;

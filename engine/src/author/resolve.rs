@@ -1,5 +1,5 @@
 //! From a source folder to a checked [`Movie`]: the movie's own settings, and the files it names.
-//! `cast` and `score` do the rest.
+//! `cast`, `score` and `palettes` do the rest.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -12,8 +12,9 @@ use super::movie::{Body, Member, MemberNumber, Movie, PaletteChoice, ScriptKind}
 use super::picture::{Picture, PictureError};
 use super::source::{Key, MovieSource};
 use super::text::{TextFile, read_bytes};
-use super::values::{Color, Names, Platform, Rgb, Size, Version};
+use super::values::{Names, Platform, Size, Version};
 use super::{INPUT_FILE, Mistake, SOURCE_FILE};
+use crate::{InputScript, lingo};
 
 /// How deep linked movies may nest. A folder can be a link to its own parent.
 const MAX_DEPTH: u8 = 4;
@@ -33,7 +34,7 @@ pub(super) struct Family {
     pub colors: Colors,
     pub bitmap_bytes: usize,
     /// `None` when each movie carries the palette as a member.
-    system_palette: Option<PaletteChoice>,
+    pub system_palette: Option<PaletteChoice>,
     movies: usize,
 }
 
@@ -49,6 +50,7 @@ pub(super) struct Resolver<'a> {
     pub last_number: MemberNumber,
     folder: &'a Path,
     depth: u8,
+    check_lingo: bool,
     linked: BTreeMap<PathBuf, Movie>,
 }
 
@@ -93,6 +95,8 @@ pub(super) fn input_script(folder: &Path) -> Result<Option<Vec<u8>>, Mistake> {
             return Err(Mistake::plain(format!("cannot read {path}: {error}")));
         }
     };
+    InputScript::parse(file.text.as_bytes())
+        .map_err(|error| file.on_line(error.line, error.message))?;
     Ok(Some(file.text.into_bytes()))
 }
 
@@ -128,33 +132,13 @@ impl<'a> Resolver<'a> {
             last_number: 0,
             folder,
             depth,
+            check_lingo: true,
             linked: BTreeMap::new(),
         }
     }
 
-    /// Comes first, since every color is looked up in this palette.
-    fn choose_palette(&mut self, source: &MovieSource) -> Result<(), Mistake> {
-        let Some(name) = &source.palette else {
-            return Ok(());
-        };
-        let member = source
-            .member
-            .iter()
-            .find(|member| member.name.get_ref().to_lowercase() == name.get_ref().to_lowercase());
-        let entries = match member.and_then(|member| member.palette.as_ref()) {
-            Some(file) => self.palette_file(file)?,
-            None => {
-                let (choice, entries) =
-                    system_palette(name.get_ref()).ok_or_else(|| self.no_such_palette(name))?;
-                self.family.system_palette = Some(choice);
-                entries
-            }
-        };
-        self.family.colors = Colors::fixed(entries);
-        Ok(())
-    }
-
     fn movie(mut self, source: &MovieSource) -> Result<Movie, Mistake> {
+        self.check_lingo = source.check_lingo.unwrap_or(true);
         let background = self.color(&source.background, 0)?;
         self.members(&source.member)?;
         for file in each(&source.script) {
@@ -235,38 +219,6 @@ impl<'a> Resolver<'a> {
         Resolver::new(&folder, &toml, self.family, self.depth + 1).movie(&source)
     }
 
-    pub fn color(&mut self, color: &Key<Color>, default: u8) -> Result<u8, Mistake> {
-        let Some(color) = color else {
-            return Ok(default);
-        };
-        match *color.get_ref() {
-            Color::Index(index) => Ok(index),
-            Color::Rgb(rgb) => self.family.colors.index(rgb),
-        }
-        .map_err(|full| self.toml.at(color, full))
-    }
-
-    pub fn palette(&self, name: &Spanned<String>) -> Result<PaletteChoice, Mistake> {
-        let number = self.declared.get(&name.get_ref().to_lowercase());
-        match number.map(|number| (number, &self.cast[number].body)) {
-            Some((&number, Body::Palette(_))) => Ok(PaletteChoice::Member(number)),
-            _ => match system_palette(name.get_ref()) {
-                Some((choice, _)) => Ok(choice),
-                None => Err(self.no_such_palette(name)),
-            },
-        }
-    }
-
-    fn no_such_palette(&self, name: &Spanned<String>) -> Mistake {
-        self.toml
-            .at(name, format!("no palette is named `{}`", name.get_ref()))
-            .help("use \"mac\", \"win\", or the name of a [[member]] that has `palette`")
-    }
-
-    pub fn palette_file(&mut self, file: &Spanned<String>) -> Result<Vec<Rgb>, Mistake> {
-        self.picture(file, |picture, _| picture.palette())
-    }
-
     /// Reads a PNG and makes something of it; what goes wrong is shown where the file is named.
     pub fn picture<T>(
         &mut self,
@@ -280,7 +232,18 @@ impl<'a> Resolver<'a> {
 
     /// The text of a script as Director stores it.
     pub fn lingo(&self, file: &Spanned<String>) -> Result<Vec<u8>, Mistake> {
-        self.text_file(file)?.encoded(self.family.platform)
+        let script = self.text_file(file)?;
+        let stored = script.encoded(self.family.platform)?;
+        if self.check_lingo {
+            lingo::check(&script.text).map_err(|error| {
+                let help =
+                    "to compile it as it is, put `check_lingo = false` at the top of movie.toml";
+                script
+                    .on_line(error.line as usize, error.message)
+                    .help(help)
+            })?;
+        }
+        Ok(stored)
     }
 
     fn text_file(&self, file: &Spanned<String>) -> Result<TextFile, Mistake> {
@@ -298,14 +261,6 @@ impl<'a> Resolver<'a> {
             self.toml
                 .at(file, format!("cannot read {}: {error}", path.display()))
         })
-    }
-}
-
-fn system_palette(name: &str) -> Option<(PaletteChoice, Vec<Rgb>)> {
-    match name {
-        "mac" => Some((PaletteChoice::Mac, super::colors::framed(&[]))),
-        "win" => Some((PaletteChoice::Windows, super::colors::framed(&[]))),
-        _ => None,
     }
 }
 

@@ -6,8 +6,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Align, Color, Frames, Ink, MAX_FRAMES, Names, Platform, Point, Shape, Size, Version, Within,
+    Align, Color, Frames, InkName, MAX_FRAMES, Names, Platform, Point, Shape, Size, Version, Within,
 };
+use crate::movie::Ink;
 
 /// A key that may be left out, with its place.
 pub(super) type Key<T> = Option<Spanned<T>>;
@@ -27,6 +28,7 @@ pub(super) struct MovieSource {
     pub frames: Option<Within<1, MAX_FRAMES>>,
     pub script: Key<Names>,
     pub links: Key<Names>,
+    pub check_lingo: Option<bool>,
     #[serde(default)]
     pub member: Vec<MemberSource>,
     #[serde(default)]
@@ -110,7 +112,7 @@ pub(super) struct SpriteSource {
     pub at: Point,
     pub to: Option<Point>,
     pub size: Option<Size>,
-    #[serde(default)]
+    #[serde(default, with = "InkName")]
     pub ink: Ink,
     pub blend: Option<Within<0, 100>>,
     pub color: Key<Color>,

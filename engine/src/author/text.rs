@@ -57,6 +57,18 @@ impl TextFile {
         self.mistake(value.span(), message)
     }
 
+    /// A mistake that covers one line, counted from 1.
+    pub fn on_line(&self, line: usize, message: impl Display) -> Mistake {
+        let mut start = 0;
+        let mut span = 0..0;
+        for text in self.text.split_inclusive('\n').take(line) {
+            let end = start + text.trim_end().len();
+            span = end - text.trim().len()..end;
+            start += text.len();
+        }
+        self.mistake(span, message)
+    }
+
     /// The whole file in the platform's character set.
     pub fn encoded(&self, platform: Platform) -> Result<Vec<u8>, Mistake> {
         encode(&self.text, platform)

@@ -215,29 +215,28 @@ impl TryFrom<Value> for Names {
     }
 }
 
-/// Inks, with the numbers that Director stores.
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Ink {
-    #[default]
-    Copy = 0,
-    Transparent = 1,
-    Reverse = 2,
-    Ghost = 3,
-    NotCopy = 4,
-    NotTransparent = 5,
-    NotReverse = 6,
-    NotGhost = 7,
-    Matte = 8,
-    Mask = 9,
-    Blend = 32,
-    AddPin = 33,
-    Add = 34,
-    SubtractPin = 35,
-    BackgroundTransparent = 36,
-    Lightest = 37,
-    Subtract = 38,
-    Darkest = 39,
+/// How the inks are spelled.
+#[derive(Deserialize)]
+#[serde(remote = "crate::movie::Ink", rename_all = "kebab-case")]
+pub(super) enum InkName {
+    Copy,
+    Transparent,
+    Reverse,
+    Ghost,
+    NotCopy,
+    NotTransparent,
+    NotReverse,
+    NotGhost,
+    Matte,
+    Mask,
+    Blend,
+    AddPin,
+    Add,
+    SubtractPin,
+    BackgroundTransparent,
+    Lightest,
+    Subtract,
+    Darkest,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]

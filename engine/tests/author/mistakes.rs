@@ -145,6 +145,18 @@ fn a_script_is_blamed_at_its_own_line() {
 }
 
 #[test]
+fn lingo_and_input_are_parsed() {
+    let bad = "on startMovie\n  put 1\n  put 2 * * 3\nend\n";
+    let with = |toml: &str| Source::new(toml).with("hello.lingo", bad);
+    refused(&with("script = 'hello.lingo'"), "hello.lingo:3: ");
+    with("script = 'hello.lingo'\ncheck_lingo = false")
+        .compile()
+        .unwrap();
+    let input = Source::new("").with("input.txt", "# first\n2 click 5\n");
+    refused(&input, "input.txt:2: click takes two numbers");
+}
+
+#[test]
 fn linked_movies_share_the_hosts_settings_and_folder() {
     let host = |links: &str| Source::new(format!("links = {links}"));
     let other_version = host("'map'").with("map/movie.toml", "\nversion = 6");
