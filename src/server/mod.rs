@@ -3,7 +3,6 @@
 mod serve;
 mod token;
 
-#[allow(unused_imports, reason = "for commands that end by showing their lab")]
 pub use serve::{DEFAULT_ADDRESS, show};
 
 use crate::exit::Finish;

@@ -68,13 +68,13 @@ impl Serve {
 }
 
 /// Serves a lab until Ctrl-C, and prints a link that signs in as the reviewer `name`. An earlier
-/// token of that name is revoked.
-#[allow(dead_code, reason = "for commands that end by showing their lab")]
-pub fn show(lab: &Lab, address: &str, name: &str) -> Finish {
+/// token of that name is revoked. `ready` gets that link once the port is open.
+pub fn show(lab: &Lab, address: &str, name: &str, ready: impl FnOnce(&str)) -> Finish {
     runtime()?.block_on(async {
         let server = bind(lab, address, Settings::default()).await?;
         lab.revoke_token(name)?;
         let secret = lab.create_token(name, Role::Reviewer)?;
+        ready(&server.sign_in_link(&secret));
         answer(server, Some(secret)).await
     })
 }
