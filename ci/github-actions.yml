@@ -14,7 +14,7 @@ permissions:
   contents: read
 
 env:
-  FRAMELAB_SERVER: ${{ vars.FRAMELAB_SERVER }}
+  SERVER: ${{ vars.FRAMELAB_SERVER }}
   # The same when failed jobs are run again, so that only what is missing runs.
   KEY: ${{ github.repository }}/${{ github.run_id }}
   COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}
@@ -71,9 +71,9 @@ jobs:
           sudo apt-get update && sudo apt-get install -y libsdl2-dev libpng-dev
           tar xf "$RUNNER_TEMP/programs.tar" -C "$RUNNER_TEMP"
           "$RUNNER_TEMP/tools/bin/framelab" run --engine "$RUNNER_TEMP/dist" \
-            --targets test/framelab.toml --server "$FRAMELAB_SERVER" \
+            --targets test/framelab.toml --server "$SERVER" \
             --shard "$SHARD" --key "$KEY" --job-url "$JOB" \
-            --repo . --commit "$COMMIT" --branch "$BRANCH" --main-branch origin/master
+            --repo . --commit "$COMMIT" --branch "$BRANCH" --main-branch master
 
   verdict:
     needs: [build, shard]
@@ -88,4 +88,4 @@ jobs:
           FRAMELAB_TOKEN: ${{ secrets.FRAMELAB_TOKEN }}
         run: |
           tar xf programs.tar
-          tools/bin/framelab status --key "$KEY" --close
+          tools/bin/framelab status --server "$SERVER" --key "$KEY" --close

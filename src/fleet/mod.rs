@@ -1,12 +1,71 @@
 //! Running on many machines.
 
+mod build_push;
+mod init;
+mod notices;
+mod plan;
+#[allow(dead_code, reason = "for `run --server`")]
+mod remote_run;
+mod server;
+mod shift;
+mod status;
+mod supplies;
+mod targets_push;
+mod work;
+
+pub use notices::NoticeArgs;
+#[allow(unused_imports, reason = "for `run --server`")]
+pub use remote_run::{RemoteArgs, run_remote};
+pub use targets_push::PushTargets;
+
 use crate::exit::Finish;
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Send engine builds to a lab's server
+    #[command(subcommand)]
+    Build(BuildCommand),
+    /// Plan a run of a pushed build on a server, for workers to take its shards
+    Plan(plan::Args),
+    /// Run a shard of a planned run, fetching the build and the games from the server
+    Work(work::Args),
+    /// Ask a server what has come of a run, and exit with its verdict
+    Status(status::Args),
+    /// Set up Buildbot to run every commit on a fleet of workers
+    #[command(subcommand)]
+    Buildbot(BuildbotCommand),
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub enum BuildCommand {
+    /// Upload the files that the lab lacks, and print the build's digest
+    Push(build_push::Args),
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub enum BuildbotCommand {
+    /// Write a master's and its workers' folders from one settings file, or update them
+    Init(init::Args),
+}
 
 impl Command {
     pub fn run(self) -> Finish {
-        match self {}
+        match self {
+            Self::Build(BuildCommand::Push(args)) => args.run(),
+            Self::Plan(args) => args.run(),
+            Self::Work(args) => args.run(),
+            Self::Status(args) => args.run(),
+            Self::Buildbot(BuildbotCommand::Init(args)) => args.run(),
+        }
     }
+}
+
+/// Says something beside the result.
+fn say(line: impl AsRef<str>) {
+    use std::io::Write;
+    let _ = writeln!(
+        std::io::stderr(),
+        "{}",
+        framelab_report::printable(line.as_ref())
+    );
 }

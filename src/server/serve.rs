@@ -32,14 +32,20 @@ pub struct Serve {
     /// Let another site, such as Buildbot's, show the pages in a frame; may be repeated
     #[arg(long, value_name = "ORIGIN")]
     embed_in: Vec<Origin>,
+    #[command(flatten)]
+    notices: crate::fleet::NoticeArgs,
 }
 
 impl Serve {
     pub fn run(self) -> Finish {
         let settings = self.settings()?;
+        let channels = self.notices.channels()?;
         let lab = self.lab.create()?;
         runtime()?.block_on(async {
             let server = bind(&lab, &self.listen, settings).await?;
+            for channel in channels {
+                channel.start(lab.clone(), &server.url())?;
+            }
             // Only once the port is ours: a link that was never shown would be lost for good.
             let secret = lab.create_first_admin()?;
             answer(server, secret).await

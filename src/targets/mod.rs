@@ -29,6 +29,8 @@ pub enum TargetsCommand {
     List(list::Args),
     /// Find missing files, duplicates and empty patterns before a run does
     Check(check::Args),
+    /// Send the targets, and the games' files that the lab lacks, to its server
+    Push(crate::fleet::PushTargets),
 }
 
 impl Command {
@@ -38,6 +40,7 @@ impl Command {
             TargetsCommand::Add(args) => add::run(args),
             TargetsCommand::List(args) => list::run(args),
             TargetsCommand::Check(args) => check::run(args),
+            TargetsCommand::Push(args) => args.run(),
         }
     }
 }

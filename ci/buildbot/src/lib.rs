@@ -7,5 +7,5 @@ mod resolved;
 mod settings;
 mod setup;
 
-pub use settings::{Settings, SettingsError};
+pub use settings::{Settings, SettingsError, parse_size};
 pub use setup::{EXAMPLE, SETTINGS_FILE, Setup, SetupError, Token};

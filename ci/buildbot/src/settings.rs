@@ -63,6 +63,8 @@ pub(crate) struct Build {
 pub(crate) struct Run {
     pub list: Option<Text>,
     pub series: Option<Text>,
+    #[serde(default)]
+    pub args: Vec<Text>,
     pub shards: Option<NonZeroU32>,
     pub resends: Option<u8>,
     pub deadline: Option<Seconds>,
@@ -220,10 +222,14 @@ checked! {
 checked! {
     /// As `framelab work --cache-size` takes it.
     Size(String),
-    |text| {
-        let size = text.parse::<bytesize::ByteSize>();
-        size.map(|_| text.to_owned()).map_err(|_| "write a size such as \"500MB\" or \"20GiB\"")
-    }
+    |text| parse_size(text).map(|_| text.to_owned())
+}
+
+/// The bytes in a cache's size, as the settings and `framelab work` take it.
+pub fn parse_size(text: &str) -> Result<u64, &'static str> {
+    let size = text.parse::<bytesize::ByteSize>();
+    size.map(|size| size.0)
+        .map_err(|_| "write a size such as \"500MB\" or \"20GiB\"")
 }
 
 checked! {

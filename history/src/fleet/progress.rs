@@ -115,6 +115,21 @@ impl Lab {
         })
     }
 
+    /// Those of the fleet's newest runs that have not ended, newest first.
+    pub fn runs_under_way(&self, among: u32) -> Result<Vec<RunSummary>> {
+        self.read(|db| {
+            let sql = "SELECT run_id FROM fleet_runs ORDER BY run_id DESC LIMIT ?";
+            let mut under_way = Vec::new();
+            for run in db.all(sql, [among], |row| row.get(0).map(RunId))? {
+                let summary = runs::summary(db, run)?;
+                if !has_ended(db, &summary)? {
+                    under_way.push(summary);
+                }
+            }
+            Ok(under_way)
+        })
+    }
+
     /// The cases that were planned for one shard, with a result or without.
     pub fn cases_of_shard(&self, run: RunId, shard: u32) -> Result<Vec<CaseKey>> {
         let sql = "SELECT t.name, c.name FROM verdicts v

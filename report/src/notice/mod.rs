@@ -45,6 +45,20 @@ pub fn headline(summary: &RunSummary) -> String {
     parts.join(", ")
 }
 
+/// How much a worker moved, for people.
+///
+/// ```
+/// use framelab_report::notice::byte_size;
+/// assert_eq!([byte_size(999), byte_size(1_250_000)], ["999 B", "1.2 MB"]);
+/// ```
+pub fn byte_size(bytes: u64) -> String {
+    let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    match units.into_iter().find(|&(size, _)| bytes as f64 >= size) {
+        Some((size, unit)) => format!("{:.1} {unit}", bytes as f64 / size),
+        None => format!("{bytes} B"),
+    }
+}
+
 fn verdicts(counts: &Counts, which: &[Verdict]) -> Vec<String> {
     let occurring = which.iter().filter(|&&verdict| counts.of(verdict) > 0);
     let said = occurring.map(|&verdict| format!("{} {verdict}", counts.of(verdict)));

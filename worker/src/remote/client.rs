@@ -21,7 +21,7 @@ const STALL_TIME: Duration = Duration::from_secs(120);
 /// An address or a token that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum ClientError {
-    #[error("{0:?} is not a lab's address; write one such as http://127.0.0.1:8080")]
+    #[error("{0:?} is not a lab's address; write one such as http://127.0.0.1:8420")]
     Address(String),
     #[error("the token is not one line of plain text")]
     Token,
@@ -116,11 +116,6 @@ impl Client {
             patience: Duration::ZERO,
             ..self.clone()
         }
-    }
-
-    /// The address of one of the lab's pages, from a path such as `/runs/5`.
-    pub fn page(&self, path: &str) -> String {
-        format!("{}{}", self.site, path.trim_start_matches('/'))
     }
 
     /// Reads JSON from a path under `/api/v1/`.

@@ -23,11 +23,13 @@ const BATCH: usize = 5000;
 const WRONG_COPIES: u32 = 3;
 const CHUNK: usize = 1 << 16;
 
-/// The blobs that have crossed a link.
+/// What has crossed a link.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Traffic {
     pub fetched_bytes: u64,
     pub sent_bytes: u64,
+    /// Cases that were run and handed in.
+    pub cases: u32,
 }
 
 /// A lab that is reached over HTTP.
@@ -38,6 +40,7 @@ pub struct RemoteLab {
     run: AtomicU32,
     fetched: AtomicU64,
     sent: AtomicU64,
+    cases: AtomicU32,
 }
 
 impl RemoteLab {
@@ -47,6 +50,7 @@ impl RemoteLab {
             run: AtomicU32::new(0),
             fetched: AtomicU64::new(0),
             sent: AtomicU64::new(0),
+            cases: AtomicU32::new(0),
         }
     }
 
@@ -59,6 +63,7 @@ impl RemoteLab {
         Traffic {
             fetched_bytes: self.fetched.load(Relaxed),
             sent_bytes: self.sent.load(Relaxed),
+            cases: self.cases.load(Relaxed),
         }
     }
 
@@ -154,6 +159,12 @@ impl LabLink for RemoteLab {
     }
 
     fn hand_in<'a>(&'a self, result: &'a CaseResult) -> Reply<'a, Receipt> {
-        Box::pin(async move { self.client.post("results", result).await })
+        Box::pin(async move {
+            let receipt = self.client.post("results", result).await?;
+            if result.attempt == 1 && result.raw_log.is_none() && result.output.outcome.ran() {
+                self.cases.fetch_add(1, Relaxed);
+            }
+            Ok(receipt)
+        })
     }
 }

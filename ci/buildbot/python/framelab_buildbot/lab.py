@@ -65,7 +65,6 @@ class Lab:
             "--json",
             f"--build={build}",
             f"--list={settings.target_list}",
-            f"--series={settings.series}",
             f"--shards={settings.shards}",
             f"--repo={repo}",
             f"--commit={commit}",
@@ -73,7 +72,10 @@ class Lab:
             f"--main-branch={settings.main_branch}",
             f"--key={key}",
             f"--job-url={url}",
+            *([f"--series={settings.series}"] if settings.series else []),
+            *([f"--exe={settings.build_exe}"] if settings.build_exe else []),
             *_repo_url(settings.repository),
+            *settings.plan_args,
         )
         if finished.code != 0:
             raise FleetError(f"the run could not be planned\n{finished.stderr}")

@@ -43,7 +43,8 @@ class Settings:
     build_exe: str | None
     build_timeout: int
     target_list: str
-    series: str
+    series: str | None
+    plan_args: list[str]
     shards: int
     resends: int
     deadline: int

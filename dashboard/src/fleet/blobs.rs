@@ -1,0 +1,196 @@
+//! Blobs, streamed in and out. A transfer goes at its client's pace, so it holds none of the slots
+//! that pages wait for.
+
+use std::io::{self, ErrorKind, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::body::{Body, Bytes};
+use axum::extract::{FromRequestParts, Path, Query, State};
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use framelab_history::tokens::Role;
+use framelab_model::{Blob, BlobKind, RunId};
+use futures_util::{StreamExt, stream};
+use serde::Deserialize;
+use tokio::io::AsyncReadExt;
+use tokio::runtime::Handle;
+use tokio::sync::mpsc;
+use tokio::task::spawn_blocking;
+use tokio_util::io::{StreamReader, SyncIoBridge};
+use utoipa::IntoParams;
+
+use super::grants::Grants;
+use crate::web::{Allowed, Problem, Site, can};
+
+const PICTURE_BYTES: u64 = 64 << 20;
+const FILE_BYTES: u64 = 16 << 30;
+const MOST_ASKED: usize = 10_000;
+/// A client that moves no byte for this long is taken to be frozen.
+const STALL_TIME: Duration = Duration::from_secs(120);
+
+/// Proof that the caller may hand in results or push builds, and so may store their blobs.
+pub(super) struct Uploader;
+
+impl FromRequestParts<Site> for Uploader {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Site) -> Result<Self, Problem> {
+        let caller = parts.extensions.get();
+        if Allowed::<can::Build>::check(caller).is_err() {
+            Allowed::<can::Work>::check(caller)?;
+        }
+        Ok(Self)
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Purpose {
+    /// The run that needs it. A worker's token must name one.
+    #[param(value_type = Option<u32>)]
+    run: Option<RunId>,
+}
+
+/// Which of these blobs the lab lacks, or holds damaged. At most 10,000 at a time.
+#[utoipa::path(post, path = "/api/v1/blobs/missing", tag = "workers", security(("token" = [])),
+    request_body = Vec<Blob>,
+    responses((status = 200, description = "Those that should be uploaded.", body = Vec<Blob>)))]
+pub(super) async fn missing(
+    State(site): State<Site>,
+    _: Uploader,
+    Json(blobs): Json<Vec<Blob>>,
+) -> Result<Json<Vec<Blob>>, Problem> {
+    if blobs.len() > MOST_ASKED {
+        return Err(Problem::too_large(format!(
+            "ask about at most {MOST_ASKED} blobs at a time"
+        )));
+    }
+    site.lab(move |lab| Ok(Json(lab.blobs().missing(&blobs))))
+        .await
+}
+
+/// A blob's bytes: for a picture, a PNG file.
+#[utoipa::path(get, path = "/api/v1/blobs/{kind}/{digest}", tag = "workers", security(("token" = [])),
+    params(("kind" = BlobKind, Path), ("digest" = String, Path), Purpose),
+    responses((status = 200, description = "The blob.", content_type = "application/octet-stream")))]
+pub(super) async fn download(
+    State(site): State<Site>,
+    caller: Allowed<can::Work>,
+    Extension(grants): Extension<Arc<Grants>>,
+    Path(blob): Path<Blob>,
+    Query(Purpose { run }): Query<Purpose>,
+) -> Result<Response, Problem> {
+    if caller.role == Role::Worker {
+        let unnamed = || Problem::forbidden("a worker must name the run that needs a blob");
+        grants.check(&site, run.ok_or_else(unnamed)?, blob).await?;
+    }
+    // Checked first, since damage that shows in mid-stream would look like a broken connection.
+    let lab = site.lab(move |lab| {
+        if !lab.blobs().missing(&[blob]).is_empty() {
+            lab.blobs().check(blob)?;
+        }
+        Ok(lab.clone())
+    });
+    let lab = lab.await?;
+    let (sender, mut receiver) = mpsc::channel(4);
+    spawn_blocking(move || {
+        let mut outlet = Outlet(sender);
+        if let Err(error) = lab.blobs().copy_to(blob, &mut outlet) {
+            let _ = outlet.send(Err(io::Error::other(error)));
+        }
+    });
+    let body = Body::from_stream(stream::poll_fn(move |context| receiver.poll_recv(context)));
+    Ok(([(CONTENT_TYPE, "application/octet-stream")], body).into_response())
+}
+
+/// A response's body, for a thread that may block.
+struct Outlet(mpsc::Sender<io::Result<Bytes>>);
+
+impl Outlet {
+    fn send(&self, chunk: io::Result<Bytes>) -> io::Result<()> {
+        let sent = Handle::current().block_on(self.0.send_timeout(chunk, STALL_TIME));
+        sent.map_err(|_| ErrorKind::BrokenPipe.into())
+    }
+}
+
+impl Write for Outlet {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.send(Ok(Bytes::copy_from_slice(bytes)))?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Stores a blob, if it matches its digest: a PNG of up to 64 MiB, or a file of up to 16 GiB.
+#[utoipa::path(put, path = "/api/v1/blobs/{kind}/{digest}", tag = "workers", security(("token" = [])),
+    params(("kind" = BlobKind, Path), ("digest" = String, Path)),
+    request_body(content_type = "application/octet-stream"),
+    responses((status = 204, description = "Stored.")))]
+pub(super) async fn upload(
+    State(site): State<Site>,
+    _: Uploader,
+    Path(blob): Path<Blob>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<StatusCode, Problem> {
+    let most = match blob.kind {
+        BlobKind::Picture => PICTURE_BYTES,
+        BlobKind::File => FILE_BYTES,
+    };
+    let declared = headers
+        .get(CONTENT_LENGTH)
+        .and_then(|it| it.to_str().ok()?.parse().ok());
+    if declared.is_some_and(|size: u64| size > most) {
+        return Err(Problem::too_large(format!(
+            "the {blob} is over {} MiB",
+            most >> 20
+        )));
+    }
+    let broke = Arc::new(AtomicBool::new(false));
+    let chunks = stream::unfold((body.into_data_stream(), broke.clone()), next_chunk);
+    // A longer body is cut, and then fails to match its digest.
+    let mut reader = StreamReader::new(Box::pin(chunks)).take(most);
+    let stored = match blob.kind {
+        // Decoding takes memory, so that is done in a slot, once the file is here.
+        BlobKind::Picture => {
+            let mut bytes = Vec::new();
+            let _ = reader.read_to_end(&mut bytes).await;
+            site.lab(move |lab| Ok(lab.blobs().put(blob, &mut bytes.as_slice())?))
+                .await
+        }
+        BlobKind::File => {
+            let lab = site.lab(|lab| Ok(lab.clone())).await?;
+            let mut reader = SyncIoBridge::new(reader);
+            let stored = spawn_blocking(move || lab.blobs().put(blob, &mut reader)).await;
+            stored.map_err(Problem::internal)?.map_err(Problem::from)
+        }
+    };
+    match stored {
+        Ok(()) => Ok(StatusCode::NO_CONTENT),
+        Err(_) if broke.load(Ordering::Relaxed) => Err(Problem::new(
+            StatusCode::REQUEST_TIMEOUT,
+            "the upload broke off",
+        )),
+        Err(problem) => Err(problem),
+    }
+}
+
+/// A request's body, and whether it has broken off.
+type Inlet = (axum::body::BodyDataStream, Arc<AtomicBool>);
+
+async fn next_chunk((mut chunks, broke): Inlet) -> Option<(io::Result<Bytes>, Inlet)> {
+    let chunk = match tokio::time::timeout(STALL_TIME, chunks.next()).await {
+        Ok(chunk) => chunk?.map_err(io::Error::other),
+        Err(_) => Err(ErrorKind::TimedOut.into()),
+    };
+    broke.fetch_or(chunk.is_err(), Ordering::Relaxed);
+    Some((chunk, (chunks, broke)))
+}

@@ -1,0 +1,184 @@
+//! CI's calls: push a build and targets, plan a run, and ask what has come of it.
+
+use std::collections::HashSet;
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use framelab_history::Lab;
+use framelab_history::fleet::{PushedBuild, RunProgress, TargetList};
+use framelab_model::{Counts, Digest, Plan, RunId, RunReport, Verdict};
+use framelab_report::notice::headline;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::worker_api::Which;
+use crate::web::{Allowed, Problem, Site, can, links};
+
+/// A run as CI follows it.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct RunState {
+    #[serde(flatten)]
+    pub progress: RunProgress,
+    /// What it comes to so far, in one line.
+    pub headline: String,
+    /// The address of its review.
+    pub page: String,
+}
+
+async fn state_of(
+    site: &Site,
+    find: impl FnOnce(&Lab) -> framelab_history::Result<RunId> + Send + 'static,
+) -> Result<Json<RunState>, Problem> {
+    let progress = site.lab(|lab| Ok(lab.progress(find(lab)?)?)).await?;
+    Ok(Json(RunState {
+        headline: headline(&progress.summary),
+        page: site.public_url(&links::run(progress.summary.run)),
+        progress,
+    }))
+}
+
+/// Records a build whose tree and files were uploaded.
+#[utoipa::path(post, path = "/api/v1/pushed-builds", tag = "ci", security(("token" = [])),
+    request_body = PushedBuild,
+    responses((status = 200, description = "Recorded.")))]
+pub(super) async fn push_build(
+    State(site): State<Site>,
+    _: Allowed<can::Build>,
+    Json(build): Json<PushedBuild>,
+) -> Result<Json<()>, Problem> {
+    site.lab(move |lab| Ok(Json(lab.push_build(&build)?))).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Program {
+    /// Needed only where one folder was pushed with several programs.
+    exe: Option<String>,
+}
+
+/// A build as it was pushed.
+#[utoipa::path(get, path = "/api/v1/pushed-builds/{digest}", tag = "ci", security(("token" = [])),
+    params(("digest" = String, Path), Program),
+    responses((status = 200, description = "The build.", body = PushedBuild)))]
+pub(super) async fn pushed_build(
+    State(site): State<Site>,
+    _: Allowed<can::Plan>,
+    Path(digest): Path<Digest>,
+    Query(Program { exe }): Query<Program>,
+) -> Result<Json<PushedBuild>, Problem> {
+    site.lab(move |lab| Ok(Json(lab.pushed_build(digest, exe.as_deref())?)))
+        .await
+}
+
+/// Replaces a list of targets, whose data and expected files were uploaded.
+#[utoipa::path(post, path = "/api/v1/target-lists", tag = "ci", security(("token" = [])),
+    request_body = TargetList,
+    responses((status = 200, description = "Recorded.")))]
+pub(super) async fn push_targets(
+    State(site): State<Site>,
+    _: Allowed<can::Plan>,
+    Json(list): Json<TargetList>,
+) -> Result<Json<()>, Problem> {
+    site.lab(move |lab| Ok(Json(lab.push_targets(&list)?)))
+        .await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Named {
+    name: String,
+}
+
+/// A list of targets as it was pushed.
+#[utoipa::path(get, path = "/api/v1/target-lists", tag = "ci", security(("token" = [])),
+    params(Named),
+    responses((status = 200, description = "The list.", body = TargetList)))]
+pub(super) async fn target_list(
+    State(site): State<Site>,
+    _: Allowed<can::Plan>,
+    Query(Named { name }): Query<Named>,
+) -> Result<Json<TargetList>, Problem> {
+    site.lab(move |lab| Ok(Json(lab.target_list(&name)?))).await
+}
+
+/// Makes a run. Plans with one key make one run, so a plan that has a key is safe to send twice.
+#[utoipa::path(post, path = "/api/v1/plans", tag = "ci", security(("token" = [])),
+    request_body = Plan,
+    responses((status = 200, description = "The run.", body = RunState)))]
+pub(super) async fn plan(
+    State(site): State<Site>,
+    _: Allowed<can::Plan>,
+    Json(plan): Json<Plan>,
+) -> Result<Json<RunState>, Problem> {
+    state_of(&site, move |lab| lab.plan_for_fleet(&plan)).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Keyed {
+    key: String,
+}
+
+/// The run that was planned under a key.
+#[utoipa::path(get, path = "/api/v1/plans", tag = "ci", security(("token" = [])),
+    params(Keyed),
+    responses((status = 200, description = "The run.", body = RunState)))]
+pub(super) async fn planned(
+    State(site): State<Site>,
+    _: Allowed<can::Plan>,
+    Query(Keyed { key }): Query<Keyed>,
+) -> Result<Json<RunState>, Problem> {
+    state_of(&site, move |lab| lab.run_with_key(&key)).await
+}
+
+/// What has come back of a run, what is missing, and who has worked on it.
+#[utoipa::path(get, path = "/api/v1/runs/{run}/progress", tag = "ci",
+    params(("run" = u32, Path)),
+    responses((status = 200, description = "The run.", body = RunState)))]
+pub(super) async fn progress(
+    State(site): State<Site>,
+    Path(run): Path<RunId>,
+) -> Result<Json<RunState>, Problem> {
+    state_of(&site, move |_| Ok(run)).await
+}
+
+/// Says that nothing more is on its way, so that people hear of a run that stays incomplete.
+#[utoipa::path(post, path = "/api/v1/runs/{run}/close", tag = "ci", security(("token" = [])),
+    params(("run" = u32, Path)),
+    responses((status = 200, description = "The run.", body = RunState)))]
+pub(super) async fn close(
+    State(site): State<Site>,
+    _: Allowed<can::Plan>,
+    Path(run): Path<RunId>,
+) -> Result<Json<RunState>, Problem> {
+    state_of(&site, move |lab| lab.close_run(run).map(|()| run)).await
+}
+
+/// A run with all its cases, or one shard as if it were the whole run. Removed cases belong to
+/// the first shard.
+#[utoipa::path(get, path = "/api/v1/runs/{run}/report", tag = "ci", security(("token" = [])),
+    params(("run" = u32, Path), Which),
+    responses((status = 200, description = "The report.", body = RunReport)))]
+pub(super) async fn report(
+    State(site): State<Site>,
+    _: Allowed<can::Plan>,
+    Path(run): Path<RunId>,
+    Query(Which { number }): Query<Which>,
+) -> Result<Json<RunReport>, Problem> {
+    site.lab(move |lab| {
+        let mut report = lab.report(run)?;
+        if let Some(number) = number {
+            let own: HashSet<_> = lab.cases_of_shard(run, number)?.into_iter().collect();
+            report.cases.retain(|case| match case.verdict {
+                Verdict::Removed => number == 1,
+                _ => own.contains(&case.key()),
+            });
+            let counts = Counts::of_cases(&report.cases);
+            report.summary.complete = counts.is_complete();
+            report.summary.status = counts.status();
+            report.summary.counts = counts;
+        }
+        Ok(Json(report))
+    })
+    .await
+}

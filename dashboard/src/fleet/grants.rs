@@ -1,0 +1,68 @@
+//! What a worker's token may touch: runs that are under way, and the blobs that they need.
+
+use std::collections::{BTreeMap, HashSet};
+
+use framelab_history::Lab;
+use framelab_history::tokens::Role;
+use framelab_model::{Blob, RunId, Shard, Time};
+use tokio::sync::Mutex;
+
+use crate::web::{Problem, Site};
+
+/// For so many seconds after its last result, a complete run still takes further attempts and
+/// results that are sent again.
+const AFTERMATH: i64 = 24 * 3600;
+const MOST_RUNS: usize = 16;
+
+/// Refuses a worker's token a run that is over.
+pub(super) fn check_run(lab: &Lab, role: Role, run: RunId) -> Result<(), Problem> {
+    if role == Role::Worker {
+        let summary = lab.summary(run)?;
+        if summary.complete && Time::now().0 - summary.updated.0 > AFTERMATH {
+            let message = format!("run {run} is over, and closed to workers");
+            return Err(Problem::forbidden(message));
+        }
+    }
+    Ok(())
+}
+
+/// The blobs that the newest runs are known to need.
+#[derive(Default)]
+pub(super) struct Grants(Mutex<BTreeMap<RunId, HashSet<Blob>>>);
+
+impl Grants {
+    /// Grants the baselines that a worker was just given, which a nearer run may yet replace.
+    pub async fn add_baselines(&self, shard: &Shard) {
+        let mut runs = self.0.lock().await;
+        let granted = entry(&mut runs, shard.run);
+        for case in &shard.cases {
+            granted.extend(case.frames.iter().map(|it| Blob::picture(it.kept)));
+            granted.extend(case.traces.iter().map(|it| Blob::file(it.kept)));
+        }
+    }
+
+    /// Refuses a blob that a run does not need.
+    pub async fn check(&self, site: &Site, run: RunId, blob: Blob) -> Result<(), Problem> {
+        site.lab(move |lab| check_run(lab, Role::Worker, run))
+            .await?;
+        // Held while the lab is asked, so that a fleet that starts at once asks it once.
+        let mut runs = self.0.lock().await;
+        let granted = entry(&mut runs, run);
+        if !granted.contains(&blob) {
+            granted.extend(site.lab(move |lab| Ok(lab.needs(run)?)).await?);
+        }
+        if granted.contains(&blob) {
+            return Ok(());
+        }
+        Err(Problem::forbidden(format!(
+            "run {run} does not need the {blob}"
+        )))
+    }
+}
+
+fn entry(runs: &mut BTreeMap<RunId, HashSet<Blob>>, run: RunId) -> &mut HashSet<Blob> {
+    if runs.len() >= MOST_RUNS && !runs.contains_key(&run) {
+        runs.pop_first();
+    }
+    runs.entry(run).or_default()
+}

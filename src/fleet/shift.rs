@@ -1,0 +1,94 @@
+//! Keeps the server told that this machine is at work on a shard.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use framelab_history::fleet::{ShiftReport, ShiftState};
+use framelab_model::Shard;
+use framelab_worker::remote::RemoteLab;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use super::server::unique_key;
+
+/// Seconds between reports, unless `--heartbeat` says otherwise.
+pub const HEARTBEAT: u64 = 10;
+/// A report is only for people, so no work waits longer for one.
+const REPORT_TIME: Duration = Duration::from_secs(10);
+
+/// One go at one shard. It reports until it is ended or dropped.
+pub struct Shift {
+    reporter: Arc<Reporter>,
+    beats: JoinSet<()>,
+}
+
+struct Reporter {
+    lab: Arc<RemoteLab>,
+    first: ShiftReport,
+}
+
+impl Shift {
+    pub async fn begin(
+        lab: &Arc<RemoteLab>,
+        shard: &Shard,
+        number: Option<u32>,
+        worker: &str,
+        url: Option<&str>,
+        heartbeat: Duration,
+    ) -> Self {
+        let first = ShiftReport {
+            key: unique_key(),
+            run: shard.run,
+            shard: number,
+            worker: worker.to_owned(),
+            url: url.map(str::to_owned),
+            state: ShiftState::Working,
+            problem: None,
+            cases: shard.cases.len() as u32,
+            finished: 0,
+            fetched_bytes: 0,
+            sent_bytes: 0,
+        };
+        let reporter = Arc::new(Reporter {
+            lab: lab.clone(),
+            first,
+        });
+        reporter.send(ShiftState::Working, None).await;
+        let (mut beats, beating) = (JoinSet::new(), reporter.clone());
+        beats.spawn(async move {
+            loop {
+                sleep(heartbeat).await;
+                beating.send(ShiftState::Working, None).await;
+            }
+        });
+        Self { reporter, beats }
+    }
+
+    /// `problem` is why it did not run all its cases.
+    pub async fn end(mut self, problem: Option<String>) {
+        self.beats.shutdown().await;
+        let state = problem
+            .as_ref()
+            .map_or(ShiftState::Done, |_| ShiftState::Stopped);
+        let problem = problem.map(|text| text.chars().take(500).collect());
+        self.reporter.send(state, problem).await;
+    }
+}
+
+impl Reporter {
+    async fn send(&self, state: ShiftState, problem: Option<String>) {
+        let traffic = self.lab.traffic();
+        let report = ShiftReport {
+            state,
+            problem,
+            finished: traffic.cases,
+            fetched_bytes: traffic.fetched_bytes,
+            sent_bytes: traffic.sent_bytes,
+            ..self.first.clone()
+        };
+        let sending = self.lab.client().post::<()>("shifts", &report);
+        if let Ok(Err(error)) = timeout(REPORT_TIME, sending).await {
+            tracing::debug!("cannot report to the lab: {error}");
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! `framelab status`
+
+use std::io::IsTerminal;
+
+use framelab_dashboard::fleet::RunState;
+use framelab_model::{RunId, RunReport, Status};
+use framelab_report::printable;
+use framelab_worker::remote::Client;
+
+use super::server::ServerArgs;
+use crate::exit::{Exit, Failure, Finish};
+use crate::lab::execute::runtime;
+use crate::output;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The run's number
+    #[arg(required_unless_present = "key")]
+    run: Option<RunId>,
+    /// The key that the run was planned under, in place of its number
+    #[arg(long, value_name = "TEXT", conflicts_with = "run")]
+    key: Option<String>,
+    /// Say that no more results are on their way, so that people hear of missing ones
+    #[arg(long)]
+    close: bool,
+    /// Print the run's counts, shards and workers as JSON, in place of its report
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Finish {
+        let lab = self.server.connect()?;
+        Ok(match runtime()?.block_on(self.show(lab.client()))? {
+            Status::Quiet => Exit::Quiet,
+            Status::News => Exit::News,
+            Status::Incomplete => Exit::Incomplete,
+        })
+    }
+
+    async fn show(&self, client: &Client) -> Result<Status, Failure> {
+        let mut state: RunState = match self.run {
+            Some(run) => client.get(&format!("runs/{run}/progress"), &[]).await?,
+            None => {
+                client
+                    .get("plans", &[("key", self.key.clone().unwrap_or_default())])
+                    .await?
+            }
+        };
+        let run = state.progress.summary.run;
+        if self.close {
+            state = client.post(&format!("runs/{run}/close"), &()).await?;
+        }
+        if self.json {
+            output::json(&state)?;
+            return Ok(state.progress.summary.status);
+        }
+        let report: RunReport = client.get(&format!("runs/{run}/report"), &[]).await?;
+        let colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        output::text(&framelab_report::text(&report, colour))?;
+        output::line(format!("Review: {}", printable(&state.page)))?;
+        Ok(report.summary.status)
+    }
+}
