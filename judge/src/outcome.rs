@@ -56,7 +56,14 @@ impl Ruling {
 
 /// Gives the worst outcome that applies.
 pub fn decide(play: &Play<'_>) -> Ruling {
-    if let Some(summary) = &play.log.sanitizer {
+    // An engine that is told to stop may report leaks on its way out.
+    let is_parting = |summary: &&String| play.ended.is_cut() && summary.contains(" leaked in ");
+    if let Some(summary) = play
+        .log
+        .sanitizer
+        .as_ref()
+        .filter(|summary| !is_parting(summary))
+    {
         return Ruling::unfinished(Outcome::Crashed, summary);
     }
     let exit = match play.ended {
@@ -213,6 +220,11 @@ mod tests {
         assert_eq!(ruling(&log, |_| ()), (Failed, true));
         log.sanitizer = Some("SUMMARY: AddressSanitizer: SEGV".into());
         assert_eq!(ruling(&log, |_| ()), (Crashed, false));
+        log.sanitizer = Some("SUMMARY: AddressSanitizer: <size> byte(s) leaked in <count>".into());
+        assert_eq!(
+            ruling(&log, |play| play.ended = Ending::Time),
+            (TimedOut, false)
+        );
     }
 
     #[test]

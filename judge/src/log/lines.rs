@@ -18,6 +18,27 @@ pub(super) fn split(log: &[u8], is_cut: bool) -> impl Iterator<Item = &[u8]> + C
         .map(|line| line.strip_suffix(b"\r").unwrap_or(line))
 }
 
+/// A file that an editor or a shell saved, as an engine would have written it: with no byte order
+/// mark, not in UTF-16, and with line feeds where it has only a classic Mac's line ends.
+pub(super) fn as_logged(file: &[u8]) -> Vec<u8> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units).into_bytes()
+    };
+    let mut text = match file {
+        [0xef, 0xbb, 0xbf, rest @ ..] => rest.to_vec(),
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => file.to_vec(),
+    };
+    if !text.contains(&b'\n') {
+        text.iter_mut()
+            .filter(|byte| **byte == b'\r')
+            .for_each(|byte| *byte = b'\n');
+    }
+    text
+}
+
 /// Old movies print Mac Roman and Shift JIS. Such bytes are written `\xNN`, since a replacement
 /// character would make different lines equal.
 pub(super) fn text(line: &[u8]) -> String {

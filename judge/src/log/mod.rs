@@ -160,11 +160,9 @@ impl Checks {
         may_go_on: bool,
         surroundings: &Surroundings,
     ) -> Option<LineDifference> {
-        let expected = expected
-            .strip_prefix("\u{feff}".as_bytes())
-            .unwrap_or(expected);
+        let expected = lines::as_logged(expected);
         let (mut wanted, mut puts) = (String::new(), lines::Puts::default());
-        let mut rest = lines::split(expected, false);
+        let mut rest = lines::split(&expected, false);
         while let Some(bytes) = rest.next() {
             let line = self.mask(bytes, puts.includes(bytes, rest.clone()), surroundings);
             if !line.matches(&self.ignore) {

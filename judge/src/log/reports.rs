@@ -17,7 +17,7 @@ const MOST_MISMATCHES: usize = 1000;
 static NOTABLE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"BUILDBOT:|\[PASS\]|\[FAIL\]|LINGO: syntax error|#####  ?LINGO: ",
-        r"|Assertion .*failed| panicked at |SUMMARY: \w+Sanitizer|: runtime error: ",
+        r"|Assertion .*failed|^thread '.* panicked at |SUMMARY: \w+Sanitizer|:\d+: runtime error: ",
     ))
 });
 

@@ -232,6 +232,26 @@ fn an_expected_file_may_come_from_any_editor() {
     assert_eq!(differs("-- <time>\n-- 2\n-- 3\n", replay, true), Some(3));
 }
 
+#[test]
+fn an_expected_file_may_be_utf16_or_have_old_mac_line_ends() {
+    let utf16: Vec<u8> = "\u{feff}é\r\nb\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for file in [&utf16, "é\rb\r".as_bytes()] {
+        assert_eq!(
+            checks(Dialect::Plain).unexpected(file, "é\nb\n", false, &around()),
+            None
+        );
+    }
+}
+
+#[test]
+fn a_games_own_words_are_no_errors() {
+    let log = "-- \"He panicked at the sight\"\nhelp: runtime error: see page 4\n";
+    assert_eq!(read(log).errors, [""; 0]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),
