@@ -15,7 +15,7 @@ use crate::driver::seeds::Seeding;
 use crate::driver::{Engine, Invocation, Layout, Player, Screen};
 use crate::error::{Context, WorkError};
 use crate::harvest::{Harvest, Played};
-use crate::isolation::{Game, Isolation, Scratch, Slot, Stage};
+use crate::isolation::{Game, Isolation, Meter, Scratch, Slot, Stage};
 use crate::rules::Rules;
 use crate::store::Store;
 use crate::warden::{self, Orders, Report, Watched};
@@ -76,7 +76,9 @@ impl Bench {
         slot: &mut Slot,
         may_seed: bool,
     ) -> Result<Option<Attempt>, WorkError> {
-        let mut seeding = self.seeding.as_ref().filter(|_| may_seed);
+        // A case that hung last time would be waited for twice.
+        let hung = task.assignment.millis >= Some(task.player.timeout_ms());
+        let mut seeding = self.seeding.as_ref().filter(|_| may_seed && !hung);
         let mut wasted = Duration::ZERO;
         loop {
             let is_copied = task.game.is_copied();
@@ -156,12 +158,14 @@ impl Bench {
             report,
             ended,
             log: raw_log,
-        } = self.supervise(task, slot, &orders, &layout, &written, &mut capture)?;
+        } = self.supervise(task, &orders, &layout, &written, &mut capture)?;
         let took = started.elapsed();
         if self.stop.is_cancelled() {
             return Ok(Try::Stopped);
         }
-        self.scratch.check_room()?;
+        if ended != Ending::OutputCap {
+            self.scratch.check_room()?;
+        }
         let (exit, set_up_failed, cpu) = match report {
             Some(Report::Ended {
                 exit,
@@ -221,15 +225,13 @@ impl Bench {
     fn supervise(
         &self,
         task: &Task<'_>,
-        slot: &Slot,
         orders: &Orders,
         layout: &Layout,
         written: &Path,
         capture: &mut Option<Capture<'_>>,
     ) -> Result<Watched, WorkError> {
-        let Player { target, case, .. } = task.player;
-        let limits = target.limits;
-        let before = slot.bytes();
+        let limits = task.player.target.limits;
+        let mut meter = Meter::start(&layout.scratch);
         let mut inspect = |is_running| {
             if capture
                 .as_mut()
@@ -237,17 +239,20 @@ impl Bench {
             {
                 return Some(Ending::FrameLimit);
             }
-            let used = slot.bytes().saturating_sub(before);
+            if is_running && !meter.is_due(limits.output_bytes / 4) {
+                return None;
+            }
+            let used = meter.measure();
             let frames = || {
                 task.player
                     .frames(layout, written, task.rules.frames.as_ref(), "")
                     .len()
             };
-            let may_be_many = used / Slot::LEAST_BYTES > u64::from(limits.frames);
+            let may_be_many = used / Meter::LEAST_BYTES > u64::from(limits.frames);
             (used > limits.output_bytes || (may_be_many && frames() > limits.frames as usize))
                 .then_some(Ending::OutputCap)
         };
-        let timeout = Duration::from_millis(case.timeout_ms.unwrap_or(limits.timeout_ms));
+        let timeout = Duration::from_millis(task.player.timeout_ms());
         let mut watched = warden::watch(orders, timeout, limits.log_bytes, &self.stop, || {
             inspect(true)
         })
@@ -271,12 +276,19 @@ impl Bench {
     /// The paths that differ from one machine, run or slot to the next, each with its mask.
     fn paths(&self, layout: &Layout) -> Vec<(Vec<u8>, &'static str)> {
         let out = layout.out();
+        // A launcher that is a link finds its files beside its real self.
+        let mut real_root = self.engine.canonicalize().unwrap_or_default();
+        if real_root.starts_with(&self.build_root) || !real_root.pop() {
+            real_root.clear();
+        }
         let paths = [
             (&layout.game, "<game>"),
             (&out, "<out>"),
             (&layout.scratch, "<scratch>"),
             (&self.engine, "<engine>"),
             (&self.build_root, "<build>"),
+            (&real_root, "<build>"),
+            (&layout.data, "<game>"),
         ];
         paths
             .map(|(path, mask)| (path.as_os_str().as_encoded_bytes().to_vec(), mask))
@@ -289,7 +301,7 @@ fn lay_out(invocation: Invocation, stage: Stage, output_bytes: u64) -> Result<Or
     for folder in &invocation.folders {
         let inside = folder.strip_prefix(&invocation.cwd);
         let folder = inside.map_or_else(|_| folder.clone(), |inside| stage.written.join(inside));
-        fs::create_dir(&folder).writing(&folder)?;
+        fs::create_dir_all(&folder).writing(&folder)?;
     }
     for (path, content) in &invocation.files {
         fs::write(path, content).writing(path)?;

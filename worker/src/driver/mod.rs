@@ -152,6 +152,12 @@ impl<'a> Player<'a> {
         Ok(run)
     }
 
+    pub fn timeout_ms(&self) -> u64 {
+        self.case
+            .timeout_ms
+            .unwrap_or(self.target.limits.timeout_ms)
+    }
+
     /// The file to play.
     fn movie(&self) -> &'a str {
         self.case.file.as_deref().unwrap_or(&self.case.name)

@@ -1,7 +1,7 @@
 //! The `scummvm` driver, for every release since 2.7.0.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use framelab_judge::log::Reading;
@@ -18,6 +18,9 @@ const NAMED: &str = "scrtest";
 pub(super) const PICTURE_FOLDERS: [&str; 2] = [DUMPS, NAMED];
 /// Later releases write to `OUT/TARGET/BUILD/`, and look for equal frames in earlier builds.
 pub(super) const BUILD: &str = "2";
+
+/// Leaves room in a file name for the frame's number.
+pub(super) const LONGEST_NAME: usize = 200;
 
 const GLOBAL: &str = "scummvm";
 /// No dialog to wait at, and no CPU spent on what no frame shows.
@@ -36,8 +39,13 @@ const CAPTURE_SETTINGS: [(&str, &str); 5] = [
     ("scale_factor", "1"),
     ("aspect_ratio", "false"),
 ];
-/// After any of these it exits with 0, as it does after a whole play.
-const NOT_OPENED: [&str; 2] = ["Cannot open main movie", "VWCF resource missing"];
+/// After the first two it exits with 0, as it does after a whole play.
+const NOT_OPENED: [&str; 4] = [
+    "Cannot open main movie",
+    "VWCF resource missing",
+    "Unrecognized game",
+    "could not find any game",
+];
 
 pub(super) fn start(
     player: &Player<'_>,
@@ -107,7 +115,8 @@ fn play_movie(
         if !flags.contains(&"screenshot") {
             flags.push("screenshot");
         }
-        run.folders.push(layout.game.join(DUMPS));
+        run.folders
+            .push(layout.game.join(dump_folder(player.movie())));
         run.set("BUILD_NUMBER", BUILD);
         run.option("--screenshotpath", layout.out());
     }
@@ -117,17 +126,28 @@ fn play_movie(
     run.option("--start-movie", player.movie());
 }
 
+/// 2.7.0 takes a slash in a movie's Mac name, as in `File I/O`, for a folder that must exist.
+fn dump_folder(movie: &str) -> PathBuf {
+    let parts: Vec<_> = movie
+        .split('/')
+        .map(framelab_detection::name::decode)
+        .collect();
+    let path = Path::new(DUMPS).join(parts.join("-") + "-");
+    let is_plain = path
+        .components()
+        .all(|part| matches!(part, Component::Normal(_)))
+        && !parts.concat().contains('\0');
+    path.parent()
+        .filter(|_| is_plain && path.as_os_str().len() < LONGEST_NAME)
+        .unwrap_or(DUMPS.as_ref())
+        .to_owned()
+}
+
 /// Whether a log shows that the case was opened. ScummVM is never silent.
 pub(super) fn opened(log: &Reading) -> bool {
     let is_refusal =
         |line: &str| !line.starts_with("-- ") && NOT_OPENED.iter().any(|sign| line.contains(sign));
-    let is_undetected =
-        |line: &str| line.contains("Unrecognized game") || line.contains("could not find any game");
-    !log.masked.is_empty()
-        && !log
-            .masked
-            .lines()
-            .any(|line| is_refusal(line) || is_undetected(line))
+    !log.masked.is_empty() && !log.masked.lines().any(is_refusal)
 }
 
 /// Whether ScummVM leaves a part of a path as it is, and does not turn it into punycode.

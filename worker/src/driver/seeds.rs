@@ -12,15 +12,14 @@ use framelab_frames::Picture;
 use framelab_model::{Blob, Digest, Frame};
 
 use super::found::files_under;
-use super::scummvm::{BUILD, DUMPS, parse_dump, spells_as_is};
+use super::scummvm::{BUILD, DUMPS, LONGEST_NAME, parse_dump, spells_as_is};
 use super::{Engine, Player};
 use crate::error::{Context, WorkError};
 use crate::lock;
 use crate::store::Store;
 
 const EARLIER_BUILD: &str = "1";
-/// Leaves room in a file name for the frame's number.
-const LONGEST_NAME: usize = 200;
+
 const SKIPPED: &str = "WARNING: Screenshot is equal to previous one, skipping: ";
 const DUMPED: &str = "Dumping screenshot to ";
 /// The engine's own verdict on a frame that differs from its seed.

@@ -2,6 +2,7 @@
 
 mod copy;
 mod links;
+mod meter;
 mod scratch;
 
 use std::fs;
@@ -11,8 +12,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use copy::WorkingCopy;
+pub(crate) use meter::Meter;
 pub(crate) use scratch::Scratch;
-use scratch::{bytes_under, remove};
+use scratch::remove;
 
 use crate::error::{Context, WorkError};
 use crate::lock;
@@ -118,9 +120,6 @@ pub(crate) struct Stage {
 }
 
 impl Slot {
-    /// What any file counts as, since even an empty one takes room.
-    pub const LEAST_BYTES: u64 = 1024;
-
     pub fn new(folder: PathBuf) -> Self {
         Self { folder, copy: None }
     }
@@ -135,13 +134,8 @@ impl Slot {
         self.copy.as_ref().map(WorkingCopy::original)
     }
 
-    /// The bytes in it now.
-    pub fn bytes(&self) -> u64 {
-        bytes_under(&self.folder)
-    }
-
-    /// Clears away the last case, and sets up an overlay. It fails if the game's links cannot
-    /// be made harmless.
+    /// Clears away the last case, and sets up an overlay. The inner error says why this
+    /// game can have none.
     pub fn with_overlay(
         &mut self,
         game: &Game,

@@ -5,8 +5,6 @@ use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use crate::error::{Context, WorkError};
 
 const PREFIX: &str = "framelab-run-";
@@ -115,20 +113,6 @@ pub(super) fn remove(path: &Path) -> io::Result<()> {
         }),
         _ => fs::remove_file(path),
     }
-}
-
-pub(super) fn bytes_under(folder: &Path) -> u64 {
-    let entries = WalkDir::new(folder)
-        .follow_root_links(false)
-        .into_iter()
-        .flatten();
-    let sizes = entries.map(|entry| match entry.file_type().is_file() {
-        true => entry.metadata().map_or(0, |file| file.len()),
-        false => 0,
-    });
-    sizes.fold(0, |sum, size| {
-        sum.saturating_add(size.max(super::Slot::LEAST_BYTES))
-    })
 }
 
 /// Whether a folder is no part of a game that it lies in, as for its digest.

@@ -19,6 +19,10 @@ use super::{FLAG, GRACE, Orders, Report, processes};
 
 /// How often the lab looks up from the log.
 const TICK: Duration = Duration::from_millis(100);
+/// An engine writes a line at a time. Waking for each would be a good part of the lab's CPU time.
+const PAUSE: Duration = Duration::from_millis(40);
+/// After reading less than this the lab pauses; the pipe holds sixteen times as much.
+const TRICKLE: usize = 4 << 10;
 /// A warden that has not ended this long after it was told to is killed.
 const PATIENCE: Duration = GRACE.saturating_mul(10);
 
@@ -51,9 +55,13 @@ pub(crate) fn watch(
     let started = Instant::now();
     let mut next_look = started + TICK;
     let mut cut: Option<(Ending, Instant)> = None;
+    let mut is_trickle = false;
     loop {
-        let has_ended = wait_for_either(&warden.socket, &log)?;
-        log.read_some()?;
+        let has_ended = match (log.is_open, is_trickle) {
+            (true, false) => wait(&warden.socket, Some(&log.pipe), TICK),
+            _ => wait(&warden.socket, None, PAUSE),
+        }?;
+        is_trickle = (1..TRICKLE).contains(&log.read_some()?);
         let now = Instant::now();
         if has_ended || cut.is_some_and(|(_, since)| now > since + PATIENCE) {
             warden.has_ended = has_ended;
@@ -83,7 +91,7 @@ pub(crate) fn watch(
         }
     }
     let report = warden.finish()?;
-    while log.read_some()? && !log.is_over {}
+    while log.read_some()? > 0 && !log.is_over {}
     let by_itself = if log.is_over {
         Ending::LogCap
     } else {
@@ -96,17 +104,12 @@ pub(crate) fn watch(
     })
 }
 
-/// Sleeps for a tick at most, and says whether the warden has reported or died.
-fn wait_for_either(socket: &UnixStream, log: &Log) -> io::Result<bool> {
-    let mut sources = [
-        PollFd::new(socket, PollFlags::IN),
-        PollFd::new(&log.pipe, PollFlags::IN),
-    ];
-    let tick = Timespec {
-        tv_sec: 0,
-        tv_nsec: TICK.subsec_nanos().into(),
-    };
-    match poll(&mut sources[..1 + usize::from(log.is_open)], Some(&tick)) {
+/// Sleeps until there is more of the log, if one is given, or the warden has reported or died.
+/// It says whether the warden has.
+fn wait(warden: &UnixStream, log: Option<&PipeReader>, most: Duration) -> io::Result<bool> {
+    let mut sources = vec![PollFd::new(warden, PollFlags::IN)];
+    sources.extend(log.map(|pipe| PollFd::new(pipe, PollFlags::IN)));
+    match poll(&mut sources, Timespec::try_from(most).ok().as_ref()) {
         Ok(_) | Err(Errno::INTR) => Ok(!sources[0].revents().is_empty()),
         Err(error) => Err(error.into()),
     }
@@ -122,19 +125,19 @@ struct Log {
 }
 
 impl Log {
-    /// Says whether there was anything to read.
-    fn read_some(&mut self) -> io::Result<bool> {
+    /// Says how many bytes there were to read.
+    fn read_some(&mut self) -> io::Result<usize> {
         let mut buffer = [0; 16 << 10];
         let count = match self.pipe.read(&mut buffer) {
             Ok(count) => count,
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(false),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(0),
             Err(error) => return Err(error),
         };
         let kept = (self.most - self.bytes.len() as u64).min(count as u64) as usize;
         self.bytes.extend(&buffer[..kept]);
         self.is_over |= kept < count;
         self.is_open = count > 0;
-        Ok(count > 0)
+        Ok(count)
     }
 }
 
