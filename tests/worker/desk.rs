@@ -1,0 +1,212 @@
+//! A user's folder with a game, an engine, a target file and a lab.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use framelab_history::Lab;
+use framelab_model::{CaseReport, Output, RunReport};
+use framelab_testkit::{flat_png, skip, write, write_script};
+use tempfile::TempDir;
+
+/// Scripts find `$DESK`, where they may leave notes, and `$RED` and `$BLUE`, which are pictures.
+pub struct Desk {
+    folder: TempDir,
+    pub engine: PathBuf,
+    pub isolation: &'static str,
+}
+
+/// Runs a test once for each way of isolating cases.
+pub fn each_isolation(test: impl Fn(Desk)) {
+    let allowed = Command::new("unshare").args(["-rm", "true"]).status();
+    for isolation in ["overlay", "copy"] {
+        if isolation == "overlay" && !allowed.as_ref().is_ok_and(|status| status.success()) {
+            skip("user namespaces");
+            continue;
+        }
+        println!("with --isolation {isolation}");
+        test(Desk {
+            isolation,
+            ..Desk::new()
+        });
+    }
+}
+
+pub fn wait_until(what: &str, condition: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !condition() {
+        assert!(Instant::now() < deadline, "waited in vain until {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let desk = Self {
+            engine: folder.path().join("bin/engine"),
+            folder,
+            isolation: "auto",
+        };
+        desk.write("game/data", "original\n");
+        desk.write("red.png", flat_png(8, 8, [200, 0, 0]));
+        desk.write("blue.png", flat_png(8, 8, [0, 0, 200]));
+        desk.write("alive", "");
+        fs::create_dir(desk.path("tmp")).unwrap();
+        desk
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> PathBuf {
+        write(self.path(name), bytes)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Writes the engine. It and all its children share a lock, by which [`Desk::is_quiet`] knows them.
+    pub fn script(&self, body: &str) -> &Self {
+        let desk = self.folder.path().display();
+        let start = format!(
+            "DESK='{desk}' RED='{desk}/red.png' BLUE='{desk}/blue.png'\nexec 9<\"$DESK/alive\"; flock -s 9"
+        );
+        write_script(&self.engine, &format!("{start}\n{body}"));
+        self
+    }
+
+    /// Writes a target file with one target, named `t`.
+    pub fn target(&self, settings: &str) -> &Self {
+        self.write(
+            "framelab.toml",
+            format!("[[target]]\nname = 't'\n{settings}\n"),
+        );
+        self
+    }
+
+    /// A `command` target whose engine gets the case as `$1` and the output folder as `$2`.
+    pub fn cases(&self, cases: &[&str], settings: &str) -> &Self {
+        let command =
+            "driver = 'command'\npath = 'game'\ncommand = ['{engine}', '{case}', '{out}']";
+        self.target(&format!("{command}\ncases = {cases:?}\n{settings}"))
+    }
+
+    pub fn framelab(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_framelab"));
+        command.current_dir(self.folder.path()).stdin(Stdio::null());
+        command
+            .env("FRAMELAB_LAB", self.path("lab"))
+            .env("TMPDIR", self.path("tmp"));
+        command
+            .env("FRAMELAB_ISOLATION", self.isolation)
+            .env("FRAMELAB_CACHE", self.path("lab/cache"));
+        command
+    }
+
+    pub fn run_command(&self) -> Command {
+        let mut command = self.framelab();
+        command
+            .args(["run", "--json", "--engine"])
+            .arg(&self.engine);
+        command
+    }
+
+    /// Runs every case once, and checks that nothing is left behind.
+    pub fn run(&self) -> Ran {
+        self.run_with(&["--confirm=0"])
+    }
+
+    pub fn run_with(&self, args: &[&str]) -> Ran {
+        self.finish(self.run_command().args(args))
+    }
+
+    pub fn finish(&self, command: &mut Command) -> Ran {
+        let output = command.output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let report = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {stderr}"));
+        assert!(self.is_quiet(), "an engine is still running");
+        assert_eq!(
+            fs::read_dir(self.path("tmp")).unwrap().count(),
+            0,
+            "scratch files are left"
+        );
+        Ran {
+            code: output.status.code().unwrap(),
+            report,
+            lab: Lab::open(&self.path("lab")).unwrap(),
+        }
+    }
+
+    /// Whether no scripted engine, and no child of one, is running.
+    pub fn is_quiet(&self) -> bool {
+        let mut probe = Command::new("flock");
+        probe.arg("--nonblock").arg(self.path("alive")).arg("true");
+        probe.status().unwrap().success()
+    }
+}
+
+/// A finished run.
+pub struct Ran {
+    pub code: i32,
+    pub report: RunReport,
+    lab: Lab,
+}
+
+impl Ran {
+    pub fn case(&self, name: &str) -> &CaseReport {
+        self.report
+            .cases
+            .iter()
+            .find(|case| case.case == name)
+            .unwrap()
+    }
+
+    pub fn outputs(&self, name: &str) -> Vec<Output> {
+        let attempts = self
+            .lab
+            .attempts(self.report.summary.run, &self.case(name).key());
+        attempts
+            .unwrap()
+            .into_iter()
+            .map(|attempt| Output::clone(&attempt.output))
+            .collect()
+    }
+
+    /// The first attempt's.
+    pub fn output(&self, name: &str) -> Output {
+        self.outputs(name).remove(0)
+    }
+
+    pub fn frame_names(&self, name: &str) -> Vec<String> {
+        self.output(name)
+            .frames
+            .into_iter()
+            .map(|frame| frame.name)
+            .collect()
+    }
+
+    pub fn log(&self, name: &str) -> String {
+        self.lab
+            .blobs()
+            .text(self.output(name).log.unwrap())
+            .unwrap()
+    }
+
+    /// Kept only where there is news.
+    pub fn raw_log(&self, name: &str) -> Option<String> {
+        let attempts = self
+            .lab
+            .attempts(self.report.summary.run, &self.case(name).key());
+        Some(
+            self.lab
+                .blobs()
+                .text(attempts.unwrap()[0].raw_log?)
+                .unwrap(),
+        )
+    }
+}

@@ -1,0 +1,107 @@
+//! Showing ScummVM the baseline's frames must alter nothing but its CPU time.
+
+use framelab_model::Verdict;
+use framelab_testkit::{Scummvm, flat_png, scummvm};
+
+use crate::desk::Desk;
+use crate::scummvm::set;
+
+#[test]
+fn results_are_the_same_with_and_without_seeds() {
+    let Some(new) = scummvm(Scummvm::V2_9) else {
+        return;
+    };
+    // From 2.7.0: the same pictures and more of them; a few pixels changed; most pixels changed.
+    let cases = ["eventsd3.bin", "sev-Frames", "Transitions S-Z"];
+    let play = |args: &[&str]| {
+        let mut desk = Desk::new();
+        set(
+            &mut desk,
+            Scummvm::V2_7,
+            "D3-mac",
+            &format!("cases = {cases:?}"),
+        )?;
+        desk.run();
+        desk.engine = new.clone();
+        let runs = [desk.run_with(args), desk.run_with(args)];
+        let skipped = runs[0].raw_log(cases[0])?.contains("skipping");
+
+        let results = runs.map(|ran| cases.map(|case| (ran.case(case).verdict, ran.output(case))));
+        Some((results, skipped))
+    };
+    let Some((seeded, skipped)) = play(&["--confirm=0"]) else {
+        return;
+    };
+    assert!(skipped);
+    assert_eq!(
+        play(&["--confirm=0", "--no-seed-frames"]),
+        Some((seeded.clone(), false))
+    );
+    assert!(
+        seeded[0]
+            .iter()
+            .all(|(verdict, _)| *verdict == Verdict::Changed)
+    );
+    assert!(
+        seeded[1]
+            .iter()
+            .all(|(verdict, _)| *verdict == Verdict::Same)
+    );
+}
+
+/// Plays red frames, then `now` with the red ones as seeds, on an engine that runs `on_seed` for
+/// each seed that it finds. Gives the verdict, and how often the second run started the engine.
+fn with_engine_that(on_seed: &str, now: [u8; 3]) -> (Verdict, usize) {
+    let desk = Desk::new();
+    desk.script(&format!(
+        r#"for arg; do case $arg in --screenshotpath=*) out=${{arg#*=}}/director ;; esac; done
+        echo >>"$DESK/starts"; mkdir -p "$out/2"
+        for n in 1 2 3; do
+            seed=$out/1/data-$n.png
+            skip() {{ echo "WARNING: Screenshot is equal to previous one, skipping: $seed!"; }}
+            if [ -e "$seed" ]; then {on_seed}; fi
+            echo "Dumping screenshot to $out/2/data-$n.png"; cp "$RED" "$out/2/data-$n.png"
+        done"#
+    ));
+    desk.target(
+        "driver = 'scummvm'\npath = 'game'\ncases = ['data']\nthreshold = { tolerance = 0 }",
+    )
+    .run();
+    desk.write("red.png", flat_png(8, 8, now));
+    desk.write("starts", "");
+    (desk.run().case("data").verdict, desk.read("starts").len())
+}
+
+const RED: [u8; 3] = [200, 0, 0];
+
+#[test]
+fn an_engine_that_accounts_for_every_frame_runs_once() {
+    let honest = r#"cmp -s "$seed" "$RED" && skip && continue
+        echo 'WARNING: BUILDBOT: Score::checkShotSimilarity(): Dimensions or format do not match!'"#;
+    assert_eq!(with_engine_that(honest, RED), (Verdict::Same, 1));
+    assert_eq!(with_engine_that(honest, [201, 0, 0]), (Verdict::Changed, 1));
+}
+
+#[test]
+fn any_doubt_runs_the_case_again_without_seeds() {
+    for on_seed in [
+        "continue",
+        r#"echo "kept $seed""#,
+        "kill -SEGV $$",
+        "[ $n = 1 ] && skip",
+    ] {
+        assert_eq!(
+            with_engine_that(on_seed, RED),
+            (Verdict::Same, 2),
+            "{on_seed}"
+        );
+    }
+}
+
+#[test]
+fn an_engine_that_skips_frames_that_differ_is_found_out() {
+    assert_eq!(
+        with_engine_that("skip; continue", [201, 0, 0]),
+        (Verdict::Changed, 2)
+    );
+}
