@@ -109,7 +109,7 @@ checked! {
 checked! {
     /// What an exit code means.
     Meaning(Outcome), |word: String| {
-        let known = Outcome::ALL.iter().filter(|&&outcome| outcome <= Outcome::DataMissing);
+        let known = Outcome::ALL.iter().filter(|&&outcome| outcome <= Outcome::Crashed);
         let words: Vec<_> = known.clone().map(|outcome| outcome.as_str()).collect();
         known.copied().find(|outcome| outcome.as_str() == word)
             .ok_or_else(|| format!("{word:?} is not one of: {}", words.join(", ")))

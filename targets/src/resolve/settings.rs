@@ -68,6 +68,12 @@ impl Resolver<'_> {
             Ok(bytes) => {
                 let digest = Digest::of(bytes);
                 self.attachments.push((digest, path));
+                // The name is in error lines, which must not look new because the game was moved.
+                let name = fill(
+                    template.trim_start_matches("{path}/"),
+                    case,
+                    &self.declared.path.value,
+                );
                 Some(Attachment { name, digest })
             }
             Err(error) => {

@@ -145,8 +145,8 @@ fn a_source_folder_is_one_case_with_its_own_checks() {
     let [a, b] = &registered.target.cases[..] else {
         panic!()
     };
-    assert_eq!(a.expected.as_ref().unwrap().name, "game/a/expected.log");
-    assert_eq!(a.references[0].picture.name, "game/a/expected.png");
+    assert_eq!(a.expected.as_ref().unwrap().name, "a/expected.log");
+    assert_eq!(a.references[0].picture.name, "a/expected.png");
     assert_eq!(b.attachments().count(), 0);
     assert!(format!("{:?}", registered.target.driver).contains("nobytecode"));
 }

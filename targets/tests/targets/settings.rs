@@ -55,7 +55,7 @@ fn every_setting_of_the_scummvm_driver_arrives() {
         "edition": "warlock-win",
         "cases": [
             {"name": "A.DIR", "args": ["-d2"], "expected": file("logs/A.log"),
-             "references": [{"frame": null, "picture": file("game/base/A.BMP"), "threshold": shared}]},
+             "references": [{"frame": null, "picture": {"name": "base/A.BMP", "digest": Digest::of("game/base/A.BMP")}, "threshold": shared}]},
             {"name": "B.DIR", "args": ["-d1", "-d2"], "timeout_ms": 2000,
              "threshold": {"tolerance": 3, "allowance": {"percent": 1.0}, "masks": both},
              "references": [{"frame": "2", "picture": file("b.png"),
