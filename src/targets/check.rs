@@ -7,9 +7,11 @@ use framelab_targets::{Mistake, MistakeKind, Registered};
 use miette::Diagnostic;
 use serde::Serialize;
 
+use super::editions::{self, Warning};
 use super::selection::FileArgs;
 use super::{references, sources};
 use crate::exit::{Exit, Failure, Finish};
+use crate::lab::location::LabDir;
 use crate::output;
 
 /// Of one kind in one target: a wrong folder lacks every movie.
@@ -19,6 +21,8 @@ const MAX_ALIKE: usize = 5;
 pub struct Args {
     #[command(flatten)]
     file: FileArgs,
+    #[command(flatten)]
+    lab: LabDir,
     /// Print JSON, with every problem
     #[arg(long)]
     json: bool,
@@ -30,6 +34,7 @@ struct Findings {
     targets: usize,
     cases: usize,
     problems: Vec<Mistake>,
+    warnings: Vec<Warning>,
 }
 
 pub fn run(args: Args) -> Finish {
@@ -45,6 +50,8 @@ pub fn run(args: Args) -> Finish {
                 .iter()
                 .map(|it| it.target.cases.len())
                 .sum();
+            let checks = editions::check(&args.lab, &resolved.targets)?;
+            findings.warnings = editions::warnings(&resolved.targets, &checks);
             findings.problems = resolved.mistakes;
             findings
                 .problems
@@ -100,6 +107,7 @@ fn describe(findings: &Findings) -> String {
             lines.push(format!("  … and {more} more like it, which --json lists"));
         }
     }
+    lines.extend(findings.warnings.iter().map(|it| format!("warning: {it}")));
     let problems = match findings.problems.len() {
         0 => "no problems".to_owned(),
         some => count(some, "problem"),

@@ -3,19 +3,24 @@
 use std::path::Path;
 
 use framelab_detection::name;
+use framelab_history::catalogue::EditionCheck;
 use framelab_model::{DataHome, Digest, Driver};
 use framelab_report::{columns, count};
 use framelab_targets::{HashCache, Registered, snapshot};
 use serde::Serialize;
 
+use super::editions;
 use super::selection::FileArgs;
 use crate::exit::{Exit, Failure, Finish};
+use crate::lab::location::LabDir;
 use crate::output;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
     file: FileArgs,
+    #[command(flatten)]
+    lab: LabDir,
     /// List each case
     #[arg(long)]
     cases: bool,
@@ -43,6 +48,7 @@ struct Row<'a> {
     found: bool,
     digest: Option<Digest>,
     edition: Option<&'a str>,
+    edition_check: Option<&'a EditionCheck>,
     cases: Vec<CaseRow<'a>>,
 }
 
@@ -55,7 +61,12 @@ struct CaseRow<'a> {
 pub fn run(args: Args) -> Finish {
     let resolved = args.file.open(false)?.resolve();
     let mut hashes = args.digests.then(HashCache::default);
-    let rows = resolved.targets.iter().map(|it| row(it, hashes.as_mut()));
+    let checks = editions::check(&args.lab, &resolved.targets)?;
+    let rows = resolved
+        .targets
+        .iter()
+        .zip(&checks)
+        .map(|(it, check)| row(it, check.as_ref(), hashes.as_mut()));
     let targets: Vec<_> = rows.collect::<Result<_, _>>()?;
     if args.json {
         output::json(&Listing { targets })?;
@@ -64,6 +75,9 @@ pub fn run(args: Args) -> Finish {
     } else {
         output::text(&target_table(&targets))?;
     }
+    editions::warnings(&resolved.targets, &checks)
+        .iter()
+        .for_each(super::warn);
     if !resolved.mistakes.is_empty() {
         super::warn(format_args!(
             "`framelab targets check` finds {}",
@@ -73,7 +87,11 @@ pub fn run(args: Args) -> Finish {
     Ok(Exit::Quiet)
 }
 
-fn row<'a>(registered: &'a Registered, hashes: Option<&mut HashCache>) -> Result<Row<'a>, Failure> {
+fn row<'a>(
+    registered: &'a Registered,
+    edition_check: Option<&'a EditionCheck>,
+    hashes: Option<&mut HashCache>,
+) -> Result<Row<'a>, Failure> {
     let target = &registered.target;
     let folder = registered.folder.as_deref().unwrap_or(Path::new(""));
     let (data, path) = match &target.data.home {
@@ -101,6 +119,7 @@ fn row<'a>(registered: &'a Registered, hashes: Option<&mut HashCache>) -> Result
         found: registered.found,
         digest,
         edition: target.edition.as_deref(),
+        edition_check,
         cases: cases.collect(),
     })
 }
@@ -114,6 +133,7 @@ fn target_table(targets: &[Row]) -> String {
             .ok()
             .filter(|it| *it != Path::new(""))
             .unwrap_or(path);
+        let described = row.edition_check.and_then(|it| it.description.as_deref());
         let remark = match (row.data, row.found) {
             ("build", _) => " (in the build)",
             ("worker", false) if row.digest.is_some() => " (on the workers)",
@@ -128,7 +148,7 @@ fn target_table(targets: &[Row]) -> String {
             } else {
                 row.cases.len().to_string()
             },
-            row.edition.unwrap_or_default().to_owned(),
+            described.or(row.edition).unwrap_or_default().to_owned(),
             format!("{}{remark}", path.display()),
             row.digest
                 .map(|digest| digest.to_string())

@@ -2,6 +2,7 @@
 
 mod add;
 mod check;
+mod editions;
 mod list;
 mod references;
 mod selection;

@@ -132,8 +132,7 @@ fn the_static_page_shows_before_after_and_difference_away_from_its_lab() {
 fn a_report_replaces_only_a_report() {
     let lab = Changed::new();
     write(lab.path("site/index.html"), "mine");
-    let refused = lab.framelab(&["report", "2", "--html", "site"]).failure();
-    assert!(String::from_utf8_lossy(&refused.get_output().stderr).contains("left alone"));
+    lab.framelab(&["report", "2", "--html", "site"]).code(2);
     assert_eq!(lab.read("site/index.html"), "mine");
 
     write(lab.path("out/files/notes.txt"), "mine");

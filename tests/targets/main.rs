@@ -262,3 +262,35 @@ fn a_source_folder_is_compiled_and_played_beside_the_other_files() {
     let checked = framelab(dir.path(), &["targets", "check", "--json"]).exits(2);
     assert_eq!(checked.each("problems", "kind"), json!(["invalid"]));
 }
+
+#[test]
+fn a_target_warns_when_its_data_is_no_longer_its_edition() {
+    let dir = TempDir::new().unwrap();
+    let movie = write(dir.path().join("game/START.DIR"), b"RIFX\0\0\0\0MV93 first");
+    let labels = "--id demo --title Demo --platform win --director-version 404";
+    let add = format!("detect add game --file START.DIR --register {labels}");
+    framelab(dir.path(), &add.split(' ').collect::<Vec<_>>()).exits(0);
+    let listed = framelab(dir.path(), &["targets", "list"]).exits(0);
+    assert!(
+        listed.stdout.contains("Demo") && listed.stderr.is_empty(),
+        "{}{}",
+        listed.stdout,
+        listed.stderr
+    );
+
+    write(movie, b"RIFX\0\0\0\0MV93 other");
+    let listed = framelab(dir.path(), &["targets", "list"]).exits(0);
+    assert!(
+        listed.stderr.contains("no longer matches its edition"),
+        "{}",
+        listed.stderr
+    );
+    let checked = framelab(dir.path(), &["targets", "check", "--json"]).exits(0);
+    assert_eq!(checked.each("warnings", "target"), json!(["game"]));
+    let elsewhere = framelab(dir.path(), &["targets", "check", "--lab", "none"]).exits(0);
+    assert!(
+        elsewhere.stdout.contains("was not checked"),
+        "{}",
+        elsewhere.stdout
+    );
+}
