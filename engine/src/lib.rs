@@ -7,6 +7,7 @@
 
 pub mod author;
 mod compositor;
+mod fault;
 mod format;
 mod geometry;
 mod host;

@@ -2,6 +2,7 @@
 
 use super::Colours;
 use super::source::Kind;
+use crate::fault::{Fault, broken};
 use crate::movie::Ink;
 use crate::playback::Item;
 
@@ -39,10 +40,15 @@ impl<'a> Painter<'a> {
                 | Ink::Lightest
                 | Ink::Darkest
         );
-        let weight = if arithmetic {
+        let opaque = if broken(Fault::BlendIsOutOfAHundred) {
+            100
+        } else {
+            256
+        };
+        let weight = if arithmetic && !broken(Fault::ArithmeticInksBlend) {
             256
         } else {
-            u32::from(blend) * 256 / 100
+            u32::from(blend) * opaque / 100
         };
         Self {
             ink,

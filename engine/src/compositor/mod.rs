@@ -82,7 +82,9 @@ impl Compositor {
                 .get_or_insert_with(|| vec![self.scene.colour; self.scene.size.area()]);
             draw(item, trails, self.scene.size, &self.colours);
         }
-        if (scene.size, scene.colour) != (self.scene.size, self.scene.colour) {
+        if (scene.movie, scene.size, scene.colour)
+            != (self.scene.movie, self.scene.size, self.scene.colour)
+        {
             self.trails = None;
         }
         if scene.palette != self.colours.palette {
@@ -104,6 +106,7 @@ impl Compositor {
             colour,
             palette,
             items,
+            ..
         } = &self.scene;
         let mut indices = self
             .trails

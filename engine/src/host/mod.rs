@@ -51,7 +51,13 @@ pub fn play(
         let thread = std::thread::Builder::new()
             .name("player".into())
             .stack_size(limits::STACK_BYTES);
-        let playing = thread.spawn_scoped(scope, move || play_here(movie, settings, output, log));
+        #[cfg(test)]
+        let fault = crate::fault::INJECTED.get();
+        let playing = thread.spawn_scoped(scope, move || {
+            #[cfg(test)]
+            crate::fault::INJECTED.set(fault);
+            play_here(movie, settings, output, log)
+        });
         playing
             .map_err(PlayError::Thread)?
             .join()

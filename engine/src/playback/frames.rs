@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 use super::navigation::Destination;
 use super::{Player, Role, STAGE};
+use crate::fault::{Fault, broken};
 use crate::limits;
 use crate::lingo::{self, Flow, Name, Stop, Value};
 use crate::movie::{Content, Sprite, Tempo, Version};
@@ -77,6 +78,12 @@ impl Player<'_> {
             return Err(Stop::Halt);
         }
         self.leave_frame()?;
+        if broken(Fault::LoopsRunInAPause) {
+            self.movie_mut()
+                .channels
+                .iter_mut()
+                .for_each(|channel| channel.loop_steps += 1);
+        }
         self.step_windows()?;
         self.draw()
     }
@@ -86,13 +93,20 @@ impl Player<'_> {
         let frame = self.frame_named(frame)?;
         self.movie_mut().frame = frame;
         if self.rules() >= Version::D6 {
-            self.inertly(|player| player.tell_movie("prepareMovie"))?;
+            let first = if broken(Fault::StartMovieComesEarly) {
+                "startMovie"
+            } else {
+                "prepareMovie"
+            };
+            self.inertly(|player| player.tell_movie(first))?;
         }
         self.enter(frame, true)
     }
 
     pub(super) fn stop_movie(&mut self) -> Flow<()> {
-        let channels: Vec<_> = (0..self.movie().channels.len()).collect();
+        let channels: Vec<_> = (0..self.movie().channels.len())
+            .filter(|_| !broken(Fault::NoEndSpriteOnStop))
+            .collect();
         self.inertly(|player| {
             player.tell_channels(&channels, "endSprite")?;
             player.tell_movie("stopMovie")
@@ -108,7 +122,9 @@ impl Player<'_> {
         let (entries, loads) = (movie.entries, movie.loads);
         self.inertly(|player| {
             player.arrive(frame, starting)?;
-            player.step_actors()?;
+            if !broken(Fault::NoStepFrameOnAdvance) {
+                player.step_actors()?;
+            }
             if player.rules() >= Version::D6 {
                 player.tell_all("prepareFrame")?;
             }
@@ -147,7 +163,10 @@ impl Player<'_> {
 
     /// Runs Lingo in which `go`, `play` and `updateStage` do nothing.
     fn inertly(&mut self, act: impl FnOnce(&mut Self) -> Flow<()>) -> Flow<()> {
-        let before = std::mem::replace(&mut self.movie_mut().inert, true);
+        let before = std::mem::replace(
+            &mut self.movie_mut().inert,
+            !broken(Fault::BeginSpriteMayGo),
+        );
         let done = act(self);
         self.movie_mut().inert = before;
         done
@@ -198,7 +217,8 @@ impl Player<'_> {
 
         let stayed = !starting && self.movie().frame == number;
         // In Director 4 film loops move only with the playhead.
-        let loops_move = !starting && (!stayed || rules > Version::D4);
+        let loops_move = !starting
+            && (!stayed || (rules > Version::D4) != broken(Fault::LoopsFollowTheOtherVersion));
         let movie = self.movie_mut();
         movie.frame = number;
         for (index, channel) in movie.channels.iter_mut().enumerate() {
@@ -272,7 +292,9 @@ impl Player<'_> {
         if self.movie().inert {
             return Ok(());
         }
-        self.inertly(Self::step_actors)?;
+        if !broken(Fault::UpdateStageSkipsActors) {
+            self.inertly(Self::step_actors)?;
+        }
         self.draw()
     }
 
@@ -282,7 +304,7 @@ impl Player<'_> {
         let Content::Movie(reel) = member.content else {
             return None;
         };
-        let scripts = reel.scripts && self.runs_scripts();
+        let scripts = (reel.scripts || broken(Fault::ScriptsFlagIsIgnored)) && self.runs_scripts();
         Some((
             &member.file,
             Role::Member {

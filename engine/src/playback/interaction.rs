@@ -3,6 +3,7 @@
 use super::events::{Answer, Target};
 use super::input::Event;
 use super::{MovieId, Player, Role, STAGE};
+use crate::fault::{Fault, broken};
 use crate::geometry::{Point, coordinate};
 use crate::lingo::{Flow, Name, World};
 use crate::movie::{Content, Ink, Version};
@@ -126,7 +127,7 @@ impl Player<'_> {
             };
             let by_nature = match &member.content {
                 Content::Text(text) => text.button || text.editable || channel.sprite.editable,
-                Content::Movie(reel) => reel.scripts,
+                Content::Movie(reel) => reel.scripts && !broken(Fault::MembersTakeNoClicks),
                 _ => false,
             };
             by_nature
@@ -146,12 +147,16 @@ impl Player<'_> {
             &self.movies[id].channels[channel].sprite,
             self.rect_in(id, channel),
         );
+        let shaped = match sprite.ink {
+            Ink::Matte => !broken(Fault::MatteHitsTheRectangle),
+            _ => broken(Fault::EveryInkShapesHits),
+        };
         rect.contains(point)
             && match self
                 .member_in(id, sprite.member)
                 .map(|member| &member.content)
             {
-                Some(Content::Bitmap(bitmap)) if sprite.ink == Ink::Matte => bitmap
+                Some(Content::Bitmap(bitmap)) if shaped => bitmap
                     .offset(rect.map_point(point, bitmap.rect()))
                     .is_some_and(|offset| bitmap.matte()[offset]),
                 _ => true,
@@ -256,7 +261,10 @@ impl Player<'_> {
     /// mouseUp goes to the sprite that is under the pointer now, but to the script of the member that was pressed.
     fn release(&mut self, channel: usize) -> Flow<Answer> {
         let pressed = self.movie_mut().pressed.take();
-        if channel > 0 {
+        let channel = pressed
+            .filter(|_| broken(Fault::MouseUpGoesToThePressed))
+            .map_or(channel, |(pressed, _)| pressed);
+        if channel > 0 && !broken(Fault::ClickOnKeepsThePressed) {
             self.movie_mut().click_on = channel;
         }
         if let Some((left, _)) =
@@ -297,7 +305,8 @@ impl Player<'_> {
             channel,
             member: None,
         };
-        if self.tell_input(target, "keyDown")?.goes_on() && self.is_editable(channel) {
+        let passed = self.tell_input(target, "keyDown")?.goes_on();
+        if (passed || broken(Fault::TypingNeedsNoPass)) && self.is_editable(channel) {
             self.edit_text(
                 self.movie().channels[channel].sprite.member,
                 |field| match key {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::channel::bounds;
 use super::{MovieId, Player, STAGE};
+use crate::fault::{Fault, broken};
 use crate::geometry::Rect;
 use crate::limits;
 use crate::lingo::{Flow, Stop, fail};
@@ -15,6 +16,8 @@ use crate::movie::{
 /// Equal scenes give equal pictures.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Scene {
+    /// Counts the movies that the stage has had. Trails do not outlast one.
+    pub movie: u64,
     pub size: Rect,
     pub colour: u8,
     pub palette: Palette,
@@ -140,6 +143,7 @@ impl Player<'_> {
         let palette = self.palette()?;
         let title = &self.movies[STAGE].title;
         Ok(Scene {
+            movie: self.movies[STAGE].loads,
             size: title.size(),
             colour: title.config.stage_colour,
             palette,
@@ -153,7 +157,11 @@ impl Player<'_> {
             .title
             .score
             .frames
-            .get(stage.frame - 1)
+            .get(if broken(Fault::PaletteIsFixedAtTheStart) {
+                0
+            } else {
+                stage.frame - 1
+            })
             .and_then(|frame| frame.palette);
         let chosen = stage
             .puppet_palette
@@ -184,7 +192,12 @@ impl Player<'_> {
             channels[number].visible && channels[number].sprite.member.number != 0
         };
         let mut order: Vec<_> = (1..channels.len()).filter(shows).collect();
-        order.sort_by_key(|&number| (channels[number].loc_z, number));
+        if broken(Fault::TiesBreakBackwards) {
+            order.reverse();
+        }
+        if !broken(Fault::LocZIsIgnored) {
+            order.sort_by_key(|&number| channels[number].loc_z);
+        }
         order
     }
 
@@ -290,6 +303,12 @@ impl Player<'_> {
             trails,
             ..
         } = *sprite;
+        // Real scores hold white on white for fields that keep their own colours.
+        let (fore, back) = if matches!(look, Look::Text(_)) && fore == back {
+            (255, 0)
+        } else {
+            (fore, back)
+        };
         items.push(Item {
             look,
             rect,

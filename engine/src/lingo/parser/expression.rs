@@ -5,6 +5,22 @@ use crate::lingo::ast::{Chunk, ChunkKind, Expr, Operator};
 use crate::lingo::lexer::Kind;
 use crate::lingo::{Name, Value};
 
+/// The movie's own properties that can number a chunk.
+const COUNTERS: [&str; 12] = [
+    "clickon",
+    "currentspritenum",
+    "frame",
+    "lastframe",
+    "maxinteger",
+    "mousecast",
+    "mouseh",
+    "mousev",
+    "paramcount",
+    "result",
+    "ticks",
+    "timer",
+];
+
 impl Parser {
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
         self.chain(0)
@@ -151,12 +167,14 @@ impl Parser {
     }
 
     fn chunk(&mut self, kind: ChunkKind) -> Parsed<Expr> {
+        let outer = std::mem::replace(&mut self.in_chunk_index, true);
         let first = Some(self.expression()?);
         let last = if self.eat("to") {
             Some(self.expression()?)
         } else {
             None
         };
+        self.in_chunk_index = outer;
         self.expect("of")?;
         Ok(Expr::Chunk(Box::new(Chunk {
             kind,
@@ -231,7 +249,9 @@ impl Parser {
         // In `case the key of` and `go the frame of movie "a"`, the `of` is not ours.
         let ours =
             self.is("of") && self.key(1) != "movie" && !matches!(self.token(1).kind, Kind::Newline);
-        if ours && !matches!(name.key(), "frame" | "clickon" | "paramcount") {
+        // Nor is it in `item the clickOn of names`.
+        let ends_index = self.in_chunk_index && COUNTERS.contains(&name.key());
+        if ours && !ends_index {
             self.advance();
             return Ok(Expr::Of(name, self.boxed_operand()?));
         }

@@ -31,6 +31,8 @@ struct Parser {
     tokens: Vec<Token>,
     position: usize,
     depth: usize,
+    /// Whether this is the number in `item N of …`.
+    in_chunk_index: bool,
     /// The declarations of the handler that is being read.
     globals: Vec<Name>,
     properties: Vec<Name>,
@@ -42,6 +44,7 @@ impl Parser {
             tokens: lexer::tokens(source)?,
             position: 0,
             depth: 0,
+            in_chunk_index: false,
             globals: Vec::new(),
             properties: Vec::new(),
         })
