@@ -16,6 +16,7 @@ pub(crate) fn store(db: &Connection, case_id: i64, run: RunId, output: &Output) 
     if let Some(id) = db.first(sql, (case_id, digest.as_bytes()), |row| row.get(0))? {
         return Ok(id);
     }
+    crate::browse::index_pictures(db, case_id, run, output)?;
     db.run(
         "INSERT INTO outputs (case_id, digest, complete, first_run, packed) VALUES (?, ?, ?, ?, ?)",
         (

@@ -1,0 +1,112 @@
+//! The lab's targets and builds.
+
+use std::collections::BTreeMap;
+
+use framelab_model::{Build, Data, Driver, Outcome, RunId, RunSummary, Threshold};
+use rusqlite::Connection;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Paged, Window};
+use crate::sql::{Columns, Db};
+use crate::{Lab, Result, runs};
+
+/// A target, as its newest regular or imported run had it.
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub struct TargetEntry {
+    pub id: String,
+    pub run: RunId,
+    /// Whether that run left cases out on purpose.
+    pub filtered: bool,
+    pub cases: usize,
+    /// Only those that occur.
+    pub outcomes: BTreeMap<Outcome, u32>,
+    pub edition: Option<String>,
+    pub data: Data,
+    pub driver: Driver,
+    pub threshold: Threshold,
+    /// Masks in force that reviewers drew.
+    pub drawn_masks: u32,
+}
+
+/// A build that has been run.
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub struct BuildEntry {
+    pub build: Build,
+    pub runs: u32,
+    pub newest_run: RunSummary,
+}
+
+/// The newest run of the target `t` that says how it stands.
+const NEWEST_RUN: &str = "(SELECT run_id FROM run_targets INDEXED BY run_targets_by_target CROSS JOIN runs r ON r.id = run_id
+    WHERE target_id = t.id AND r.kind IN ('regular', 'import') ORDER BY run_id DESC LIMIT 1)";
+
+impl Lab {
+    /// The id of every target, in order.
+    pub fn target_ids(&self) -> Result<Vec<String>> {
+        self.read(|db| {
+            db.all("SELECT name FROM targets ORDER BY name", [], |row| {
+                row.get(0)
+            })
+        })
+    }
+
+    /// Targets, in order of their ids.
+    pub fn list_targets(&self, window: Window) -> Result<Paged<TargetEntry>> {
+        let sql = format!(
+            "SELECT t.id, rt.run_id, rt.spec_id, rt.filtered FROM targets t
+             CROSS JOIN run_targets rt ON rt.run_id = {NEWEST_RUN} AND rt.target_id = t.id
+             ORDER BY t.name LIMIT ? OFFSET ?"
+        );
+        self.read(|db| {
+            let params = (window.probe(), window.offset());
+            let rows = db.all(&sql, params, |row| <(i64, u32, i64, bool)>::try_from(row))?;
+            window
+                .by_offset(rows)
+                .try_map(|(target_id, run, spec_id, filtered)| {
+                    let spec = self.caches().specs.by_id(db, spec_id)?;
+                    let masks =
+                        "SELECT count(*) FROM masks WHERE target_id = ? AND removed IS NULL";
+                    Ok(TargetEntry {
+                        id: spec.target.id.clone(),
+                        run: RunId(run),
+                        filtered,
+                        cases: spec.target.cases.len(),
+                        outcomes: outcomes(db, run, target_id)?,
+                        edition: spec.target.edition.clone(),
+                        data: spec.target.data.clone(),
+                        driver: spec.target.driver.clone(),
+                        threshold: spec.target.threshold.clone(),
+                        drawn_masks: db.value(masks, [target_id])?,
+                    })
+                })
+        })
+    }
+
+    /// Builds, the newest first.
+    pub fn list_builds(&self, window: Window) -> Result<Paged<BuildEntry>> {
+        let sql = "SELECT id FROM builds b WHERE id <= ? AND EXISTS (SELECT 1 FROM runs WHERE build_id = b.id)
+                   ORDER BY id DESC LIMIT ?";
+        self.read(|db| {
+            let ids = db.all(sql, (window.newest(), window.probe()), |row| row.get(0))?;
+            window.by_id(ids).try_map(|id| {
+                let newest = db.value("SELECT max(id) FROM runs WHERE build_id = ?", [id])?;
+                let newest_run = runs::summary(db, RunId(newest))?;
+                Ok(BuildEntry {
+                    build: newest_run.build.clone(),
+                    runs: db.value("SELECT count(*) FROM runs WHERE build_id = ?", [id])?,
+                    newest_run,
+                })
+            })
+        })
+    }
+}
+
+fn outcomes(db: &Connection, run: u32, target_id: i64) -> Result<BTreeMap<Outcome, u32>> {
+    let sql = "SELECT v.outcome, count(*) FROM cases c CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (?, c.id)
+               WHERE c.target_id = ? AND v.verdict != 5 GROUP BY v.outcome";
+    let counts = db.all(sql, (run, target_id), |row| {
+        Ok((row.outcome(0)?, row.get(1)?))
+    })?;
+    Ok(counts.into_iter().collect())
+}

@@ -1,0 +1,50 @@
+//! The logs of a run, a few at a time.
+
+use framelab_model::{CaseKey, Digest, RunId};
+use serde::Deserialize;
+
+use crate::cases::{CASE_COLUMNS, CaseRow};
+use crate::runs::RunRow;
+use crate::sql::{Columns, Db};
+use crate::{Lab, Result};
+
+/// A case of a run that has a result.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct CaseLog {
+    /// Orders the cases of every run.
+    pub position: u32,
+    pub key: CaseKey,
+    pub name: String,
+    /// The masked log.
+    pub log: Option<Digest>,
+}
+
+/// The one field of a stored output that is wanted here.
+#[derive(Deserialize)]
+struct Logged {
+    log: Option<Digest>,
+}
+
+impl Lab {
+    /// At most `count` cases, from a position on.
+    pub fn logs_of(&self, run: RunId, from: u32, count: u32) -> Result<Vec<CaseLog>> {
+        let sql = format!(
+            "SELECT {CASE_COLUMNS}, o.packed FROM verdicts v CROSS JOIN outputs o ON o.id = v.output_id
+             JOIN cases c ON c.id = v.case_id JOIN targets t ON t.id = c.target_id
+             WHERE v.run_id = ? AND v.case_id >= ? ORDER BY v.case_id LIMIT ?"
+        );
+        let read = |row: &rusqlite::Row<'_>| {
+            let case = CaseRow::read(row)?;
+            Ok(CaseLog {
+                position: row.get(0)?,
+                key: case.key,
+                name: case.display,
+                log: row.unpack::<Logged>(5)?.log,
+            })
+        };
+        self.read(|db| {
+            RunRow::by_id(db, run)?;
+            db.all(&sql, (run.0, from, count), read)
+        })
+    }
+}
