@@ -1,4 +1,4 @@
-// Sends decisions and shows their effect without leaving the page.
+// Sends decisions and masks, and shows their effect without leaving the page.
 
 import { api, refresh, toast } from "./site.js";
 
@@ -7,7 +7,7 @@ const DONE = { approved: "Approved", rejected: "Rejected", undecided: "Took back
 async function decide(request) {
   try {
     const { changes } = await api("POST", "/reviews", request);
-    await refresh();
+    await refresh().catch(() => {});
     const undo = { label: "Undo", run: () => decide({ decision: "undecided", changes }) };
     const count = `${changes.length} ${changes.length === 1 ? "change" : "changes"}`;
     toast(`${DONE[request.decision]} ${count}.`, {
@@ -18,6 +18,24 @@ async function decide(request) {
     await refresh({ spareBusy: true }).catch(() => {});
   }
 }
+
+/** Adds or removes a mask, and says whether that worked. */
+export async function changeMasks(method, path, body, done) {
+  try {
+    await api(method, path, body);
+  } catch (error) {
+    toast(`Not saved: ${error.message}`, { isError: true });
+    return false;
+  }
+  await refresh().catch(() => {});
+  toast(`${done}, and the verdicts judged again.`);
+  return true;
+}
+
+document.addEventListener("click", (event) => {
+  const id = event.target.closest("[data-remove-mask]")?.dataset.removeMask;
+  if (id) changeMasks("DELETE", `/masks/${id}`, undefined, "Mask removed");
+});
 
 // A button says what it decides on in `data-on`, as the API takes it.
 document.addEventListener("submit", async (event) => {

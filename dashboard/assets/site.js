@@ -38,7 +38,8 @@ let refreshes = 0;
 
 /** Fetches this page again, and swaps in each `[data-region][id]` that has changed. */
 export async function refresh({ spareBusy = false } = {}) {
-  const turn = ++refreshes;
+  // One that a decision asked for overtakes a routine one, and never the other way round.
+  const turn = spareBusy ? refreshes : ++refreshes;
   const response = await fetch(location.href);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   if (!response.ok || turn !== refreshes) return;
@@ -59,13 +60,15 @@ function isBusy(region) {
   return isTyped || (region.contains(active) && (!active.id || active.matches("input, select")));
 }
 
-/** While the page has a `[data-live]` element, keeps its regions up to date. */
+/** While the page has a `[data-live]` element, refreshes it that many seconds apart. */
 async function follow() {
-  const live = document.querySelector("[data-live]");
-  if (live && !document.hidden) await refresh({ spareBusy: true }).catch(() => {});
-  setTimeout(follow, 1000 * (document.querySelector("[data-live]")?.dataset.live || 2));
+  const asked = [...document.querySelectorAll("[data-live]")].map((live) => Number(live.dataset.live) || 2);
+  if (asked.length === 0) return;
+  await new Promise((resolve) => setTimeout(resolve, 1000 * Math.min(...asked)));
+  if (!document.hidden) await refresh({ spareBusy: true }).catch(() => {});
+  follow();
 }
-setTimeout(follow, 2000);
+follow();
 
 function stepRow(step) {
   const rows = [...document.querySelectorAll("[data-row]")].filter((row) => row.offsetParent);

@@ -3,6 +3,7 @@
 //! `web` is the frame. Each other module is a section of the site, with its templates under
 //! `templates/` and its styles and scripts under `assets/`.
 
+mod browse;
 mod detection;
 mod diagnose;
 pub mod fleet;

@@ -12,6 +12,8 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
+use framelab_history::browse::{InboxCounts, RunFilter, Window};
+use framelab_model::{RunKind, RunSummary, Verdict};
 use serde_json::{Value, json};
 use tracing::Instrument;
 use utoipa::OpenApi;
@@ -91,19 +93,72 @@ pub(crate) async fn health(State(site): State<Site>) -> Result<Json<Value>, Prob
 /// Metrics in Prometheus's text format.
 #[utoipa::path(get, path = "/metrics", tag = "monitoring",
     responses((status = 200, description = "The metrics.", content_type = "text/plain")))]
-async fn metrics(Extension(metrics): Extension<Arc<Metrics>>) -> Result<Response, Problem> {
+async fn metrics(
+    State(site): State<Site>,
+    Extension(metrics): Extension<Arc<Metrics>>,
+) -> Result<Response, Problem> {
     let routes = metrics
         .routes
         .lock()
         .unwrap_or_else(PoisonError::into_inner)
         .clone();
     let mut text = String::new();
+    let standing = site.lab(|lab| {
+        let mut newest = Vec::new();
+        for series in lab.series()? {
+            let (series, kind) = (Some(series), Some(RunKind::Regular));
+            let filter = RunFilter {
+                series,
+                kind,
+                off_main: Some(false),
+                ..RunFilter::default()
+            };
+            newest.extend(lab.list_runs(&filter, Window::first(1))?.items);
+        }
+        Ok((lab.inbox_counts()?, newest))
+    });
+    let (inbox, newest) = standing.await?;
+    write_lab(&mut text, inbox, &newest).map_err(Problem::internal)?;
     write_requests(&mut text, &routes).map_err(Problem::internal)?;
     Ok(([(CONTENT_TYPE, "text/plain; version=0.0.4")], text).into_response())
 }
 
 fn write_heading(out: &mut String, name: &str, kind: &str, help: &str) -> std::fmt::Result {
     writeln!(out, "# HELP {name} {help}\n# TYPE {name} {kind}")
+}
+
+fn write_lab(out: &mut String, inbox: InboxCounts, newest: &[RunSummary]) -> std::fmt::Result {
+    let name = "framelab_inbox_changes";
+    write_heading(
+        out,
+        name,
+        "gauge",
+        "Undecided changes and open regressions.",
+    )?;
+    writeln!(out, "{name}{{decision=\"undecided\"}} {}", inbox.undecided)?;
+    writeln!(out, "{name}{{decision=\"rejected\"}} {}", inbox.rejected)?;
+    let series = |run: &RunSummary| {
+        let text = run.series.replace('\\', r"\\").replace('"', "\\\"");
+        format!("series=\"{}\"", text.replace('\n', r"\n"))
+    };
+    let name = "framelab_newest_run_cases";
+    write_heading(out, name, "gauge", "Cases of the main branch's newest run.")?;
+    for run in newest {
+        for &verdict in Verdict::ALL {
+            let count = run.counts.of(verdict);
+            writeln!(
+                out,
+                "{name}{{{},verdict=\"{verdict}\"}} {count}",
+                series(run)
+            )?;
+        }
+    }
+    let name = "framelab_newest_run_updated_seconds";
+    write_heading(out, name, "gauge", "When that run last had a result.")?;
+    for run in newest {
+        writeln!(out, "{name}{{{}}} {}", series(run), run.updated.0)?;
+    }
+    Ok(())
 }
 
 fn write_requests(out: &mut String, routes: &BTreeMap<String, RouteMetrics>) -> std::fmt::Result {

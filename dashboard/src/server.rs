@@ -21,7 +21,7 @@ use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 
 use crate::web::{self, Problem, Section, Settings, Site, files, links};
-use crate::{detection, diagnose, fleet, imagediff, monitor, openapi, session};
+use crate::{browse, detection, diagnose, fleet, imagediff, monitor, openapi, session};
 
 /// The largest body of a route that sets no limit of its own.
 const BODY_BYTES: usize = 1 << 20;
@@ -106,6 +106,7 @@ fn app(site: Site) -> Router {
     let metrics = Arc::new(monitor::Metrics::default());
     let sections = [
         monitor::section(metrics.clone()),
+        browse::section(),
         detection::section(),
         diagnose::section(),
         fleet::section(),

@@ -1,11 +1,11 @@
 // The form for a new mask, whose rectangle is dragged on the picture or typed.
 
-import { api, refresh, toast } from "../site.js";
+import { changeMasks } from "../review.js";
 
 const SIDES = ["x", "y", "width", "height"];
 
 export class MaskForm {
-  /** `redraw` is called whenever the draft or the saved masks change. */
+  /** `redraw` is called whenever the draft changes. */
   constructor(redraw) {
     this.redraw = redraw;
     this.form = document.getElementById("mask-form");
@@ -20,10 +20,6 @@ export class MaskForm {
     });
     document.addEventListener("keydown", (event) => {
       if (event.key === "Escape" && this.isOpen) this.form.reset();
-    });
-    document.addEventListener("click", (event) => {
-      const id = event.target.closest("[data-remove-mask]")?.dataset.removeMask;
-      if (id) this.#send("DELETE", `/masks/${id}`, undefined, "Mask removed");
     });
   }
 
@@ -59,23 +55,10 @@ export class MaskForm {
   async #save() {
     if (this.form.ariaBusy) return;
     const { scope, note } = this.form.elements;
-    const { target, case: name } = this.form.dataset;
+    const { target, case: name } = JSON.parse(this.form.dataset.case);
     const mask = { target, case: scope.value === "case" ? name : null, rect: this.draft, note: note.value };
     this.form.ariaBusy = "true";
-    if (await this.#send("POST", "/masks", mask, "Mask saved")) this.form.reset();
+    if (await changeMasks("POST", "/masks", mask, "Mask saved")) this.form.reset();
     this.form.ariaBusy = null;
-  }
-
-  async #send(method, path, body, done) {
-    try {
-      await api(method, path, body);
-      await refresh();
-      toast(`${done}, and the verdicts judged again.`);
-      this.redraw();
-      return true;
-    } catch (error) {
-      toast(`Not saved: ${error.message}`, { isError: true });
-      return false;
-    }
   }
 }

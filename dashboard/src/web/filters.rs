@@ -25,6 +25,12 @@ pub(crate) fn register(tera: &mut Tera, prefix: &Prefix) {
     text_filter("short", |id| id.chars().take(10).collect());
     text_filter("web", |address| web_address(address).to_owned());
     text_filter("ago", |time| ago(time, Time::now()));
+    tera.register_filter("age", |time: &str, _: Kwargs, _: &State| {
+        let then = time
+            .parse::<jiff::Timestamp>()
+            .map_err(tera::Error::message);
+        then.map(|then| Time::now().0 - then.as_second())
+    });
     tera.register_filter("number", |n: u64, _: Kwargs, _: &State| grouped(n));
     tera.register_filter("duration", |ms: u64, _: Kwargs, _: &State| duration(ms));
     tera.register_filter("json", |value: &Value, _: Kwargs, _: &State| {

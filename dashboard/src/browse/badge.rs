@@ -1,0 +1,78 @@
+//! A status badge, for a README.
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use framelab_history::browse::{RunFilter, Window};
+use framelab_model::{Plan, RunKind, RunSummary, Status};
+use serde::Deserialize;
+use serde_json::json;
+use utoipa::{IntoParams, OpenApi};
+
+use super::query::Params;
+use crate::web::{Page, Problem, Section, Site};
+
+#[derive(OpenApi)]
+#[openapi(paths(get_badge))]
+struct Api;
+
+pub(super) fn section() -> Section {
+    Section::new(
+        Router::new().route("/badge.svg", get(get_badge)),
+        Api::openapi(),
+    )
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Line {
+    /// Without one, `default`; or any series, if that has no runs.
+    series: Option<String>,
+    /// Without one, the main branch.
+    branch: Option<String>,
+}
+
+/// The status of the newest regular run.
+#[utoipa::path(get, path = "/badge.svg", tag = "monitoring", params(Line),
+    responses((status = 200, description = "The badge.", content_type = "image/svg+xml")))]
+async fn get_badge(
+    State(site): State<Site>,
+    page: Page,
+    Params(line): Params<Line>,
+) -> Result<Response, Problem> {
+    site.lab(move |lab| {
+        let usual = || {
+            Ok::<_, Problem>(
+                lab.series()?
+                    .into_iter()
+                    .find(|it| it == Plan::DEFAULT_SERIES),
+            )
+        };
+        let filter = RunFilter {
+            series: line.series.map_or_else(usual, |series| Ok(Some(series)))?,
+            off_main: line.branch.is_none().then_some(false),
+            branch: line.branch,
+            kind: Some(RunKind::Regular),
+            build: None,
+        };
+        let run = lab.list_runs(&filter, Window::first(1))?.items.pop();
+        let (text, colour) = run.as_ref().map_or(("no runs".to_owned(), "#5d6273"), look);
+        let svg = page.render(
+            "browse/badge.svg",
+            &json!({ "text": text, "colour": colour }),
+        )?;
+        Ok(([(CONTENT_TYPE, "image/svg+xml")], svg.0).into_response())
+    })
+    .await
+}
+
+fn look(run: &RunSummary) -> (String, &'static str) {
+    match (run.status, run.counts.rejected) {
+        (Status::Quiet, _) => ("nothing new".to_owned(), "#14743c"),
+        (Status::Incomplete, _) => ("incomplete".to_owned(), "#1a5fc8"),
+        (Status::News, 0) => (format!("{} to review", run.counts.undecided), "#9a5406"),
+        (Status::News, rejected) => (format!("{rejected} rejected"), "#c0232c"),
+    }
+}

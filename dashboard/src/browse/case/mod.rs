@@ -1,0 +1,179 @@
+//! One case of a run: the viewer.
+
+mod detail;
+pub(super) mod excerpt;
+mod strip;
+
+use std::collections::HashSet;
+
+use axum::extract::{Path, State};
+use axum::response::Html;
+use axum::routing::get;
+use axum::{Extension, Json, Router};
+use framelab_history::browse::{Paged, Window};
+use framelab_model::RunId;
+use framelab_report::describe;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use utoipa::OpenApi;
+
+use self::detail::{Detail, Sides};
+use self::strip::Step;
+use super::card::GroupCard;
+use super::comparisons::Comparisons;
+use super::query::{Paging, Params, Which};
+use super::run::Against;
+use crate::web::{Page, Problem, Section, Site};
+
+/// Steps of the film strip on one page.
+const STEPS: usize = 100;
+/// Lines of each list of errors on the page. The log has them all.
+const LISTED: usize = 50;
+
+#[derive(OpenApi)]
+#[openapi(paths(get_case, list_frames))]
+struct Api;
+
+pub(super) fn section() -> Section {
+    let routes = Router::new()
+        .route("/runs/{run}/case", get(page))
+        .route("/api/v1/runs/{run}/case", get(get_case))
+        .route("/api/v1/runs/{run}/case/frames", get(list_frames));
+    Section::new(routes, Api::openapi())
+}
+
+/// One case, with its attempts, masks, reviews and the parts of its log that bear on its verdict.
+#[utoipa::path(get, path = "/api/v1/runs/{run}/case", tag = "cases", params(("run" = u32, Path), Which, Against),
+    responses((status = 200, description = "The case.", body = Detail)))]
+async fn get_case(
+    State(site): State<Site>,
+    Path(run): Path<RunId>,
+    Params(which): Params<Which>,
+    Params(Against { against }): Params<Against>,
+) -> Result<Json<Detail>, Problem> {
+    site.lab(move |lab| {
+        Ok(Json(
+            Sides::load(lab, run, against, &which.key())?.detail(lab)?,
+        ))
+    })
+    .await
+}
+
+/// A case's frames beside its baseline's, with repeats folded.
+#[utoipa::path(get, path = "/api/v1/runs/{run}/case/frames", tag = "cases",
+    params(("run" = u32, Path), Which, Against, Paging),
+    responses((status = 200, description = "A part of the film strip.", body = inline(Paged<Step>))))]
+async fn list_frames(
+    State(site): State<Site>,
+    Path(run): Path<RunId>,
+    Params(which): Params<Which>,
+    Params(Against { against }): Params<Against>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Paged<Step>>, Problem> {
+    let window = paging.window(STEPS as u32)?;
+    site.lab(move |lab| {
+        let steps = Sides::load(lab, run, against, &which.key())?.steps();
+        Ok(Json(window.of(steps.into_iter())))
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+struct Opening {
+    frame: Option<String>,
+}
+
+/// The part of the film strip that holds the frame to open on.
+#[derive(Serialize)]
+struct Strip<'a> {
+    steps: &'a [Step],
+    frame: &'a str,
+    /// The nearest frames of the parts on either side.
+    earlier: Option<&'a String>,
+    later: Option<&'a String>,
+}
+
+impl<'a> Strip<'a> {
+    /// None if there are no frames.
+    fn round(steps: &'a [Step], frame: Option<&'a str>) -> Result<Option<Self>, Problem> {
+        let at = match frame {
+            None => strip::most_telling(steps),
+            Some(name) => {
+                let found = steps
+                    .iter()
+                    .position(|step| step.frames.iter().any(|it| it == name));
+                found.ok_or_else(|| {
+                    Problem::not_found(format!("the case has no frame {name:?} in these runs"))
+                })?
+            }
+        };
+        let first = at - at % STEPS;
+        Ok(steps.get(at).map(|step| Self {
+            steps: &steps[first..steps.len().min(first + STEPS)],
+            frame: frame.unwrap_or(&step.frames[0]),
+            earlier: steps[..first].last().map(|step| &step.frames[0]),
+            later: steps.get(first + STEPS).map(|step| &step.frames[0]),
+        }))
+    }
+}
+
+/// A line that may have been printed many times.
+#[derive(Serialize)]
+struct Repeated<'a> {
+    text: &'a str,
+    times: usize,
+}
+
+/// The first few distinct lines, and how many other lines there are.
+fn tally<'a>(lines: impl IntoIterator<Item = &'a String>) -> serde_json::Value {
+    let (mut shown, mut more) = (Vec::<Repeated>::new(), 0);
+    for text in lines {
+        match shown.iter().position(|line| line.text == text) {
+            Some(at) => shown[at].times += 1,
+            None if shown.len() < LISTED => shown.push(Repeated { text, times: 1 }),
+            None => more += 1,
+        }
+    }
+    json!({ "lines": shown, "more": more })
+}
+
+async fn page(
+    State(site): State<Site>,
+    Extension(comparisons): Extension<Comparisons>,
+    page: Page,
+    Path(run): Path<RunId>,
+    Params(which): Params<Which>,
+    Params(Against { against }): Params<Against>,
+    Params(opening): Params<Opening>,
+) -> Result<Html<String>, Problem> {
+    site.lab(move |lab| {
+        let key = which.key();
+        let sides = Sides::load(lab, run, against, &key)?;
+        let steps = sides.steps();
+        let detail = sides.detail(lab)?;
+        let report = &detail.report;
+        let neighbours = match against {
+            None => Some(lab.neighbours(run, &key)?),
+            Some(old) => comparisons.peek(old, run).map(|it| it.neighbours(&key)).transpose()?,
+        };
+        let title = report.group.as_deref().filter(|_| against.is_none());
+        let group = title.map(|title| lab.groups(run, Some(title), Window::first(1))).transpose()?;
+        let new_errors: HashSet<_> = report.comparison.new_errors.iter().collect();
+        let data = json!({
+            "run": lab.summary(run)?,
+            "against": against,
+            "old": report.frames_baseline.and_then(|old| lab.summary(old).ok()),
+            "title": describe::title(report),
+            "strip": Strip::round(&steps, opening.frame.as_deref())?,
+            "neighbours": neighbours,
+            "group": group.and_then(|mut groups| groups.items.pop()).map(GroupCard::of),
+            "notes": report.notes.iter().map(|note| note.text()).collect::<Vec<_>>(),
+            "new_errors": tally(&report.comparison.new_errors),
+            "gone_errors": tally(&report.comparison.gone_errors),
+            "known_errors": tally(report.log_errors.iter().filter(|line| !new_errors.contains(line))),
+            "detail": detail,
+        });
+        page.render("browse/case.html", &data)
+    })
+    .await
+}

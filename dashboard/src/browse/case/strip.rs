@@ -1,0 +1,117 @@
+//! A case's frames beside its baseline's, with repeats folded.
+
+use std::collections::{HashMap, HashSet};
+
+use framelab_model::{ChangeKind, Digest, Frame, FrameChange, Rect};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+/// Frames in a row that show the same pair of pictures.
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub(crate) struct Step {
+    /// Their names, in playing order.
+    pub frames: Vec<String>,
+    /// None where that side has no such frame.
+    pub old: Option<Digest>,
+    pub new: Option<Digest>,
+    /// None where the judge found no change.
+    pub kind: Option<ChangeKind>,
+    pub pixels: u64,
+    pub regions: Vec<Rect>,
+    /// Whether the engine drew something a little different from `new`, within the threshold.
+    pub stands_in: bool,
+}
+
+/// Pairs frames by name. One that only the baseline has follows the frame that it followed there.
+pub(crate) fn fold(old: &[Frame], new: &[Frame], changes: &[FrameChange]) -> Vec<Step> {
+    let changes: HashMap<_, _> = changes.iter().map(|c| (c.frame.as_str(), c)).collect();
+    let mut steps: Vec<Step> = Vec::new();
+    for (name, old, new) in pair(old, new) {
+        let change = changes.get(name);
+        let mut step = Step {
+            frames: Vec::new(),
+            old: old.map(|frame| frame.kept),
+            new: new.map(|frame| frame.kept),
+            kind: change.map(|change| change.kind),
+            pixels: change.map_or(0, |change| change.pixels),
+            regions: change.map(|c| c.regions.clone()).unwrap_or_default(),
+            stands_in: new.is_some_and(|frame| frame.seen != frame.kept),
+        };
+        // A judgement may rest on other pictures than the kept ones, where the lab has them.
+        if let Some(change) = change {
+            (step.old, step.new) = (change.old, change.new);
+            step.stands_in &= step.new != new.map(|frame| frame.seen);
+        }
+        let look = |step: &Step| (step.old, step.new, step.kind, step.stands_in);
+        match steps.last_mut() {
+            Some(last) if look(last) == look(&step) => last.frames.push(name.to_owned()),
+            _ => {
+                step.frames.push(name.to_owned());
+                steps.push(step);
+            }
+        }
+    }
+    steps
+}
+
+type Pair<'a> = (&'a str, Option<&'a Frame>, Option<&'a Frame>);
+
+fn pair<'a>(old: &'a [Frame], new: &'a [Frame]) -> Vec<Pair<'a>> {
+    let in_new: HashSet<_> = new.iter().map(|frame| frame.name.as_str()).collect();
+    let places: HashMap<_, _> = old.iter().zip(0..).map(|(f, at)| (&f.name, at)).collect();
+    let missing_from = |at: usize| {
+        let lost = old[at..].iter();
+        lost.take_while(|frame| !in_new.contains(frame.name.as_str()))
+            .map(|frame| (frame.name.as_str(), Some(frame), None))
+    };
+    let mut pairs: Vec<Pair> = missing_from(0).collect();
+    for frame in new {
+        let place = places.get(&frame.name).copied();
+        pairs.push((&frame.name, place.map(|at| &old[at]), Some(frame)));
+        pairs.extend(place.into_iter().flat_map(|at| missing_from(at + 1)));
+    }
+    pairs
+}
+
+/// The step to open on: the first with two pictures that differ, or else the first change.
+pub(crate) fn most_telling(steps: &[Step]) -> usize {
+    let differs = |step: &Step| matches!(step.kind, Some(ChangeKind::Pixels | ChangeKind::Resized));
+    let first_change = || steps.iter().position(|step| step.kind.is_some());
+    // With no change, the last: many engines start on a blank frame.
+    let last = steps.len().saturating_sub(1);
+    steps
+        .iter()
+        .position(differs)
+        .or_else(first_change)
+        .unwrap_or(last)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn frames(text: &str) -> Vec<Frame> {
+        let frame = |word: &str| Frame::exact(&word[..1], Digest::of(&word[1..]));
+        text.split_whitespace().map(frame).collect()
+    }
+
+    fn names(old: &str, new: &str) -> Vec<String> {
+        let steps = fold(&frames(old), &frames(new), &[]);
+        steps.iter().map(|step| step.frames.concat()).collect()
+    }
+
+    #[test]
+    fn a_step_ends_when_either_side_moves_on() {
+        assert_eq!(names("1a 2a 3a 4b 5b", "1a 2a 3c 4c 5c"), ["12", "3", "45"]);
+    }
+
+    #[test]
+    fn frames_of_one_side_keep_their_places() {
+        assert_eq!(
+            names("1a 2b 3c 4d", "2b 4d 5d 6d"),
+            ["1", "2", "3", "4", "56"]
+        );
+        assert_eq!(names("1a 2a", ""), ["12"]);
+        assert!(names("", "").is_empty());
+    }
+}

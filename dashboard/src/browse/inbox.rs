@@ -1,0 +1,108 @@
+//! The first page: what waits for a decision, and what is known to be wrong.
+
+use axum::extract::State;
+use axum::response::Html;
+use axum::routing::get;
+use axum::{Json, Router};
+use framelab_history::Lab;
+use framelab_history::browse::{Group, InboxCounts, Paged, Window};
+use framelab_model::Decision;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use utoipa::{IntoParams, OpenApi, ToSchema};
+
+use super::card::GroupCard;
+use super::query::{Paging, Params, previous};
+use crate::web::{Page, Problem, Section, Site};
+
+const GROUPS: u32 = 10;
+const RECENT_RUNS: u32 = 8;
+/// Open regressions that the first page shows under the undecided changes.
+const REGRESSIONS: u32 = 3;
+
+#[derive(OpenApi)]
+#[openapi(paths(get_inbox))]
+struct Api;
+
+pub(super) fn section() -> Section {
+    let routes = Router::new()
+        .route("/", get(page))
+        .route("/api/v1/inbox", get(get_inbox));
+    Section::new(routes, Api::openapi())
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Tray {
+    /// `undecided`, which is the default, or `rejected` for open regressions.
+    #[param(inline)]
+    decision: Option<Decision>,
+}
+
+impl Tray {
+    fn decision(&self) -> Result<Decision, Problem> {
+        match self.decision {
+            Some(Decision::Approved) => Err(Problem::bad_request(
+                "the inbox has no approved changes: `decision` is `undecided` or `rejected`",
+            )),
+            decision => Ok(decision.unwrap_or(Decision::Undecided)),
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Inbox {
+    counts: InboxCounts,
+    #[serde(flatten)]
+    #[schema(inline)]
+    groups: Paged<Group>,
+}
+
+/// Undecided changes or open regressions, in groups, the worst first.
+#[utoipa::path(get, path = "/api/v1/inbox", tag = "review", params(Tray, Paging),
+    responses((status = 200, description = "A part of the inbox.", body = Inbox)))]
+async fn get_inbox(
+    State(site): State<Site>,
+    Params(tray): Params<Tray>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Inbox>, Problem> {
+    let (decision, window) = (tray.decision()?, paging.window(GROUPS)?);
+    site.lab(move |lab| {
+        let (counts, groups) = (lab.inbox_counts()?, lab.inbox(decision, window)?);
+        Ok(Json(Inbox { counts, groups }))
+    })
+    .await
+}
+
+fn cards(lab: &Lab, decision: Decision, window: Window) -> Result<Paged<GroupCard>, Problem> {
+    lab.inbox(decision, window)?.try_map(|group| {
+        let origin = Some(lab.summary(group.run)?);
+        let mut card = GroupCard::of(group);
+        card.origin = origin;
+        Ok(card)
+    })
+}
+
+async fn page(
+    State(site): State<Site>,
+    page: Page,
+    Params(tray): Params<Tray>,
+    Params(paging): Params<Paging>,
+) -> Result<Html<String>, Problem> {
+    let (decision, window) = (tray.decision()?, paging.window(GROUPS)?);
+    site.lab(move |lab| {
+        let is_front = decision == Decision::Undecided && previous(window).is_none();
+        let regressions =
+            is_front.then(|| cards(lab, Decision::Rejected, Window::first(REGRESSIONS)));
+        let data = json!({
+            "decision": decision,
+            "counts": lab.inbox_counts()?,
+            "groups": cards(lab, decision, window)?,
+            "previous": previous(window),
+            "regressions": regressions.transpose()?,
+            "runs": lab.latest_runs(None, RECENT_RUNS)?,
+        });
+        page.render("browse/inbox.html", &data)
+    })
+    .await
+}

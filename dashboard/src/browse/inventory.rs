@@ -1,0 +1,78 @@
+//! The lab's targets and builds.
+
+use axum::extract::State;
+use axum::response::Html;
+use axum::routing::get;
+use axum::{Json, Router};
+use framelab_history::browse::{BuildEntry, Paged, TargetEntry};
+use serde_json::json;
+use utoipa::OpenApi;
+
+use super::query::{Paging, Params, previous};
+use crate::web::{Page, Problem, Section, Site};
+
+const TARGETS: u32 = 40;
+const BUILDS: u32 = 30;
+
+#[derive(OpenApi)]
+#[openapi(paths(list_targets, list_builds))]
+struct Api;
+
+pub(super) fn section() -> Section {
+    let routes = Router::new()
+        .route("/targets", get(targets_page))
+        .route("/builds", get(builds_page))
+        .route("/api/v1/targets", get(list_targets))
+        .route("/api/v1/builds", get(list_builds));
+    Section::new(routes, Api::openapi())
+}
+
+/// Targets, each as its newest run had it.
+#[utoipa::path(get, path = "/api/v1/targets", tag = "inventory", params(Paging),
+    responses((status = 200, description = "A part of the list.", body = inline(Paged<TargetEntry>))))]
+async fn list_targets(
+    State(site): State<Site>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Paged<TargetEntry>>, Problem> {
+    let window = paging.window(TARGETS)?;
+    site.lab(move |lab| Ok(Json(lab.list_targets(window)?)))
+        .await
+}
+
+async fn targets_page(
+    State(site): State<Site>,
+    page: Page,
+    Params(paging): Params<Paging>,
+) -> Result<Html<String>, Problem> {
+    let window = paging.window(TARGETS)?;
+    site.lab(move |lab| {
+        let data = json!({ "targets": lab.list_targets(window)?, "previous": previous(window) });
+        page.render("browse/targets.html", &data)
+    })
+    .await
+}
+
+/// Builds that have been run, the newest first.
+#[utoipa::path(get, path = "/api/v1/builds", tag = "inventory", params(Paging),
+    responses((status = 200, description = "A part of the list.", body = inline(Paged<BuildEntry>))))]
+async fn list_builds(
+    State(site): State<Site>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Paged<BuildEntry>>, Problem> {
+    let window = paging.window(BUILDS)?;
+    site.lab(move |lab| Ok(Json(lab.list_builds(window)?)))
+        .await
+}
+
+async fn builds_page(
+    State(site): State<Site>,
+    page: Page,
+    Params(paging): Params<Paging>,
+) -> Result<Html<String>, Problem> {
+    let window = paging.window(BUILDS)?;
+    site.lab(move |lab| {
+        let data = json!({ "builds": lab.list_builds(window)?, "cursor": window.cursor });
+        page.render("browse/builds.html", &data)
+    })
+    .await
+}

@@ -1,0 +1,124 @@
+//! A search through a run's logs that stops when its time is up, and says where to go on.
+
+use std::time::{Duration, Instant};
+
+use framelab_history::{Error, Lab};
+use framelab_model::RunId;
+use regex::{Regex, RegexBuilder};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::web::Problem;
+
+const TIME: Duration = Duration::from_millis(25);
+const MOST_CASES: usize = 50;
+const BATCH: u32 = 32;
+const LINES_OF_A_CASE: usize = 5;
+/// Characters on each side of a match.
+const MARGIN: usize = 160;
+
+/// A part of a search.
+#[derive(Default, Serialize, ToSchema)]
+#[schema(as = LogSearch)]
+pub(super) struct Found {
+    items: Vec<CaseMatches>,
+    /// How many cases this part went through.
+    searched: u32,
+    /// How many of their logs are lost or damaged.
+    unreadable: u32,
+    /// Send this as `cursor` to go on; null once every log has been searched.
+    next: Option<u32>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct CaseMatches {
+    target: String,
+    case: String,
+    name: String,
+    /// How many lines match.
+    count: usize,
+    /// The first few.
+    lines: Vec<MatchedLine>,
+}
+
+/// A line, in three pieces.
+#[derive(Debug, PartialEq, Serialize, ToSchema)]
+struct MatchedLine {
+    number: usize,
+    before: String,
+    matched: String,
+    after: String,
+}
+
+pub(super) fn search(
+    lab: &Lab,
+    run: RunId,
+    text: &str,
+    cursor: Option<u32>,
+) -> Result<Found, Problem> {
+    let start = Instant::now();
+    let pattern = RegexBuilder::new(&regex::escape(text))
+        .case_insensitive(true)
+        .build();
+    let pattern = pattern.map_err(Problem::bad_request)?;
+    let (mut found, mut from) = (Found::default(), cursor.unwrap_or(0));
+    loop {
+        let batch = lab.logs_of(run, from, BATCH)?;
+        if batch.is_empty() {
+            return Ok(found);
+        }
+        for case in batch {
+            if found.items.len() == MOST_CASES || (found.searched > 0 && start.elapsed() > TIME) {
+                found.next = Some(case.position);
+                return Ok(found);
+            }
+            (from, found.searched) = (case.position + 1, found.searched + 1);
+            let log = match case.log.map(|log| lab.blobs().text(log)).transpose() {
+                Err(Error::NotFound(_) | Error::Damaged { .. }) => {
+                    found.unreadable += 1;
+                    continue;
+                }
+                log => log?.unwrap_or_default(),
+            };
+            let (count, lines) = matches(&pattern, &log);
+            if count > 0 {
+                let (target, name) = (case.key.target, case.name);
+                found.items.push(CaseMatches {
+                    target,
+                    case: case.key.case,
+                    name,
+                    count,
+                    lines,
+                });
+            }
+        }
+    }
+}
+
+fn matches(pattern: &Regex, log: &str) -> (usize, Vec<MatchedLine>) {
+    if !pattern.is_match(log) {
+        return (0, Vec::new());
+    }
+    let numbered = (1..).zip(log.lines());
+    let mut hits = numbered.filter_map(|(number, line)| Some((number, line, pattern.find(line)?)));
+    let first = hits
+        .by_ref()
+        .take(LINES_OF_A_CASE)
+        .map(|(number, line, hit)| {
+            let (before, after) = (&line[..hit.start()], &line[hit.end()..]);
+            MatchedLine {
+                number,
+                before: match before.char_indices().nth_back(MARGIN) {
+                    Some((at, _)) => format!("…{}", &before[at..]),
+                    None => before.to_owned(),
+                },
+                matched: hit.as_str().to_owned(),
+                after: match after.char_indices().nth(MARGIN) {
+                    Some((at, _)) => format!("{}…", &after[..at]),
+                    None => after.to_owned(),
+                },
+            }
+        });
+    let first: Vec<_> = first.collect();
+    (first.len() + hits.count(), first)
+}

@@ -1,0 +1,37 @@
+//! Runs, changes and their history. Each file has a page and the API calls that give its data.
+
+mod badge;
+mod card;
+mod case;
+mod comparisons;
+mod history;
+mod inbox;
+mod inventory;
+mod logs;
+mod pictures;
+mod query;
+mod review;
+mod run;
+mod runs;
+
+use crate::web::Section;
+
+pub(crate) fn section() -> Section {
+    let parts = [
+        inbox::section(),
+        runs::section(),
+        run::section(),
+        case::section(),
+        review::section(),
+        history::section(),
+        inventory::section(),
+        logs::section(),
+        pictures::section(),
+        badge::section(),
+    ];
+    let mut all = parts.into_iter().fold(Section::default(), Section::merge);
+    all.routes = all
+        .routes
+        .layer(axum::Extension(comparisons::Comparisons::default()));
+    all
+}

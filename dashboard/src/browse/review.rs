@@ -1,0 +1,211 @@
+//! What reviewers do: decide on changes, and draw masks.
+
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::routing::{delete, get, post};
+use axum::{Json, Router};
+use framelab_history::browse::{ChangeSelection, Paged};
+use framelab_history::{Lab, Mask};
+use framelab_model::{Decision, Digest, Rect, Review, RunId};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, OpenApi, ToSchema};
+
+use super::query::{Paging, Params};
+use crate::web::{Allowed, Problem, Section, Site, can};
+
+const LISTED: u32 = 100;
+
+#[derive(OpenApi)]
+#[openapi(paths(review, list_reviews, list_masks, add_mask, remove_mask))]
+struct Api;
+
+pub(super) fn section() -> Section {
+    let routes = Router::new()
+        .route("/api/v1/reviews", post(review))
+        .route("/api/v1/changes/{change}/reviews", get(list_reviews))
+        .route("/api/v1/masks", get(list_masks).post(add_mask))
+        .route("/api/v1/masks/{mask}", delete(remove_mask));
+    Section::new(routes, Api::openapi())
+}
+
+/// A decision on `changes`, or else on the changes of a `run`.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct ReviewRequest {
+    /// `undecided` takes a decision back.
+    decision: Decision,
+    #[serde(default)]
+    note: String,
+    changes: Option<Vec<Digest>>,
+    run: Option<RunId>,
+    /// With `run`: only the group with this title.
+    group: Option<String>,
+    /// With `run`: only changes that have this decision now. The default is `undecided`.
+    current: Option<Decision>,
+    /// With `run`: only changes that the inbox lists under that run.
+    #[serde(default)]
+    inbox: bool,
+    /// How many changes the sender has seen. If there are more or fewer, nothing is decided.
+    expect: Option<usize>,
+}
+
+impl ReviewRequest {
+    fn changes(&self, lab: &Lab) -> Result<Vec<Digest>, Problem> {
+        let narrows = self.group.is_some() || self.current.is_some() || self.inbox;
+        let mut changes = match (&self.changes, self.run) {
+            (Some(changes), None) if !narrows => changes.clone(),
+            (None, Some(run)) => {
+                let current = self.current.unwrap_or(Decision::Undecided);
+                if current == self.decision {
+                    return Err(Problem::bad_request(
+                        "`current`, which is `undecided` unless given, must differ from `decision`",
+                    ));
+                }
+                let (group, listed) = (self.group.clone(), self.inbox);
+                lab.select_changes(&ChangeSelection {
+                    run,
+                    group,
+                    current,
+                    listed,
+                })?
+            }
+            _ => {
+                return Err(Problem::bad_request(
+                    "give either `changes`, or `run` with any of `group`, `current` and `inbox`",
+                ));
+            }
+        };
+        changes.sort_unstable();
+        changes.dedup();
+        match (self.expect, changes.len()) {
+            (Some(seen), found) if seen != found => Err(Problem::conflict(format!(
+                "there are now {found} such changes, not {seen}: look at them again"
+            ))),
+            (_, 0) => Err(Problem::not_found("there is no such change to decide on")),
+            _ => Ok(changes),
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Reviewed {
+    /// The changes that were decided.
+    changes: Vec<Digest>,
+}
+
+/// Approves or rejects changes, all or none, or takes decisions back.
+#[utoipa::path(post, path = "/api/v1/reviews", tag = "review", security(("token" = [])),
+    request_body = ReviewRequest,
+    responses((status = 200, description = "The decisions are on the disk.", body = Reviewed)))]
+async fn review(
+    State(site): State<Site>,
+    reviewer: Allowed<can::Review>,
+    Json(request): Json<ReviewRequest>,
+) -> Result<Json<Reviewed>, Problem> {
+    site.lab(move |lab| {
+        let changes = request.changes(lab)?;
+        lab.review(
+            &changes,
+            request.decision,
+            &reviewer.name,
+            request.note.trim(),
+        )?;
+        Ok(Json(Reviewed { changes }))
+    })
+    .await
+}
+
+/// Every decision on a change, oldest first.
+#[utoipa::path(get, path = "/api/v1/changes/{change}/reviews", tag = "review",
+    params(("change" = String, Path), Paging),
+    responses((status = 200, description = "A part of the list.", body = inline(Paged<Review>))))]
+async fn list_reviews(
+    State(site): State<Site>,
+    Path(change): Path<Digest>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Paged<Review>>, Problem> {
+    let window = paging.window(LISTED)?;
+    site.lab(move |lab| {
+        let reviews = lab.reviews(change)?;
+        if reviews.is_empty() && lab.first_run_of(change)?.is_none() {
+            return Err(Problem::not_found(format!(
+                "the lab has no change {change}"
+            )));
+        }
+        Ok(Json(window.of(reviews.into_iter())))
+    })
+    .await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct OfTarget {
+    /// The target's id.
+    target: String,
+}
+
+/// The masks in force that reviewers drew on a target and its cases.
+#[utoipa::path(get, path = "/api/v1/masks", tag = "review", params(OfTarget, Paging),
+    responses((status = 200, description = "A part of the list.", body = inline(Paged<Mask>))))]
+async fn list_masks(
+    State(site): State<Site>,
+    Params(of): Params<OfTarget>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Paged<Mask>>, Problem> {
+    let window = paging.window(LISTED)?;
+    site.lab(move |lab| Ok(Json(window.of(lab.masks(&of.target)?.into_iter()))))
+        .await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct MaskRequest {
+    target: String,
+    /// As stored; without one, the mask covers every case of the target.
+    case: Option<String>,
+    rect: Rect,
+    #[serde(default)]
+    note: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct MaskId {
+    id: u32,
+}
+
+/// Adds a mask, and judges the stored results again.
+#[utoipa::path(post, path = "/api/v1/masks", tag = "review", security(("token" = [])),
+    request_body = MaskRequest,
+    responses((status = 201, description = "The verdicts are up to date.", body = MaskId)))]
+async fn add_mask(
+    State(site): State<Site>,
+    reviewer: Allowed<can::Review>,
+    Json(mask): Json<MaskRequest>,
+) -> Result<(StatusCode, Json<MaskId>), Problem> {
+    site.lab(move |lab| {
+        let case = mask.case.as_deref();
+        let id = lab.add_mask(
+            &mask.target,
+            case,
+            mask.rect,
+            &reviewer.name,
+            mask.note.trim(),
+        )?;
+        Ok((StatusCode::CREATED, Json(MaskId { id })))
+    })
+    .await
+}
+
+/// Lifts a mask, and judges the stored results again.
+#[utoipa::path(delete, path = "/api/v1/masks/{mask}", tag = "review", security(("token" = [])),
+    params(("mask" = u32, Path)),
+    responses((status = 204, description = "The verdicts are up to date.")))]
+async fn remove_mask(
+    State(site): State<Site>,
+    reviewer: Allowed<can::Review>,
+    Path(mask): Path<u32>,
+) -> Result<StatusCode, Problem> {
+    site.lab(move |lab| Ok(lab.remove_mask(mask, &reviewer.name)?))
+        .await?;
+    Ok(StatusCode::NO_CONTENT)
+}
