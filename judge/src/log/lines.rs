@@ -60,6 +60,11 @@ pub(super) fn push(text: &mut String, line: &str) {
     text.push('\n');
 }
 
+pub(super) fn trim_ends(text: &str) -> String {
+    let lines = text.trim_ascii_end().lines().map(str::trim_ascii_end);
+    lines.collect::<Vec<_>>().join("\n")
+}
+
 /// A line short enough to quote, that still differs where the whole lines do.
 pub(super) fn clip(line: &str) -> String {
     if line.len() <= MOST_QUOTED {

@@ -93,7 +93,7 @@ static CRASH_LINES: LazyLock<Masks> = LazyLock::new(|| {
             r"([^ (]*/)?([\w.+-]+\.(c|cc|cpp|cxx|h|hh|hpp|inl|m|mm|rs|tcc|y|l)):\d+(:\d+)?",
             "${2}:<line>",
         ),
-        (r"\([^ ()]*/([^ /()]+)\+(0x[0-9a-f]+|<address>)\)", "(${1})"),
+        (r"\(([^ ()]*/)?([^ /()]+)\+0x[0-9a-f]+\)", "(${2})"),
         (r" \(BuildId: [0-9a-f]+\)", ""),
         (r"\b0x[0-9a-f]{5,}\b", "<address>"),
         (r"^==\d+==", "==<pid>=="),

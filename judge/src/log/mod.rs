@@ -19,6 +19,9 @@ use reports::{Errors, Reports};
 /// The line that the lab writes between a set-up command's output and the engine's.
 pub const SET_UP_DONE: &str = "framelab: set-up done";
 
+/// After this, UndefinedBehaviorSanitizer shows a line of raw memory.
+const BEFORE_MEMORY: &str = ": note: pointer points here";
+
 /// How many lines [`Reading::tail`] gives.
 const TAIL_LINES: usize = 20;
 
@@ -27,7 +30,7 @@ const TAIL_LINES: usize = 20;
 pub enum Dialect {
     /// ScummVM or the built-in engine: `put` lines are replayed, and `ERROR: ` starts an error.
     Director,
-    /// Any other: every line is replayed.
+    /// Any other: every line is replayed, up to a sanitizer's fatal report.
     Plain,
 }
 
@@ -116,7 +119,7 @@ impl Checks {
     pub fn read(&self, log: RawLog<'_>, surroundings: &Surroundings) -> Reading {
         let mut reading = Reading::default();
         let (mut errors, mut reports) = (Errors::default(), Reports::default());
-        let mut in_set_up = log.has_set_up;
+        let (mut in_set_up, mut is_dying) = (log.has_set_up, false);
         let mut puts = lines::Puts::default();
         let mut rest = lines::split(log.bytes, log.is_cut);
         let (mut previous, mut line) = (None, Line::default());
@@ -124,7 +127,12 @@ impl Checks {
             let is_put = puts.includes(bytes, rest.clone());
             // A flood is mostly one line over and over.
             if previous.replace((bytes, is_put)) != Some((bytes, is_put)) {
+                let is_memory = line.plain.ends_with(BEFORE_MEMORY);
                 line = self.mask(bytes, is_put, surroundings);
+                if is_memory {
+                    line.masked = "<memory>".into();
+                }
+                is_dying |= reports::starts_sanitizer_report(bytes);
             }
             lines::push(&mut reading.masked, &line.masked);
             if in_set_up {
@@ -140,7 +148,8 @@ impl Checks {
             }
             let is_replayed = match &self.replay {
                 Some(patterns) => line.matches(patterns),
-                None => is_put || self.dialect == Dialect::Plain,
+                // A sanitizer's report describes the stack, which differs with every edit.
+                None => is_put || (self.dialect == Dialect::Plain && !is_dying),
             };
             if is_replayed {
                 lines::push(&mut reading.replay, &line.masked);
@@ -151,8 +160,9 @@ impl Checks {
         reading
     }
 
-    /// Where replayed lines first leave an expected file, which is masked as a log is. Blank
-    /// lines at the end of either do not count. With `may_go_on`, nor do lines past the file's end.
+    /// Where replayed lines first leave an expected file, which is masked as a log is. Blanks at
+    /// the end of a line or of the file do not count, since editors add and drop them. With
+    /// `may_go_on`, nor do lines past the file's end.
     pub fn unexpected(
         &self,
         expected: &[u8],
@@ -169,8 +179,8 @@ impl Checks {
                 lines::push(&mut wanted, &line.masked);
             }
         }
-        let (wanted, replay) = (wanted.trim_end_matches('\n'), replay.trim_end_matches('\n'));
-        let found = first_difference(wanted, replay, !may_go_on, true)?;
+        let (wanted, replay) = (lines::trim_ends(&wanted), lines::trim_ends(replay));
+        let found = first_difference(&wanted, &replay, !may_go_on, true)?;
         Some(LineDifference {
             line: found.line,
             old: found.old.as_deref().map(lines::clip),

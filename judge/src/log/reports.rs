@@ -25,6 +25,12 @@ static NOTABLE: LazyLock<Regex> = LazyLock::new(|| {
 static MISMATCH: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"BUILDBOT: [Ii]ncorr?ect check(?: for line:? *(\d+))?"));
 
+/// Whether a line is the first of a report after which a sanitizer ends the program.
+pub(super) fn starts_sanitizer_report(line: &[u8]) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| pattern(r"^==\d+== ?ERROR: \w+Sanitizer"));
+    START.is_match(line)
+}
+
 #[derive(Default)]
 pub(super) struct Reports {
     mismatches: Vec<Mismatch>,

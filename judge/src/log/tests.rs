@@ -225,7 +225,7 @@ fn an_expected_file_may_come_from_any_editor() {
         ),
         None
     );
-    assert_eq!(differs("-- <time>\n-- 2", replay, false), None);
+    assert_eq!(differs("-- <time> \t\n-- 2", replay, false), None);
     assert_eq!(differs("-- <time>\n-- 3\n", replay, false), Some(2));
     assert_eq!(differs("-- <time>\n", replay, false), Some(2));
     assert_eq!(differs("-- <time>\n", replay, true), None);
@@ -250,6 +250,25 @@ fn an_expected_file_may_be_utf16_or_have_old_mac_line_ends() {
 fn a_games_own_words_are_no_errors() {
     let log = "-- \"He panicked at the sight\"\nhelp: runtime error: see page 4\n";
     assert_eq!(read(log).errors, [""; 0]);
+}
+
+#[test]
+fn a_sanitizers_account_of_memory_is_not_replayed() {
+    let log = concat!(
+        "0x7ffd5c10a2b5: note: pointer points here\n 00 70 60 00  24 4f bb 64\n 01 02 03 04\n",
+        "    #3 0x55d1c2a0 in _start (engine+0x21b0)\n",
+        "==7==ERROR: AddressSanitizer: stack-buffer-overflow\n    [32, 36) 'b' (line 7)\n",
+    );
+    let replay = checks(Dialect::Plain)
+        .read(whole(log.as_bytes()), &around())
+        .replay;
+    let kept = [
+        "<address>: note: pointer points here",
+        "<memory>",
+        " 01 02 03 04",
+        "    #3 <address> in _start (engine)",
+    ];
+    assert_eq!(replay.lines().collect::<Vec<_>>(), kept);
 }
 
 proptest! {
