@@ -142,7 +142,7 @@ def odiff_processes(odiff: Path, pairs: Pairs) -> None:
 
     def compare(name: str) -> int:
         command = [str(odiff), str(pairs.old / name), str(pairs.new / name), "-t", "0"]
-        return subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode
+        return subprocess.run(command, capture_output=True, check=False).returncode
 
     with ThreadPoolExecutor(CORES) as pool:
         if set(pool.map(compare, pairs.names)) != {ODIFF_FOUND_PIXELS}:

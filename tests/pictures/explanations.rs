@@ -19,6 +19,7 @@ fn groups(old: Scummvm, new: Scummvm, movies: &[&str]) -> Option<BTreeMap<String
         let mut command = cargo_bin_cmd!("framelab");
         command
             .current_dir(&dir)
+            .env("FRAMELAB_CACHE", dir.path().join("cache"))
             .args(["run", "--json", "--engine"])
             .arg(engine)
             .arg("--targets")

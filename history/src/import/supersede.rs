@@ -29,10 +29,10 @@ pub(super) fn supersede(
         "DELETE FROM run_targets WHERE (run_id, target_id) = (?, ?)",
         part,
     )?;
-    db.run(
-        &format!("UPDATE outputs SET first_run = ?3 WHERE first_run = ?1 AND {OF_TARGET}"),
-        (earlier.0, target_id, run.0),
-    )?;
+    for table in ["outputs", "case_pictures"] {
+        let sql = format!("UPDATE {table} SET first_run = ?3 WHERE first_run = ?1 AND {OF_TARGET}");
+        db.run(&sql, (earlier.0, target_id, run.0))?;
+    }
     db.run("DELETE FROM runs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM run_targets WHERE run_id = ?1)", [earlier.0])?;
     let bench = Bench::new(lab, db, run)?;
     for case in CaseRow::of_run(db, run)?
