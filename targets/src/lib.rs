@@ -26,4 +26,5 @@ pub use file::{DEFAULT_FILE, Options, TargetFile, load};
 pub use filter::{NoMatch, select_cases};
 pub use from_build::{NotInBuild, fill_from_build};
 pub use mistake::{Mistake, MistakeKind, Place};
+pub use native::parse_bytes;
 pub use resolve::{Registered, Resolved};

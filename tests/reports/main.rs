@@ -1,6 +1,5 @@
 //! The reports of real runs, and the static page in a real browser.
 
-#[allow(dead_code, reason = "shared with other test programs")]
 #[path = "../support/browser.rs"]
 mod browser;
 

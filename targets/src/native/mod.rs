@@ -14,6 +14,7 @@ use crate::mistake::{Mistake, MistakeKind};
 use crate::source::Source;
 use declare::Table;
 pub(crate) use values::Word;
+pub use values::parse_bytes;
 
 /// The debug flag that makes ScummVM save its frames.
 pub(crate) const SCREENSHOT_FLAG: &str = "screenshot";

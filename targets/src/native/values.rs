@@ -126,7 +126,8 @@ fn scalar(value: &Value) -> Option<String> {
     }
 }
 
-fn parse_bytes(text: &str) -> Option<u64> {
+/// A size above zero, such as `64kB`, `1.5 GiB` or a bare number of bytes.
+pub fn parse_bytes(text: &str) -> Option<u64> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let unit: u64 = match unit.trim().to_ascii_lowercase().as_str() {
         "" | "b" => 1,
