@@ -18,6 +18,7 @@ const MAX_TEXT_BYTES: usize = 1024;
 
 /// One edition of a game.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 #[schema(as = DetectionEntry)]
 pub struct Entry {
     /// ScummVM's id of the engine, such as `director`.
@@ -49,6 +50,7 @@ pub struct Entry {
 
 /// One file of an [`Entry`].
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct EntryFile {
     /// The path in the game's folder, in punycode.
     pub name: String,
@@ -126,6 +128,9 @@ impl Entry {
             return fail(format!(
                 "an entry needs 1 to {MAX_FILES} files, and at most as many flags"
             ));
+        }
+        if self.engine.contains(|c: char| c.is_ascii_uppercase()) {
+            return fail("the engine must be an id in lower case, such as director".to_owned());
         }
         let words = [
             ("engine", &self.engine, true),

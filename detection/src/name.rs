@@ -24,7 +24,7 @@ const ESCAPE_SHIFT: u8 = 0x80;
 /// assert_eq!(framelab_detection::name::encode("File I/O"), "xn--File IO-oa82b");
 /// ```
 pub fn encode(component: &str) -> String {
-    if component.chars().nth(MAX_CHARS).is_some() {
+    if component.len() > MAX_CHARS && component.chars().nth(MAX_CHARS).is_some() {
         return component.to_owned();
     }
     let escaped = escape(component);
@@ -145,12 +145,20 @@ fn split_suffix(body: &str) -> Option<(&str, &str)> {
     }
 }
 
+fn is_forbidden(c: char) -> bool {
+    c.is_ascii_control()
+        || matches!(
+            c,
+            '/' | '"' | ':' | '*' | '|' | '\\' | '?' | '%' | '<' | '>'
+        )
+}
+
 fn escape(name: &str) -> String {
     let mut escaped = String::with_capacity(name.len());
     for c in name.chars() {
         if c == ESCAPE {
             escaped.extend([ESCAPE, ESCAPED_ESCAPE]);
-        } else if c.is_ascii_control() || r#"/":*|\?%<>"#.contains(c) {
+        } else if is_forbidden(c) {
             escaped.extend([ESCAPE, char::from(c as u8 + ESCAPE_SHIFT)]);
         } else {
             escaped.push(c);

@@ -184,7 +184,9 @@ impl Args {
         if !(self.register
             || can_ask && agrees(&format!("Register it as a target in {:?}?", self.targets)))
         {
-            tell("To test it on every build, run this again with --register.");
+            tell(format!(
+                "To test it on every build: framelab targets add {dir:?} --edition {edition}"
+            ));
             return Ok(None);
         }
         let new = NewTarget {

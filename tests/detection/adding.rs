@@ -33,7 +33,7 @@ fn one_command_prints_saves_and_inserts_both_lines() {
         "{entry}"
     );
     assert!(
-        told.contains("at table.h:32, and the title") && told.contains("--register"),
+        told.contains("at table.h:32, and the title") && told.contains("targets add"),
         "{told}"
     );
     let changed = fs::read_to_string(&table).unwrap();

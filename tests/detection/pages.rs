@@ -22,8 +22,7 @@ fn an_edition_is_added_from_a_folder_then_edited_and_removed() {
     let title = "Reef <b>&\"";
     let expected = desk.detect(&["add", "Coral Reef", "--dry-run", "--title", title]);
     let server = Server::start_with(&desk.path(".framelab"), &["--prefix", "/lab"]);
-    browser.goto(&server.sign_in_link("cy", "contributor"));
-    browser.goto(&server.url("/catalogue"));
+    browser.goto(&(server.sign_in_link("cy", "contributor") + "&next=/catalogue"));
     browser.wait_for_text("#editions", "The catalogue is empty");
     browser.screenshot("catalogue-empty");
     browser.click("a.primary");
@@ -84,8 +83,7 @@ fn a_contributor_can_drop_a_folder_or_paste_a_report() {
     let server = Server::start(&desk.path(".framelab"));
     browser.goto(&server.url("/catalogue/new"));
     browser.wait_for_text("main", "This needs the contributor role");
-    browser.goto(&server.sign_in_link("cy", "contributor"));
-    browser.goto(&server.url("/catalogue/new"));
+    browser.goto(&(server.sign_in_link("cy", "contributor") + "&next=/catalogue/new"));
     let drop = |folder| {
         let data = json!({ "items": [], "files": [folder], "dragOperationsMask": 1 });
         for step in ["dragEnter", "dragOver", "drop"] {

@@ -2,6 +2,8 @@
 
 /** The browser can sum only what it holds in memory at once. */
 const LARGEST_SUMMED = 512 * 2 ** 20;
+/** Whatever the server asks for, no more of a game than this leaves the browser. */
+const MOST_BYTES = 256 * 2 ** 10;
 /** The server's limit. */
 const MOST_FILES = 20_000;
 
@@ -10,6 +12,8 @@ const hex = (buffer) =>
 
 export class Folder {
   #files;
+  /** How much of the files' content has been given out. */
+  bytesSent = 0;
   /** What the API takes as `folder`. */
   sent;
 
@@ -36,13 +40,12 @@ export class Folder {
     return new Folder(top?.name ?? "", files);
   }
 
-  /** How much of the files' content has been given out. */
-  get bytesSent() {
-    return this.sent.excerpts.reduce((sum, excerpt) => sum + excerpt.hex.length / 2, 0);
-  }
-
   async supply({ kind, file, offset, length }) {
     const whole = this.#files[file];
+    if (this.bytesSent + (length ?? 0) > MOST_BYTES) {
+      throw new Error("this would send too much of the game; use `framelab detect add` instead");
+    }
+    this.bytesSent += length ?? 0;
     try {
       if (kind === "bytes") {
         const bytes = await whole.slice(offset, offset + length).arrayBuffer();

@@ -82,7 +82,11 @@ impl Listing {
             _ if bytes.len() > MAX_BYTES => return Err(FormatError::TooLarge(MAX_BYTES)),
             _ => Cow::Borrowed(bytes),
         };
-        let text = decode(&bytes);
+        let mut text = decode(&bytes);
+        if text.contains('\r') {
+            // Classic Mac editors end lines with this alone.
+            text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+        }
         let listing = if is_json(&text) {
             Self::from_json(&text)?
         } else if dat::is_dat(&text) {

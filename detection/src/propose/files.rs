@@ -145,7 +145,7 @@ impl Chooser<'_> {
                 let tail = self.hashed(path, Prefix::FileTail)?;
                 if !is_zero_tail(&tail) {
                     remarks.notes.push(
-                        "Its tail (t:) is hashed, since its head is Director's stock player."
+                        "The program's tail (t:) is hashed, since its head is Director's stock player."
                             .to_owned(),
                     );
                     return Ok(tail);
@@ -162,7 +162,7 @@ impl Chooser<'_> {
         if !self.has_movie_in_data_fork() && self.sharer(&head).is_some() {
             let tail = self.hashed(path, Prefix::ResourceTail)?;
             if self.sharer(&tail).is_none() && !is_zero_tail(&tail) {
-                remarks.notes.push("The tail of its resource fork (rt:) is hashed, since other editions share the head.".to_owned());
+                remarks.notes.push("The tail of the resource fork (rt:) is hashed, since other editions share the head.".to_owned());
                 return Ok(tail);
             }
         }
@@ -223,7 +223,7 @@ impl Chooser<'_> {
             }
         }
         if fallback.is_some() {
-            remarks.notes.push("Its data fork (d:) is hashed too: from Director 4 on the movie is there, and the resource fork is the stock player.".to_owned());
+            remarks.notes.push("The data fork (d:) is hashed too: from Director 4 on the movie is there, and the resource fork is the stock player.".to_owned());
         }
         Ok(fallback)
     }

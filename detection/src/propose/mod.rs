@@ -4,6 +4,7 @@ mod files;
 mod from_report;
 mod launcher;
 mod probe;
+mod survey;
 
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
@@ -98,8 +99,11 @@ pub enum ProposeError {
     #[error(transparent)]
     Platform(#[from] UnknownPlatform),
     /// Nothing in the folder can be launched.
-    #[error("found no {0}Director projector or movie in the folder; name the file to launch")]
-    NoLauncher(&'static str),
+    #[error(
+        "found no Director projector or movie{} in the folder; name the file to launch or, if this is a Mac game, check that its resource forks were copied",
+        .0.map(|platform| format!(" for {platform}")).unwrap_or_default()
+    )]
+    NoLauncher(Option<&'static str>),
     /// The Mac files were copied without their resource forks.
     #[error("{}", lost_forks(.0))]
     LostForks(String),
@@ -156,7 +160,10 @@ pub fn from_folder(
         .map(|it| &listed[it.entry])
         .collect();
     if let Some(same) = known.first() {
-        let message = format!("these files are already detected as {}", same.describe());
+        let message = format!(
+            "these files are already detected as {}; if this is another edition, give it its own extra text or language",
+            same.describe()
+        );
         remarks.warn("already-listed", message);
     }
 

@@ -56,7 +56,7 @@ fn a_dump_is_read_however_it_was_saved() {
     let latin = DAT.chars().map(|c| c as u8).collect();
     let windows =
         format!("\u{feff}{}", DAT.replace('\n', " \r\n").replace('\t', "  ")).into_bytes();
-    for saved in [utf16, latin, windows] {
+    for saved in [utf16, latin, windows, DAT.replace('\n', "\r").into_bytes()] {
         assert_eq!(Listing::parse(&saved).unwrap().entries, entries(DAT));
     }
 }
@@ -68,6 +68,10 @@ fn a_damaged_dump_is_refused_at_its_line() {
         error(DAT.strip_suffix(")\n").unwrap()).starts_with("line 5: this game has no closing")
     );
     assert!(error(&DAT.replace("size-rd 7", "size-rd x")).starts_with("line 14: expected rom"));
+    let misspelt = Format::Json
+        .write(&entries(DAT))
+        .replace("\"size\"", "\"sise\"");
+    assert!(error(&misspelt).contains("unknown field `sise`"));
     assert!(error("hello").contains("no entries"));
 }
 

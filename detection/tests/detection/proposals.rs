@@ -64,7 +64,22 @@ fn as_other_game(mut proposal: Proposal) -> Entry {
 fn each_kind_of_game_gets_its_hash() {
     let (data, resources) = mac_projector_4(1);
     let exe = || windows_projector(1);
-    let cases: [(&Files<'_>, &str); 9] = [
+    let cases: [(&Files<'_>, &str); 12] = [
+        (
+            &[("Tide.Demo", mac_projector_3(1))],
+            "macintosh 313 r:Tide.Demo",
+        ),
+        (
+            &[
+                ("SHARED.DIR", [movie(1), movie(2)].concat()),
+                ("Z.DIR", movie(3)),
+            ],
+            "windows 400 f:Z.DIR !no-projector",
+        ),
+        (
+            &[("A.DIR", movie(1)), ("Tide", Vec::new())],
+            "windows 400 f:A.DIR !no-projector !lost-forks",
+        ),
         (
             &[("SETUP.EXE", noise(1, 90_000)), ("WIN/TIDE.EXE", exe())],
             "windows 500 t:WIN/TIDE.EXE",
@@ -199,6 +214,18 @@ fn lost_forks_are_said_plainly() {
     }
     let hybrid = of_files(&[("Tide", data), ("TIDE.EXE", windows_projector(1))], &[]);
     assert_eq!(gist(&hybrid), "windows 500 t:TIDE.EXE !lost-forks");
+}
+
+#[test]
+fn a_damaged_projector_is_named() {
+    let (data, mut resources) = mac_projector_4(1);
+    resources[2] = 2;
+    let files = [("Tide", data), ("Tide.rsrc", resources)];
+    let error = try_files(&files, &Details::default(), &[]).unwrap_err();
+    assert!(
+        error.to_string().starts_with("\"Tide.rsrc\" is damaged"),
+        "{error}"
+    );
 }
 
 #[test]
