@@ -3,7 +3,8 @@
 use std::time::Duration;
 use std::{fs, thread};
 
-use framelab_model::{Blob, CaseKey, Outcome, Output, RunId};
+use framelab_frames::Picture;
+use framelab_model::{Blob, CaseKey, Digest, Outcome, Output, RunId, Size, Tree};
 use serde_json::{Value, json};
 
 use crate::made::{BLUE, GREEN, Made, RED, TARGET, column, of, query};
@@ -296,6 +297,73 @@ fn mistakes_get_a_status_and_a_message() {
     post(json!({ "decision": "approved" })).expect(400);
     post(json!({ "decision": "approved", "changes": [zeros] })).expect(404);
     assert_eq!(server.get("/api/v1/inbox").json()["counts"]["undecided"], 4);
+}
+
+#[test]
+fn a_small_change_is_shown_close_up() {
+    let made = Made::new();
+    for colour in [RED, BLUE] {
+        let picture = made.picture(
+            640,
+            480,
+            |x, y| if (x, y) == (639, 100) { colour } else { GREEN },
+        );
+        made.run(&[("a", made.plays(&[picture]))]);
+    }
+    let server = made.serve();
+    let page = server.get("/").text();
+    let source = page
+        .rsplit_once(r#"class="thumb" src=""#)
+        .unwrap()
+        .1
+        .split('"')
+        .next()
+        .unwrap();
+    let close_up = Picture::decode(&server.get(source).expect(200).body).unwrap();
+    assert_eq!(
+        close_up.size(),
+        Size {
+            width: 40,
+            height: 30
+        }
+    );
+    assert_eq!(
+        (close_up.get(38, 15), close_up.get(39, 15)),
+        (Some(GREEN), Some(BLUE))
+    );
+    server.get(&format!("{source},1")).expect(400);
+}
+
+#[test]
+fn a_target_whose_data_has_left_its_edition_is_flagged() {
+    let Some(corpus) = framelab_testkit::corpus() else {
+        return;
+    };
+    let made = Made::new();
+    let game = corpus.join("director-tests/D5-win");
+    let edition = made
+        .lab
+        .add_edition_of(&game, &Default::default(), "ann")
+        .unwrap()
+        .edition;
+    let mut tree = framelab_targets::snapshot(&game, &mut Default::default()).unwrap();
+    let server = made.serve();
+    let check = |edition: &str, tree: &Tree| {
+        made.plan(&["a"], |plan| {
+            let target = &mut plan.targets[0].target;
+            target.edition = Some(edition.to_owned());
+            target.data.digest = Some(made.lab.blobs().add(&tree.to_blob()).unwrap());
+        });
+        server.get("/api/v1/targets").json()["items"][0]["edition_check"]["warning"].to_string()
+    };
+    assert_eq!(check(&edition, &tree), "null");
+    assert!(check("nothing", &tree).contains("has no edition"));
+    tree.files
+        .iter_mut()
+        .for_each(|file| file.digest = Digest::of(&file.path));
+    assert!(check(&edition, &tree).contains("no longer matches"));
+    let page = server.get("/targets").text();
+    assert!(page.contains("no longer matches") && page.contains("/catalogue/editions/"));
 }
 
 fn references(value: &Value) -> Vec<&str> {

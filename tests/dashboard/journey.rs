@@ -42,6 +42,7 @@ fn review(browser: &Browser, lab: &Path, args: &[&str]) {
     browser.wait_for_text("#case-name", "sev-Frames");
     wait_for_pictures(browser, &["old", "new"]);
     browser.wait_for_text("#step-title", "38 pixels differ");
+    browser.wait_for_text("#reasons", "It plays 10 frames longer");
     browser.wait_for_text("#log-at-change", "frame");
 
     for (key, mode) in [

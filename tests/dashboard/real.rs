@@ -12,7 +12,7 @@ pub const TARGET: &str = "D3 (mac)";
 
 /// Movies of the corpus, each with a name for a copy of it. A copy must show its original's frames.
 pub const TWINS: [(&str, &str); 3] = [
-    ("sev-Frames", "File I/O: a-1-2 (50%)?#"),
+    ("sev-Frames", "File I/O a-1-2 (50%)?#"),
     ("text-colour madness", "<b>bold & \"quoted\"</b>"),
     ("1bpp-inktest-1", "日本語のムービー"),
 ];

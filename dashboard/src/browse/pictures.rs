@@ -9,8 +9,9 @@ use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
+use framelab_frames::Picture;
 use framelab_history::Lab;
-use framelab_model::{Blob, Digest, Threshold};
+use framelab_model::{Blob, Digest, Rect, Size, Threshold};
 use serde::Deserialize;
 use tokio::sync::Semaphore;
 use utoipa::{IntoParams, OpenApi};
@@ -43,9 +44,34 @@ pub(super) fn section() -> Section {
     Section::new(routes, Api::openapi())
 }
 
+/// How a thumbnail is made from a picture.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Cut {
+    Width(u32),
+    Crop(Rect),
+}
+
+impl Cut {
+    fn apply(self, picture: &Picture) -> Picture {
+        match self {
+            Self::Width(width) => framelab_frames::thumbnail(picture, width),
+            Self::Crop(rect) => {
+                let full = picture.size();
+                let (width, height) = (rect.width.min(full.width), rect.height.min(full.height));
+                let (left, top) = (
+                    rect.x.min(full.width - width),
+                    rect.y.min(full.height - height),
+                );
+                let pixel = |x, y| picture.get(left + x, top + y).unwrap_or_default();
+                Picture::from_fn(Size { width, height }, pixel)
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 struct Thumbnails {
-    files: HashMap<(Digest, u32), Bytes>,
+    files: HashMap<(Digest, Cut), Bytes>,
     bytes: usize,
 }
 
@@ -64,20 +90,18 @@ impl Darkroom {
         site.lab(work).await.map(Bytes::from)
     }
 
-    async fn thumbnail(&self, site: &Site, picture: Digest, width: u32) -> Result<Bytes, Problem> {
-        if let Some(png) = self.thumbnails().files.get(&(picture, width)) {
+    async fn thumbnail(&self, site: &Site, picture: Digest, cut: Cut) -> Result<Bytes, Problem> {
+        if let Some(png) = self.thumbnails().files.get(&(picture, cut)) {
             return Ok(png.clone());
         }
-        let shrink = move |lab: &Lab| {
-            Ok(framelab_frames::thumbnail(&lab.blobs().picture(picture)?, width).to_png())
-        };
+        let shrink = move |lab: &Lab| Ok(cut.apply(&lab.blobs().picture(picture)?).to_png());
         let png = self.develop(site, shrink).await?;
         let mut kept = self.thumbnails();
         if kept.bytes + png.len() > THUMBNAIL_BYTES {
             *kept = Thumbnails::default();
         }
         kept.bytes += png.len();
-        kept.files.insert((picture, width), png.clone());
+        kept.files.insert((picture, cut), png.clone());
         Ok(png)
     }
 
@@ -99,22 +123,56 @@ fn lasting(png: Bytes) -> Response {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Size {
+struct Smaller {
     /// Makes a thumbnail that is at most this wide.
     #[param(minimum = 1, maximum = 640)]
     width: Option<u32>,
+    /// `x,y,width,height`: just that part, moved inside the picture if need be.
+    crop: Option<String>,
+}
+
+impl Smaller {
+    fn cut(&self) -> Result<Option<Cut>, Problem> {
+        let fits = |side| (1..=WIDEST_THUMBNAIL).contains(&side);
+        let numbers = |crop: &str| {
+            crop.split(',')
+                .map(str::parse)
+                .collect::<Result<Vec<u32>, _>>()
+        };
+        match (self.width, self.crop.as_deref().map(numbers)) {
+            (None, None) => return Ok(None),
+            (Some(width), None) if fits(width) => return Ok(Some(Cut::Width(width))),
+            (None, Some(Ok(numbers))) => {
+                if let [x, y, width, height] = numbers[..]
+                    && fits(width)
+                    && fits(height)
+                {
+                    return Ok(Some(Cut::Crop(Rect {
+                        x,
+                        y,
+                        width,
+                        height,
+                    })));
+                }
+            }
+            _ => {}
+        }
+        Err(Problem::bad_request(format!(
+            "give `width`, or `crop` as x,y,width,height; a width or height is from 1 to {WIDEST_THUMBNAIL}"
+        )))
+    }
 }
 
 /// A stored picture.
-#[utoipa::path(get, path = "/api/v1/pictures/{picture}", tag = "pictures", params(("picture" = String, Path), Size),
+#[utoipa::path(get, path = "/api/v1/pictures/{picture}", tag = "pictures", params(("picture" = String, Path), Smaller),
     responses((status = 200, description = "The picture.", content_type = "image/png")))]
 async fn get_picture(
     State(site): State<Site>,
     Extension(darkroom): Extension<Arc<Darkroom>>,
     Path(picture): Path<Digest>,
-    Params(size): Params<Size>,
+    Params(smaller): Params<Smaller>,
 ) -> Result<Response, Problem> {
-    let png = match size.width {
+    let png = match smaller.cut()? {
         None => {
             darkroom
                 .develop(&site, move |lab| {
@@ -122,10 +180,7 @@ async fn get_picture(
                 })
                 .await
         }
-        Some(width @ 1..=WIDEST_THUMBNAIL) => darkroom.thumbnail(&site, picture, width).await,
-        Some(_) => Err(Problem::bad_request(format!(
-            "`width` must be from 1 to {WIDEST_THUMBNAIL}"
-        ))),
+        Some(cut) => darkroom.thumbnail(&site, picture, cut).await,
     };
     png.map(lasting)
 }

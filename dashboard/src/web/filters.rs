@@ -31,6 +31,9 @@ pub(crate) fn register(tera: &mut Tera, prefix: &Prefix) {
             .map_err(tera::Error::message);
         then.map(|then| Time::now().0 - then.as_second())
     });
+    tera.register_filter("colours", |text: &str, _: Kwargs, _: &State| {
+        Value::from_serializable(&split_at_colours(text))
+    });
     tera.register_filter("number", |n: u64, _: Kwargs, _: &State| grouped(n));
     tera.register_filter("duration", |ms: u64, _: Kwargs, _: &State| duration(ms));
     tera.register_filter("json", |value: &Value, _: Kwargs, _: &State| {
@@ -67,6 +70,26 @@ pub(crate) fn visible(text: &str) -> String {
         _ => c,
     };
     text.chars().map(shown).collect()
+}
+
+/// Text in pieces, each with the `#rrggbb` that it starts with, if it starts with one.
+fn split_at_colours(text: &str) -> Vec<(Option<&str>, &str)> {
+    let colour_at = |at: usize| {
+        let digits = text[at + 1..]
+            .bytes()
+            .take_while(u8::is_ascii_hexdigit)
+            .count();
+        matches!(digits, 6 | 8).then(|| &text[at..=at + digits])
+    };
+    let (mut pieces, mut start, mut colour) = (Vec::new(), 0, None);
+    for (at, _) in text.match_indices('#') {
+        if let Some(found) = colour_at(at) {
+            pieces.push((colour, &text[start..at]));
+            (start, colour) = (at, Some(found));
+        }
+    }
+    pieces.push((colour, &text[start..]));
+    pieces
 }
 
 /// An address from outside if it is a web page's, and nothing if it could run a script.
@@ -130,6 +153,15 @@ mod tests {
     fn only_web_addresses_become_links() {
         assert_eq!(web_address("https://ci.example/1"), "https://ci.example/1");
         assert_eq!(web_address("javascript:void(0)"), "");
+    }
+
+    #[test]
+    fn only_whole_colours_get_a_swatch() {
+        let pieces = split_at_colours("#12 é #900000 → #1234567#");
+        assert_eq!(
+            pieces,
+            [(None, "#12 é "), (Some("#900000"), "#900000 → #1234567#")]
+        );
     }
 
     #[test]

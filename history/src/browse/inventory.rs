@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use framelab_model::{Build, Data, Driver, Outcome, RunId, RunSummary, Threshold};
+use framelab_model::{
+    Blob, Build, Data, Driver, Outcome, RunId, RunSummary, Target, Threshold, Tree,
+};
 use rusqlite::Connection;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Paged, Window};
+use crate::catalogue::EditionCheck;
 use crate::sql::{Columns, Db};
 use crate::{Lab, Result, runs};
 
@@ -22,6 +25,8 @@ pub struct TargetEntry {
     /// Only those that occur.
     pub outcomes: BTreeMap<Outcome, u32>,
     pub edition: Option<String>,
+    /// The edition as the catalogue has it, and whether the data is known to differ from it.
+    pub edition_check: Option<EditionCheck>,
     pub data: Data,
     pub driver: Driver,
     pub threshold: Threshold,
@@ -74,6 +79,7 @@ impl Lab {
                         cases: spec.target.cases.len(),
                         outcomes: outcomes(db, run, target_id)?,
                         edition: spec.target.edition.clone(),
+                        edition_check: self.check_data(&spec.target)?,
                         data: spec.target.data.clone(),
                         driver: spec.target.driver.clone(),
                         threshold: spec.target.threshold.clone(),
@@ -81,6 +87,39 @@ impl Lab {
                     })
                 })
         })
+    }
+
+    /// Holds the data that ran against its edition. The game's files need not be on this machine,
+    /// so this goes by whole-file sums, where the entry has them and the lab has the list of files.
+    fn check_data(&self, target: &Target) -> Result<Option<EditionCheck>> {
+        let Some(edition) = &target.edition else {
+            return Ok(None);
+        };
+        let mut check = self.check_edition(edition, None)?;
+        let tree = target.data.digest.and_then(|digest| {
+            let listing = self.blobs().read(Blob::file(digest)).ok()?;
+            serde_json::from_slice::<Tree>(&listing).ok()
+        });
+        if let (None, Some(tree)) = (&check.warning, tree) {
+            let is_absent = |sum: &str| {
+                sum.parse()
+                    .is_ok_and(|sum| tree.files.iter().all(|file| file.digest != sum))
+            };
+            let files = self.edition(edition)?.entry.files;
+            let lacking = files
+                .iter()
+                .filter(|file| file.sha256.as_deref().is_some_and(is_absent));
+            let names: Vec<_> = lacking
+                .map(|file| framelab_detection::name::display(&file.name))
+                .collect();
+            check.warning = (!names.is_empty()).then(|| {
+                format!(
+                    "the data no longer matches its edition: {} changed or went missing",
+                    names.join(" and ")
+                )
+            });
+        }
+        Ok(Some(check))
     }
 
     /// Builds, the newest first.

@@ -19,7 +19,7 @@ use utoipa::OpenApi;
 
 use self::detail::{Detail, Sides};
 use self::strip::Step;
-use super::card::GroupCard;
+use super::card::{GroupCard, most_telling};
 use super::comparisons::Comparisons;
 use super::query::{Paging, Params, Which};
 use super::run::Against;
@@ -97,11 +97,13 @@ impl<'a> Strip<'a> {
     /// None if there are no frames.
     fn round(steps: &'a [Step], frame: Option<&'a str>) -> Result<Option<Self>, Problem> {
         let at = match frame {
-            None => strip::most_telling(steps),
+            // Without a change, the last: many engines start on a blank frame.
+            None => steps
+                .iter()
+                .position(|step| step.kind.is_some())
+                .unwrap_or(steps.len().saturating_sub(1)),
             Some(name) => {
-                let found = steps
-                    .iter()
-                    .position(|step| step.frames.iter().any(|it| it == name));
+                let found = steps.iter().position(|step| step.holds(name));
                 found.ok_or_else(|| {
                     Problem::not_found(format!("the case has no frame {name:?} in these runs"))
                 })?
@@ -159,12 +161,15 @@ async fn page(
         let title = report.group.as_deref().filter(|_| against.is_none());
         let group = title.map(|title| lab.groups(run, Some(title), Window::first(1))).transpose()?;
         let new_errors: HashSet<_> = report.comparison.new_errors.iter().collect();
+        let telling = most_telling(&report.comparison.frame_changes).map(|it| it.frame.as_str());
+        // A frame that only a flaky case's other attempt drew is not in the strip.
+        let telling = telling.filter(|name| steps.iter().any(|step| step.holds(name)));
         let data = json!({
             "run": lab.summary(run)?,
             "against": against,
             "old": report.frames_baseline.and_then(|old| lab.summary(old).ok()),
             "title": describe::title(report),
-            "strip": Strip::round(&steps, opening.frame.as_deref())?,
+            "strip": Strip::round(&steps, opening.frame.as_deref().or(telling))?,
             "neighbours": neighbours,
             "group": group.and_then(|mut groups| groups.items.pop()).map(GroupCard::of),
             "notes": report.notes.iter().map(|note| note.text()).collect::<Vec<_>>(),

@@ -22,6 +22,12 @@ pub(crate) struct Step {
     pub stands_in: bool,
 }
 
+impl Step {
+    pub fn holds(&self, frame: &str) -> bool {
+        self.frames.iter().any(|name| name == frame)
+    }
+}
+
 /// Pairs frames by name. One that only the baseline has follows the frame that it followed there.
 pub(crate) fn fold(old: &[Frame], new: &[Frame], changes: &[FrameChange]) -> Vec<Step> {
     let changes: HashMap<_, _> = changes.iter().map(|c| (c.frame.as_str(), c)).collect();
@@ -71,19 +77,6 @@ fn pair<'a>(old: &'a [Frame], new: &'a [Frame]) -> Vec<Pair<'a>> {
         pairs.extend(place.into_iter().flat_map(|at| missing_from(at + 1)));
     }
     pairs
-}
-
-/// The step to open on: the first with two pictures that differ, or else the first change.
-pub(crate) fn most_telling(steps: &[Step]) -> usize {
-    let differs = |step: &Step| matches!(step.kind, Some(ChangeKind::Pixels | ChangeKind::Resized));
-    let first_change = || steps.iter().position(|step| step.kind.is_some());
-    // With no change, the last: many engines start on a blank frame.
-    let last = steps.len().saturating_sub(1);
-    steps
-        .iter()
-        .position(differs)
-        .or_else(first_change)
-        .unwrap_or(last)
 }
 
 #[cfg(test)]
