@@ -9,7 +9,7 @@ mod inbox;
 mod inventory;
 mod logs;
 mod pictures;
-mod query;
+pub(crate) mod query;
 mod review;
 mod run;
 mod runs;
