@@ -95,6 +95,7 @@ fn repeat(
 ) -> Flow<Outcome> {
     while again(world)? {
         world.vm().spend(1)?;
+        world.vm().rounds += 1;
         match run(world, body)? {
             Outcome::Finished | Outcome::NextRepeat => {}
             Outcome::ExitRepeat => break,

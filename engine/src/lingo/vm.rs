@@ -93,8 +93,9 @@ pub struct Vm {
     pub platform: Platform,
     /// The XObjects that have been opened.
     pub xobjects: Vec<Name>,
-    /// The steps taken since the play began.
-    pub steps: u64,
+    /// The rounds of `repeat` loops since the play began.
+    pub rounds: u64,
+    steps: u64,
     budget: u64,
     steps_at_frame: u64,
     births: u64,
@@ -117,6 +118,7 @@ impl Vm {
             random,
             platform: Platform::default(),
             xobjects: Vec::new(),
+            rounds: 0,
             steps: 0,
             budget: steps_per_frame,
             steps_at_frame: 0,

@@ -8,7 +8,8 @@ use crate::geometry::Point;
 use crate::limits;
 
 /// How a sprite's pixels meet the stage's.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Ink {
     #[default]
     Copy = 0,

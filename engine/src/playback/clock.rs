@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
 
-/// A clock that frames and Lingo steps move forward.
+/// A clock that frames, stage updates and loops move forward.
 #[derive(Debug, Clone)]
 pub struct Clock {
     start: DateTime,
@@ -17,8 +17,9 @@ impl Default for Clock {
 }
 
 impl Clock {
-    /// Steps take time too, so that a loop that waits for the timer ends.
-    const STEPS_PER_TICK: u64 = 1000;
+    /// Loops take time too, so that one that waits for the timer ends. Other work takes none, so that
+    /// no change to the step budget changes what a movie logs.
+    const ROUNDS_PER_TICK: u64 = 100;
 
     pub fn starting_at(start: DateTime) -> Self {
         Self { start, micros: 0 }
@@ -36,14 +37,14 @@ impl Clock {
     }
 
     /// Sixtieths of a second since the start.
-    pub(super) fn ticks(&self, steps: u64) -> i32 {
-        (self.micros * 60 / 1_000_000 + steps / Self::STEPS_PER_TICK)
+    pub(super) fn ticks(&self, rounds: u64) -> i32 {
+        (self.micros * 60 / 1_000_000 + rounds / Self::ROUNDS_PER_TICK)
             .try_into()
             .unwrap_or(i32::MAX)
     }
 
     /// `the long date` and its like, in the forms of a United States system.
-    pub(super) fn formatted(&self, property: &str, steps: u64) -> Option<String> {
+    pub(super) fn formatted(&self, property: &str, rounds: u64) -> Option<String> {
         let format = match property {
             "date" | "short date" => "%-m/%-d/%y",
             "abbr date" => "%a, %b %-d, %Y",
@@ -54,7 +55,7 @@ impl Clock {
         };
         let now = self
             .start
-            .saturating_add(SignedDuration::from_secs((self.ticks(steps) / 60).into()));
+            .saturating_add(SignedDuration::from_secs((self.ticks(rounds) / 60).into()));
         Some(now.strftime(format).to_string())
     }
 }

@@ -292,6 +292,7 @@ impl Player<'_> {
         if self.movie().inert {
             return Ok(());
         }
+        self.settings.clock.pass_ticks(1);
         if !broken(Fault::UpdateStageSkipsActors) {
             self.inertly(Self::step_actors)?;
         }

@@ -22,7 +22,7 @@ const SWITCHES: [(&str, i32); 10] = [
 
 impl Player<'_> {
     pub(super) fn ticks(&self) -> i32 {
-        self.settings.clock.ticks(self.vm.steps)
+        self.settings.clock.ticks(self.vm.rounds)
     }
 
     pub(super) fn movie_property(&mut self, name: &Name) -> Flow<Option<Value>> {
@@ -118,7 +118,7 @@ impl Player<'_> {
                 return Ok(switch.or_else(|| {
                     self.settings
                         .clock
-                        .formatted(key, self.vm.steps)
+                        .formatted(key, self.vm.rounds)
                         .map(Value::from)
                 }));
             }
