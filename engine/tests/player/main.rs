@@ -2,6 +2,7 @@
 
 mod damage;
 mod events;
+mod files;
 mod input;
 mod limits;
 mod lingo;
