@@ -49,6 +49,7 @@ fn pages_lead_to_ours_under_any_prefix() {
                 answer.header("location"),
                 Some(&*format!("{}{new}", server.prefix))
             );
+            server.get(&new).expect(200);
         }
         let page = server.get(&format!("/movie/{ODD}")).expect(200).text();
         assert!(page.contains("&lt;b&gt;") && !page.contains("<b>"));
