@@ -138,7 +138,7 @@ impl Desk {
         Ran {
             code: output.status.code().unwrap(),
             report,
-            lab: Lab::open(&self.path("lab")).unwrap(),
+            lab: Lab::open(self.path("lab")).unwrap(),
         }
     }
 
