@@ -4,8 +4,9 @@ use std::fs;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
+use framelab_detection::propose::Details;
 use framelab_history::Lab;
-use framelab_model::{Origin, Plan, Revision, RunReport, Status};
+use framelab_model::{Origin, Plan, PlannedTarget, Revision, RunReport, Status};
 use framelab_report::{columns, describe};
 use framelab_targets::samples;
 use framelab_worker::LocalBuild;
@@ -79,7 +80,9 @@ pub fn run(args: Args) -> Finish {
         output::line(format!("To review them: framelab serve --lab {lab}"))?;
         return Ok(Exit::Quiet);
     }
-    output::line("Review them in the dashboard. Ctrl-C stops it.")?;
+    output::line(
+        "Review them in the dashboard, whose catalogue has the samples' detection entries. Ctrl-C stops it.",
+    )?;
     let address = args.listen.as_deref().unwrap_or_else(|| free_address());
     server::show(&demo.lab, address, NAME, |link| {
         if !args.no_browser {
@@ -102,7 +105,32 @@ impl Demo {
         write(&file, targets.as_bytes())?;
         let mut selection = Selection::default();
         selection.file.targets = Some(file);
-        selection.prepare(None, &self.cache)
+        let mut prepared = selection.prepare(None, &self.cache)?;
+        self.catalogue(&mut prepared)?;
+        Ok(prepared)
+    }
+
+    /// Hashes each target's compiled movies into a detection entry, as for a real game.
+    fn catalogue(&self, prepared: &mut Prepared) -> Result<(), Failure> {
+        for PlannedTarget { target, .. } in &mut prepared.targets {
+            if let Some(folder) = prepared.folders.get(&target.id) {
+                let details = Details {
+                    title: Some("framelab samples".to_owned()),
+                    extra: Some(target.id.clone()),
+                    // Left to itself, the proposal takes the punycode sample for a Mac game.
+                    platform: Some("windows".to_owned()),
+                    files: target
+                        .cases
+                        .iter()
+                        .filter_map(|case| case.file.clone())
+                        .take(2)
+                        .collect(),
+                    ..Details::default()
+                };
+                target.edition = Some(self.lab.add_edition_of(folder, &details, NAME)?.edition);
+            }
+        }
+        Ok(())
     }
 
     fn play(

@@ -70,5 +70,7 @@ fn it_ends_at_a_dashboard_with_real_changes_however_often_it_runs() {
     assert!(sign_in.ends_with(link.trim()), "{link} is not in {sign_in}");
 
     assert_eq!(news(&desk, "4"), expected);
+    let entries = printed(&mut desk.framelab(&["detect", "search", "framelab"]));
+    assert_eq!(entries.matches("framelab samples").count(), 2, "{entries}");
     assert!(news(&desk, "3").iter().all(|line| line.starts_with("new ")));
 }

@@ -66,8 +66,13 @@ impl Picture {
 
     pub fn eight_bit(&self, colors: &mut Colors) -> Result<Bitmap, PictureError> {
         let mut bitmap = self.blank(8);
-        for (x, y, color) in self.each_pixel() {
-            bitmap.rows[y * bitmap.row_bytes + x] = colors.index(color)?;
+        let rows = self.pixels.chunks(self.size.width as usize);
+        for (row, indices) in rows.zip(bitmap.rows.chunks_mut(bitmap.row_bytes)) {
+            let mut x = 0;
+            for run in row.chunk_by(Rgb::eq) {
+                indices[x..x + run.len()].fill(colors.index(run[0])?);
+                x += run.len();
+            }
         }
         Ok(bitmap)
     }
