@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Align, Color, Frames, InkName, MAX_FRAMES, Names, Platform, Point, Shape, Size, Version, Within,
+    Align, Color, Frames, MAX_FRAMES, Names, Platform, Point, Shape, Size, Version, Within,
 };
 use crate::movie::Ink;
 
@@ -112,7 +112,7 @@ pub(super) struct SpriteSource {
     pub at: Point,
     pub to: Option<Point>,
     pub size: Option<Size>,
-    #[serde(default, with = "InkName")]
+    #[serde(default)]
     pub ink: Ink,
     pub blend: Option<Within<0, 100>>,
     pub color: Key<Color>,

@@ -215,30 +215,6 @@ impl TryFrom<Value> for Names {
     }
 }
 
-/// How the inks are spelled.
-#[derive(Deserialize)]
-#[serde(remote = "crate::movie::Ink", rename_all = "kebab-case")]
-pub(super) enum InkName {
-    Copy,
-    Transparent,
-    Reverse,
-    Ghost,
-    NotCopy,
-    NotTransparent,
-    NotReverse,
-    NotGhost,
-    Matte,
-    Mask,
-    Blend,
-    AddPin,
-    Add,
-    SubtractPin,
-    BackgroundTransparent,
-    Lightest,
-    Subtract,
-    Darkest,
-}
-
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Shape {
