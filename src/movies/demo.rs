@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Finish {
         ..Revision::default()
     };
     let prepared = demo.prepare("own-rules.toml", TARGETS)?;
-    let before = demo.play("each movie's own rules", fresh_start, &prepared)?;
+    let before = demo.play("Own rules", fresh_start, &prepared)?;
     output::line(format!(
         "Run {}: the built-in engine played {} sample movies, each by the rules of its own Director version.",
         before.summary.run,
