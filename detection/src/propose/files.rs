@@ -162,7 +162,8 @@ impl Chooser<'_> {
         if !self.has_movie_in_data_fork() && self.sharer(&head).is_some() {
             let tail = self.hashed(path, Prefix::ResourceTail)?;
             if self.sharer(&tail).is_none() && !is_zero_tail(&tail) {
-                remarks.notes.push("The tail of the resource fork (rt:) is hashed, since other editions share the head.".to_owned());
+                let note = "The tail of the resource fork (rt:) is hashed, since other editions share the head.";
+                remarks.notes.push(note.to_owned());
                 return Ok(tail);
             }
         }
@@ -223,7 +224,8 @@ impl Chooser<'_> {
             }
         }
         if fallback.is_some() {
-            remarks.notes.push("The data fork (d:) is hashed too: from Director 4 on the movie is there, and the resource fork is the stock player.".to_owned());
+            let note = "The data fork (d:) is hashed too: from Director 4 on the movie is there, and the resource fork is the stock player.";
+            remarks.notes.push(note.to_owned());
         }
         Ok(fallback)
     }

@@ -133,7 +133,9 @@ impl Launcher {
                 }
             }
             if let Some((version, count)) = votes.into_iter().max_by_key(|&(_, count)| count) {
-                remarks.notes.push(format!("The Director version is {version}, as in {count} of the listed entries with the same player."));
+                remarks.notes.push(format!(
+                    "The Director version is {version}, as in {count} of the listed entries with the same player."
+                ));
                 return Ok(Some(version));
             }
         }
