@@ -2,7 +2,6 @@
 
 import re
 import time
-from contextlib import suppress
 
 from buildbot.process import results
 from twisted.internet import defer
@@ -33,7 +32,8 @@ class SelectCommit(CoordinatingStep):
         self.remember(properties.BRANCH, branch)
         self.summary = f"{commit[:12]} on {branch}"
 
-        if self.build.allChanges() and (reason := await self._why_skip(mirror, commit, branch)):
+        is_forced = not list(self.build.allChanges())
+        if not is_forced and (reason := await self._why_skip(mirror, commit, branch)):
             self.summary = f"skipped: {reason}"
             self.is_last_word = True
             # Otherwise a build whose steps were all skipped would be green.
@@ -107,9 +107,11 @@ class RunCases(CoordinatingStep):
         progress = await self._plan(lab)
         self.remember(properties.RUN, progress.run)
         await self.addURL(f"review run {progress.run}", progress.page)
+        note = ""
         try:
-            with suppress(defer.TimeoutError):
-                await self._send_until_done(lab, progress)
+            await self._send_until_done(lab, progress)
+        except defer.TimeoutError:
+            note = "; its deadline passed"
         except defer.CancelledError:
             # Not waited for: a master that is stopping must not hang on a lab that is away.
             defer.Deferred.fromCoroutine(lab.close(progress.run))
@@ -117,7 +119,7 @@ class RunCases(CoordinatingStep):
         await self.addCompleteLog("report", await lab.close(progress.run))
         progress = await lab.progress(progress.run)
         self.remember(properties.STATUS, progress.status)
-        self.summary = f"run {progress.run}: {progress.headline}"
+        self.summary = f"run {progress.run}: {progress.headline}{note}"
         self.is_last_word = True
         return results.SUCCESS if progress.status == "quiet" else results.FAILURE
 

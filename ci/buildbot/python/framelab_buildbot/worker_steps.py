@@ -49,10 +49,22 @@ class WorkerStep(ShellMixin, BuildStep):
     async def run(self) -> int:
         """Turn a `FleetError` into a failure that names its cause."""
         try:
+            await self._check_request()
             return await self.perform(self.settings.machine(str(self.getWorkerName())))
         except FleetError as error:
             self.descriptionDone = [str(error)]
             return results.FAILURE
+
+    async def _check_request(self) -> None:
+        db, request = self.master.db, self.build.requests[0]
+        if len(await db.builds.getBuilds(buildrequestid=request.id)) > STARTS:
+            raise FleetError(f"given up: {STARTS} workers were lost while they ran it")
+        # A request outlives its cancelling if its worker or the master went away at that moment.
+        buildset = await db.buildsets.getBuildset(request.bsid)
+        if buildset and buildset.parent_buildid and buildset.rebuilt_buildid is None:
+            parent = await db.builds.getBuild(buildset.parent_buildid)
+            if parent and parent.complete_at:
+                raise FleetError("not run: the build that asked for it has ended")
 
     async def call(
         self, command: list[str], token: str, *, silence: int, collect: bool = False
@@ -99,9 +111,6 @@ class RunShard(WorkerStep):
 
     async def perform(self, machine: Machine) -> int:
         """Call `framelab work`."""
-        starts = await self.master.db.builds.getBuilds(buildrequestid=self.build.requests[0].id)
-        if len(starts) > STARTS:
-            raise FleetError(f"given up: {STARTS} workers were lost while they ran it")
         run = self.build.properties.getProperty(properties.RUN)
         shard = self.build.properties.getProperty(properties.SHARD)
         silence = self.settings.silence
