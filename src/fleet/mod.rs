@@ -4,7 +4,6 @@ mod build_push;
 mod init;
 mod notices;
 mod plan;
-#[allow(dead_code, reason = "for `run --server`")]
 mod remote_run;
 mod server;
 mod shift;
@@ -14,7 +13,6 @@ mod targets_push;
 mod work;
 
 pub use notices::NoticeArgs;
-#[allow(unused_imports, reason = "for `run --server`")]
 pub use remote_run::{RemoteArgs, run_remote};
 pub use targets_push::PushTargets;
 

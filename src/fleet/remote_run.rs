@@ -7,21 +7,22 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 use framelab_dashboard::fleet::RunState;
-use framelab_model::{Digest, LabLink, Origin, Plan, RunReport, Shard, Status};
-use framelab_worker::Options;
+use framelab_model::{Digest, LabLink, Origin, Plan, RunReport, Status};
 use framelab_worker::remote::{Cache, push};
+use framelab_worker::{LocalBuild, Options, Places};
 
 use super::say;
 use super::server::{Access, unique_key, users_cache};
 use super::shift::{HEARTBEAT, Shift};
 use crate::exit::Failure;
+use crate::lab::execute::{MachineArgs, runtime, stop_on_signal, work};
 use crate::targets::Prepared;
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "On a server")]
 pub struct RemoteArgs {
     /// Record the run in the lab at this address, and not in one on this machine
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", conflicts_with_all = ["resume", "html"])]
     pub server: Option<String>,
     /// Run only the I-th of N parts; N jobs that do so make one run
     #[arg(long, value_name = "I/N", requires = "server")]
@@ -84,13 +85,14 @@ impl RemoteArgs {
     }
 }
 
-/// Plans a run on the server, or joins the one that has its key, and has `work` run what is left
-/// of it. With `--shard`, the report holds that shard alone.
-pub async fn run_remote(
+/// Plans a run on the server, or joins the one that has its key, and runs what is left of it
+/// here. With `--shard`, the report holds that shard alone.
+pub fn run_remote(
     args: &RemoteArgs,
     plan: Plan,
+    build: &LocalBuild,
     prepared: &Prepared,
-    work: impl AsyncFnOnce(Arc<dyn LabLink>, Shard) -> Result<(), Failure>,
+    machine: &MachineArgs,
 ) -> Result<RunReport, Failure> {
     let plan = Plan {
         key: Some(args.key_of(&plan)?),
@@ -100,6 +102,20 @@ pub async fn run_remote(
         origin: Origin::default(),
         ..plan
     };
+    let places = Places {
+        build_root: build.root.clone(),
+        folders: prepared.folders.clone(),
+    };
+    runtime()?.block_on(take_part(args, &plan, prepared, places, machine.options()))
+}
+
+async fn take_part(
+    args: &RemoteArgs,
+    plan: &Plan,
+    prepared: &Prepared,
+    places: Places,
+    options: Options,
+) -> Result<RunReport, Failure> {
     let lab = Arc::new(
         args.access
             .connect(args.server.as_deref().unwrap_or_default())?,
@@ -107,7 +123,7 @@ pub async fn run_remote(
     let cache = Cache::open(&users_cache(), Cache::DEFAULT_LIMIT)?;
     let client = lab.client();
     push::files(&*lab, prepared.attachments.clone()).await?;
-    let state: RunState = client.post("plans", &plan).await?;
+    let state: RunState = client.post("plans", plan).await?;
     let (run, number) = (
         state.progress.summary.run,
         args.shard.map(|part| part.number),
@@ -119,10 +135,18 @@ pub async fn run_remote(
         say("The lab has all of these results already, so nothing is run.");
         Ok(())
     } else {
-        let (name, cases) = (Options::default().name, shard.cases.len());
+        let (name, cases) = (options.name.clone(), shard.cases.len());
         let heartbeat = Duration::from_secs(HEARTBEAT);
         let shift = Shift::begin(&lab, &shard, number, &name, plan.url.as_deref(), heartbeat).await;
-        let worked = work(cache.in_front_of(lab.clone()), shard).await;
+        let worked = work(
+            cache.in_front_of(lab.clone()),
+            shard,
+            places,
+            options,
+            stop_on_signal()?,
+        )
+        .await
+        .map(drop);
         let is_done = worked.is_ok() && lab.traffic().cases as usize >= cases;
         shift
             .end((!is_done).then(|| "it did not run all its cases".to_owned()))

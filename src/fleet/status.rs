@@ -4,11 +4,11 @@ use std::io::IsTerminal;
 
 use framelab_dashboard::fleet::RunState;
 use framelab_model::{RunId, RunReport, Status};
-use framelab_report::printable;
+use framelab_report::{Terminal, Whereabouts};
 use framelab_worker::remote::Client;
 
 use super::server::ServerArgs;
-use crate::exit::{Exit, Failure, Finish};
+use crate::exit::{Failure, Finish};
 use crate::lab::execute::runtime;
 use crate::output;
 
@@ -33,11 +33,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Finish {
         let lab = self.server.connect()?;
-        Ok(match runtime()?.block_on(self.show(lab.client()))? {
-            Status::Quiet => Exit::Quiet,
-            Status::News => Exit::News,
-            Status::Incomplete => Exit::Incomplete,
-        })
+        Ok(runtime()?.block_on(self.show(lab.client()))?.into())
     }
 
     async fn show(&self, client: &Client) -> Result<Status, Failure> {
@@ -59,8 +55,13 @@ impl Args {
         }
         let report: RunReport = client.get(&format!("runs/{run}/report"), &[]).await?;
         let colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        output::text(&framelab_report::text(&report, colour))?;
-        output::line(format!("Review: {}", printable(&state.page)))?;
+        let site = state.page.trim_end_matches(&format!("/runs/{run}"));
+        let terminal = Terminal {
+            colour,
+            all: false,
+            lab: Whereabouts::Server(site),
+        };
+        output::text(&terminal.summary(&report))?;
         Ok(report.summary.status)
     }
 }

@@ -10,6 +10,7 @@ use super::resume;
 use super::revision::RevisionArgs;
 use super::show::ShowArgs;
 use crate::exit::{Failure, Finish};
+use crate::fleet::{RemoteArgs, run_remote};
 use crate::targets::Selection;
 
 #[derive(Debug, clap::Args)]
@@ -33,6 +34,8 @@ pub struct Args {
     machine: MachineArgs,
     #[command(flatten)]
     show: ShowArgs,
+    #[command(flatten)]
+    remote: RemoteArgs,
 }
 
 /// How a run is named and judged.
@@ -122,6 +125,10 @@ impl Args {
             tracing::warn!(
                 "nothing is reused: a lone script says nothing of the engine behind it; give --engine its folder"
             );
+        }
+        if self.remote.server.is_some() {
+            let report = run_remote(&self.remote, plan, &build, &prepared, &self.machine)?;
+            return self.show.show_without_pictures(&report);
         }
         let lab = self.lab.create()?;
         let run = MachineArgs::plan(&lab, &plan, &prepared)?;
