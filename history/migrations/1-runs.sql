@@ -39,6 +39,8 @@ CREATE TABLE runs (
     confirm_attempts INTEGER NOT NULL,
     confirm_budget   INTEGER NOT NULL,
     origin    TEXT NOT NULL,
+    -- How many rows `gc` has taken from it. `run_counts` still counts them.
+    trimmed   INTEGER NOT NULL DEFAULT 0,
     started   INTEGER NOT NULL,
     updated   INTEGER NOT NULL
 ) STRICT;

@@ -15,8 +15,9 @@ impl Lab {
     /// The run `new` with the run `old` as every case's baseline.
     pub fn compare(&self, old: RunId, new: RunId) -> Result<RunReport> {
         self.read(|db| {
-            RunRow::by_id(db, old)?;
+            RunRow::by_id(db, old)?.expect_whole()?;
             let bench = Bench::new(self, db, new)?;
+            bench.run.expect_whole()?;
             let mut known = CaseRow::of_run(db, new)?;
             known.extend(CaseRow::of_run(db, old)?);
             known.sort_by(|one, other| one.key.cmp(&other.key));
@@ -25,16 +26,14 @@ impl Lab {
             for case in &known {
                 cases.extend(compare_case(&bench, old, case)?);
             }
-            let mut summary = runs::summary(db, new)?;
-            summary.counts = Counts::of_cases(&cases);
-            (summary.complete, summary.status) =
-                (summary.counts.is_complete(), summary.counts.status());
-            Ok(RunReport {
-                summary,
-                against: Some(old),
-                cases,
-            })
+            report_of(db, old, new, cases)
         })
+    }
+
+    /// [`Lab::compare`], with only one case in the report.
+    pub fn compare_only(&self, old: RunId, new: RunId, key: &CaseKey) -> Result<RunReport> {
+        let case = self.compare_case(old, new, key)?;
+        self.read(|db| report_of(db, old, new, vec![case]))
     }
 
     /// One case of [`Lab::compare`].
@@ -45,6 +44,22 @@ impl Lab {
                 .ok_or_else(|| Error::NotFound(format!("run {new} has no case {key}")))
         })
     }
+}
+
+fn report_of(
+    db: &rusqlite::Connection,
+    old: RunId,
+    new: RunId,
+    cases: Vec<CaseReport>,
+) -> Result<RunReport> {
+    let mut summary = runs::summary(db, new)?;
+    summary.counts = Counts::of_cases(&cases);
+    (summary.complete, summary.status) = (summary.counts.is_complete(), summary.counts.status());
+    Ok(RunReport {
+        summary,
+        against: Some(old),
+        cases,
+    })
 }
 
 /// None for a case that the bench's run neither has nor has lost.
@@ -59,6 +74,11 @@ pub(crate) fn compare_case(
             VerdictRow::get(db, run, case.id)?.filter(|row| row.verdict != Verdict::Removed),
         )
     };
+    for run in [old, new] {
+        if VerdictRow::get(db, run, case.id)?.is_none() {
+            RunRow::by_id(db, run)?.expect_whole()?;
+        }
+    }
     let before = past::result(db, loader, old, case.id)?;
     let judged = match (planned(new)?, before) {
         (None, Some(last)) if specs::ran_unfiltered(db, new, case.target_id)? => {

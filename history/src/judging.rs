@@ -204,9 +204,11 @@ impl<'a> Bench<'a> {
             if let Some(last) = past::result(self.db, &mut Loader::default(), ancestor, case.id)? {
                 return self.store(case, &Judged::removed(last));
             }
-            let was_planned = VerdictRow::get(self.db, ancestor, case.id)?
-                .is_some_and(|row| row.verdict != Verdict::Removed);
-            if !was_planned && specs::ran_unfiltered(self.db, ancestor, case.target_id)? {
+            let was_gone = match VerdictRow::get(self.db, ancestor, case.id)? {
+                Some(row) => row.verdict == Verdict::Removed,
+                None => specs::ran_unfiltered(self.db, ancestor, case.target_id)?,
+            };
+            if was_gone {
                 break;
             }
         }

@@ -62,6 +62,7 @@ pub(crate) fn case_report(db: &Connection, run: RunId, case: &CaseRow) -> Result
         (report.news, report.change, report.group, report.severity) =
             (true, Some(id), Some(title), severity);
         report.review = reviews::in_force(db, id)?;
+        report.suspects = crate::diagnose::suspects(db, run, &row)?;
     }
     Ok(report)
 }
@@ -96,6 +97,7 @@ pub(crate) fn unjudged(
         change: None,
         group: None,
         severity: 0,
+        suspects: None,
         review: None,
         attempts: if output.outcome.ran() { attempts } else { 0 },
         millis: millis.into(),

@@ -40,6 +40,7 @@ impl Lab {
             let bench = Bench::new(self, db, result.run)?;
             let case = CaseRow::by_key(db, &result.key)?;
             bench.spec(&case)?;
+            bench.run.expect_whole()?;
             // Within the transaction, so that `gc` cannot take a blob between the check and the row.
             let mut blobs = result.output.blobs().into_iter().chain(result.raw_log.map(Blob::file));
             if let Some(blob) = blobs.find(|&blob| !self.blobs().contains(blob)) {
@@ -62,14 +63,15 @@ impl Lab {
     pub fn attempts(&self, run: RunId, key: &CaseKey) -> Result<Vec<StoredAttempt>> {
         self.read(|db| {
             let case = CaseRow::by_key(db, key)?;
-            let shown = VerdictRow::get(db, run, case.id)?.and_then(|row| row.output_id);
+            let mut shown = VerdictRow::get(db, run, case.id)?.and_then(|row| row.output_id);
             let sql = "SELECT r.attempt, r.output_id, o.packed, r.millis, w.name, r.raw_log
                        FROM results r JOIN outputs o ON o.id = r.output_id LEFT JOIN worker_names w ON w.id = r.worker_id
                        WHERE r.run_id = ? AND r.case_id = ? ORDER BY r.attempt";
             db.all(sql, (run.0, case.id), |row| {
+                let output_id: i64 = row.get(1)?;
                 Ok(StoredAttempt {
                     attempt: row.get(0)?,
-                    shown: shown == Some(row.get(1)?),
+                    shown: shown.take_if(|id| *id == output_id).is_some(),
                     output: Arc::new(row.unpack(2)?),
                     millis: row.get::<_, u32>(3)?.into(),
                     worker: row.get(4)?,

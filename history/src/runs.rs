@@ -16,11 +16,12 @@ pub(crate) struct RunRow {
     pub is_baseline: bool,
     pub shards: u32,
     pub confirm_attempts: u32,
+    pub is_trimmed: bool,
 }
 
 impl RunRow {
     pub fn by_id(db: &Connection, id: RunId) -> Result<Self> {
-        let sql = "SELECT series, build_id, commit_id, is_baseline, shards, confirm_attempts FROM runs WHERE id = ?";
+        let sql = "SELECT series, build_id, commit_id, is_baseline, shards, confirm_attempts, trimmed > 0 FROM runs WHERE id = ?";
         let read = |row: &rusqlite::Row<'_>| {
             Ok(Self {
                 id,
@@ -30,9 +31,21 @@ impl RunRow {
                 is_baseline: row.get(3)?,
                 shards: row.get(4)?,
                 confirm_attempts: row.get(5)?,
+                is_trimmed: row.get(6)?,
             })
         };
         db.first(sql, [id.0], read)?.ok_or_else(|| no_such_run(id))
+    }
+
+    /// Refuses a run that has lost cases to `gc`, for work that would take them for absent.
+    pub fn expect_whole(&self) -> Result<()> {
+        if self.is_trimmed {
+            return Err(Error::Invalid(format!(
+                "`framelab gc` has left run {} only the cases that had news, which is not enough for this",
+                self.id
+            )));
+        }
+        Ok(())
     }
 }
 
@@ -78,7 +91,13 @@ pub(crate) fn summary(db: &Connection, run: RunId) -> Result<RunSummary> {
 }
 
 fn counts(db: &Connection, run: RunId) -> Result<Counts> {
-    let mut counts = Counts::default();
+    let trimmed = db.first("SELECT trimmed FROM runs WHERE id = ?", [run.0], |row| {
+        row.get::<_, u32>(0)
+    })?;
+    let mut counts = Counts {
+        trimmed: trimmed.unwrap_or(0).into(),
+        ..Counts::default()
+    };
     let sql =
         "SELECT verdict, outcome, in_doubt, cases FROM run_counts WHERE run_id = ? AND cases > 0";
     db.all(sql, [run.0], |row| {

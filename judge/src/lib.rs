@@ -3,9 +3,11 @@
 
 pub mod attempts;
 pub mod baseline;
+pub mod bisect;
 mod content;
 mod errors;
 pub mod log;
+pub mod noise;
 pub mod outcome;
 pub mod rank;
 pub mod replay;

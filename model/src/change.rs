@@ -154,3 +154,23 @@ pub struct Comparison {
     pub replay: Option<LineDifference>,
     pub trace_changes: Vec<TraceChange>,
 }
+
+/// A commit of the engine.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Commit {
+    pub id: String,
+    /// The first line of its message.
+    pub subject: String,
+}
+
+/// The commits that may have made a change. Not every commit is tested, so the one that first
+/// shows a change need not be the one that made it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Suspects {
+    /// The last commit known to be without it.
+    pub good: String,
+    /// The first commit known to have it. The suspects are those of `good..bad`.
+    pub bad: String,
+    /// What `bisect` narrowed them to, oldest first; empty if it has not been run.
+    pub bisected: Vec<Commit>,
+}

@@ -17,8 +17,8 @@ mod verdict;
 
 pub use build::{Build, BuildKind};
 pub use change::{
-    Cause, ChangeKind, Comparison, Difference, Explanation, ExplanationKind, FrameChange,
-    LineDifference, Rgba, Size, TraceChange,
+    Cause, ChangeKind, Commit, Comparison, Difference, Explanation, ExplanationKind, FrameChange,
+    LineDifference, Rgba, Size, Suspects, TraceChange,
 };
 pub use digest::{BadDigest, Digest};
 pub use link::{

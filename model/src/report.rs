@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Build, CaseKey, Comparison, Decision, Digest, Ending, LineDifference, Mismatch, Outcome,
-    ReferenceCheck, Review, RunId, RunKind, TestTotals, Time, Verdict,
+    ReferenceCheck, Review, RunId, RunKind, Suspects, TestTotals, Time, Verdict,
 };
 
 /// What a run means for the commit that it tested.
@@ -32,6 +32,8 @@ pub struct Counts {
     pub missing: u64,
     /// Cases that look quiet, but whose judgement would need pixels that were dropped.
     pub in_doubt: u64,
+    /// Cases without news whose results `gc` has dropped. They are counted, and not listed.
+    pub trimmed: u64,
     /// Only verdicts that occur.
     pub verdicts: BTreeMap<Verdict, u64>,
     /// Of the planned cases; only outcomes that occur.
@@ -217,6 +219,8 @@ pub struct CaseReport {
     pub group: Option<String>,
     /// Larger is worse. It orders changes and has no unit.
     pub severity: u32,
+    /// For news, where both runs have a commit.
+    pub suspects: Option<Suspects>,
     /// The decision in force.
     pub review: Option<Review>,
     pub attempts: u32,

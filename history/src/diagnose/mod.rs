@@ -1,1 +1,10 @@
-//! Flaky cases and the answers of bisections.
+//! From a change to its cause: the commits under suspicion, what it takes to run a case again,
+//! and the cases that are flaky.
+
+mod flaky;
+mod recipe;
+mod suspects;
+
+pub use flaky::FlakyCase;
+pub use recipe::Recipe;
+pub(crate) use suspects::suspects;

@@ -1,1 +1,28 @@
-//! Checking, trimming and copying a lab.
+//! Checking, trimming and copying a lab. All three are safe while others use it.
+
+mod backup;
+mod fsck;
+mod gc;
+mod holdings;
+mod trim;
+
+use std::fs::File;
+
+pub use fsck::Checked;
+pub use gc::{Collected, Retention};
+
+use crate::{Error, Lab, Result};
+
+impl Lab {
+    /// Waits until no `gc` is at work, and keeps one from starting while the file is held.
+    fn keep_from_gc(&self) -> Result<File> {
+        self.upkeep_lock(File::lock_shared)
+    }
+
+    fn upkeep_lock(&self, take: fn(&File) -> std::io::Result<()>) -> Result<File> {
+        let path = self.dir().join("upkeep.lock");
+        let file = File::options().append(true).create(true).open(&path);
+        file.and_then(|file| take(&file).map(|()| file))
+            .map_err(Error::io(&path))
+    }
+}

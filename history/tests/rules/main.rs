@@ -7,3 +7,4 @@ mod masks;
 mod opening;
 mod order;
 mod results;
+mod upkeep;

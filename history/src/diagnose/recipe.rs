@@ -1,0 +1,45 @@
+//! All that it takes to run one case of a run again.
+
+use framelab_model::{Build, CaseKey, Output, RunId, Target, Threshold};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::cases::CaseRow;
+use crate::judging::Bench;
+use crate::past::VerdictRow;
+use crate::{Lab, Result, outputs, runs};
+
+/// One case as a run had it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Recipe {
+    pub build: Build,
+    /// With that one case.
+    pub target: Target,
+    /// With the masks that reviewers drew.
+    pub threshold: Threshold,
+    /// What it produced; none if no engine ran it.
+    pub output: Option<Output>,
+}
+
+impl Lab {
+    pub fn recipe(&self, run: RunId, key: &CaseKey) -> Result<Recipe> {
+        self.read(|db| {
+            let (bench, case) = (Bench::new(self, db, run)?, CaseRow::by_key(db, key)?);
+            let spec = bench.spec(&case)?;
+            let row = VerdictRow::get(db, run, case.id)?.filter(|row| row.outcome.ran());
+            let output = row
+                .and_then(|row| row.output_id)
+                .map(|id| outputs::load(db, id))
+                .transpose()?;
+            Ok(Recipe {
+                build: runs::summary(db, run)?.build,
+                target: Target {
+                    cases: Vec::from_iter(spec.case(&key.case).cloned()),
+                    ..spec.target.clone()
+                },
+                threshold: bench.threshold(&case)?,
+                output: output.map(std::sync::Arc::unwrap_or_clone),
+            })
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! Taking from old runs what nobody can need again.
+//!
+//! Every result at which a case became something else on the main branch stays. So a branch from
+//! any old commit still finds, as its baseline, the output that the case had at that commit.
+
+use std::collections::{HashMap, HashSet};
+
+use framelab_model::{RunId, Time};
+use rusqlite::Connection;
+
+use crate::runs::RunRow;
+use crate::sql::{self, Db};
+use crate::{Lab, Result, changes};
+
+/// The newest commit of a series is looked for among so many of its newest runs.
+const HEAD_CANDIDATES: u32 = 50;
+
+/// The cases of each run that must stay, beside those that had news.
+type Spared = HashMap<u32, HashSet<i64>>;
+
+/// Removes or trims these runs, each in a transaction of its own.
+pub(super) fn trim(lab: &Lab, runs: &[RunId]) -> Result<()> {
+    let began = Time::now();
+    let chosen: HashSet<u32> = runs.iter().map(|run| run.0).collect();
+    let mut spared = Spared::new();
+    lab.read(|db| {
+        spare_latest(lab, db, &chosen, &mut spared)?;
+        spare_baselines(db, &chosen, i64::MIN, &mut spared)
+    })?;
+    for &run in runs {
+        lab.write(|db| {
+            // Results that have come in meanwhile may rest on this run.
+            spare_baselines(db, &chosen, began.0, &mut spared)?;
+            trim_run(lab, db, run, spared.get(&run.0))
+        })?;
+    }
+    // A result that stays only as another's baseline may have lost its own.
+    let sql = "UPDATE verdicts SET baseline = NULL, frames_baseline = NULL, comparison_id = NULL
+               WHERE run_id = ? AND verdict = 0 AND baseline IS NOT NULL
+               AND (SELECT count(*) FROM verdicts b WHERE b.run_id IN (verdicts.baseline, verdicts.frames_baseline)
+                    AND b.case_id = verdicts.case_id) < 1 + (frames_baseline IS NOT NULL)";
+    lab.write(|db| {
+        spared
+            .keys()
+            .try_for_each(|run| db.run(sql, [run]).map(drop))
+    })
+}
+
+/// Spares what the next run of each series will be compared with.
+fn spare_latest(
+    lab: &Lab,
+    db: &Connection,
+    chosen: &HashSet<u32>,
+    spared: &mut Spared,
+) -> Result<()> {
+    for series in db.all(
+        "SELECT DISTINCT series FROM runs WHERE is_baseline",
+        [],
+        |row| row.get::<_, String>(0),
+    )? {
+        let sql = "SELECT id FROM runs WHERE series = ? AND is_baseline ORDER BY id DESC LIMIT ?";
+        let mut lines = Vec::new();
+        for run in db.all(sql, (series, HEAD_CANDIDATES), |row| row.get(0).map(RunId))? {
+            lines.push((
+                run,
+                lab.caches()
+                    .lineages
+                    .ancestors(db, &RunRow::by_id(db, run)?)?,
+            ));
+        }
+        // The newest run may be of an old commit; the one with most ancestors is not.
+        let longest = lines
+            .iter()
+            .max_by_key(|(run, ancestors)| (ancestors.len(), *run));
+        for (head, ancestors) in lines.first().into_iter().chain(longest) {
+            let (mut ran, mut played) = (HashSet::new(), HashSet::new());
+            let cases: usize = db.value::<u32>("SELECT count(*) FROM cases", [])? as usize;
+            for run in std::iter::once(head).chain(ancestors.iter()) {
+                let sql = "SELECT v.case_id, o.complete FROM verdicts v JOIN outputs o ON o.id = v.output_id WHERE v.run_id = ? AND v.verdict != 1";
+                for (case, complete) in db.all(sql, [run.0], |row| <(i64, bool)>::try_from(row))? {
+                    if ran.insert(case) | (complete && played.insert(case))
+                        && chosen.contains(&run.0)
+                    {
+                        spared.entry(run.0).or_default().insert(case);
+                    }
+                }
+                if played.len() == cases {
+                    break;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Spares the baselines of the results that stay, in runs that have had a result since a time.
+fn spare_baselines(
+    db: &Connection,
+    chosen: &HashSet<u32>,
+    since: i64,
+    spared: &mut Spared,
+) -> Result<()> {
+    for run in db.all("SELECT id FROM runs WHERE updated >= ?", [since], |row| {
+        row.get::<_, u32>(0)
+    })? {
+        let sql = "SELECT case_id, baseline, coalesce(frames_baseline, baseline) FROM verdicts
+                   WHERE run_id = ?1 AND baseline IS NOT NULL AND (?2 OR verdict != 0)";
+        for (case, nearest, played) in db.all(sql, (run, !chosen.contains(&run)), |row| {
+            <(i64, u32, u32)>::try_from(row)
+        })? {
+            for baseline in [nearest, played]
+                .into_iter()
+                .filter(|baseline| chosen.contains(baseline))
+            {
+                spared.entry(baseline).or_default().insert(case);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn trim_run(lab: &Lab, db: &Connection, run: RunId, spared: Option<&HashSet<i64>>) -> Result<()> {
+    let sql = if RunRow::by_id(db, run)?.is_baseline {
+        "SELECT EXISTS (SELECT 1 FROM verdicts WHERE run_id = ? AND verdict > 1)"
+    } else {
+        "SELECT EXISTS (SELECT 1 FROM verdicts v JOIN changes c ON c.id = v.change_id WHERE v.run_id = ? AND v.change_id IS NOT NULL
+                        AND (c.listed_run = v.run_id OR EXISTS (SELECT 1 FROM reviews WHERE change_id = c.id)))"
+    };
+    if spared.is_none() && !db.value::<bool>(sql, [run.0])? {
+        let made = db.all(
+            "SELECT change_id FROM verdicts WHERE run_id = ? AND change_id IS NOT NULL",
+            [run.0],
+            |row| row.get(0),
+        )?;
+        db.run("DELETE FROM runs WHERE id = ?", [run.0])?;
+        return changes::refresh_all(lab, db, made);
+    }
+    // The run keeps its counts, and so its status: one that was incomplete must not turn green.
+    let sql = "SELECT verdict, outcome, in_doubt, cases FROM run_counts WHERE run_id = ?";
+    let counts = db.all(sql, [run.0], |row| <(u8, u8, bool, u32)>::try_from(row))?;
+    let spared = sql::json(&spared.into_iter().flatten().collect::<Vec<_>>());
+    let dropped = db.run(
+        "DELETE FROM verdicts WHERE run_id = ?1 AND verdict <= 1 AND case_id NOT IN (SELECT value FROM json_each(?2))",
+        (run.0, spared),
+    )?;
+    if dropped == 0 {
+        return Ok(());
+    }
+    for (verdict, outcome, in_doubt, cases) in counts {
+        db.run(
+            "REPLACE INTO run_counts VALUES (?, ?, ?, ?, ?)",
+            (run.0, verdict, outcome, in_doubt, cases),
+        )?;
+    }
+    db.run("DELETE FROM results WHERE run_id = ?1 AND case_id NOT IN (SELECT case_id FROM verdicts WHERE run_id = ?1)", [run.0])?;
+    // A case that it lacks was not removed from its target.
+    db.run(
+        "UPDATE run_targets SET filtered = 1 WHERE run_id = ?",
+        [run.0],
+    )?;
+    db.run(
+        "UPDATE runs SET trimmed = trimmed + ? WHERE id = ?",
+        (dropped as i64, run.0),
+    )
+    .map(drop)
+}
+
+/// Removes the rows that no run uses any more.
+pub(super) fn drop_unused_rows(db: &Connection) -> Result<()> {
+    for sql in [
+        "DELETE FROM outputs WHERE id NOT IN (SELECT DISTINCT output_id FROM results)",
+        "DELETE FROM comparisons WHERE id NOT IN (SELECT comparison_id FROM verdicts WHERE comparison_id IS NOT NULL)",
+        "DELETE FROM specs WHERE id NOT IN (SELECT spec_id FROM run_targets)",
+    ] {
+        db.run(sql, [])?;
+    }
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! Whether a flaky case's noise could be masked.
+
+use framelab_model::{ChangeKind, Comparison, Rect, Size};
+
+/// A mask over more than one part in so many of a picture would hide too much.
+const LARGEST_PART: u64 = 4;
+
+/// The box round all that differs. None unless pixels are all that differs.
+pub fn extent(comparisons: &[Comparison]) -> Option<Rect> {
+    let only_pixels = |comparison: &Comparison| {
+        let Comparison {
+            frame_changes,
+            explanations: _,
+            new_errors,
+            gone_errors,
+            replay,
+            trace_changes,
+        } = comparison;
+        frame_changes
+            .iter()
+            .all(|change| change.kind == ChangeKind::Pixels && !change.regions.is_empty())
+            && new_errors.is_empty()
+            && gone_errors.is_empty()
+            && replay.is_none()
+            && trace_changes.is_empty()
+    };
+    let regions = comparisons
+        .iter()
+        .flat_map(|it| &it.frame_changes)
+        .flat_map(|change| change.regions.iter().copied());
+    regions
+        .reduce(around)
+        .filter(|_| comparisons.iter().all(only_pixels))
+}
+
+fn around(one: Rect, other: Rect) -> Rect {
+    let (x, y) = (one.x.min(other.x), one.y.min(other.y));
+    Rect {
+        x,
+        y,
+        width: one.right().max(other.right()) - x,
+        height: one.bottom().max(other.bottom()) - y,
+    }
+}
+
+/// Whether a box is small enough to be called one place in a picture.
+pub fn is_one_place(mask: Rect, picture: Size) -> bool {
+    u64::from(mask.width) * u64::from(mask.height)
+        <= u64::from(picture.width) * u64::from(picture.height) / LARGEST_PART
+}
