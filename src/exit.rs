@@ -79,6 +79,14 @@ impl Failure {
     }
 }
 
+/// The message and its causes, on one line.
+impl Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let causes: Vec<String> = self.report.chain().map(ToString::to_string).collect();
+        f.write_str(&causes.join(": "))
+    }
+}
+
 /// Makes reports keep each message on one line, so that paths in them can be copied and searched.
 pub fn set_report_style() {
     let _ = miette::set_hook(Box::new(|_| {

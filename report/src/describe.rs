@@ -146,6 +146,7 @@ pub fn details(case: &CaseReport, depth: Depth) -> Vec<String> {
         _ => lines.errors("former error", changes.gone_errors.iter()),
     }
     lines.tail(&case.log_tail);
+    lines.plain(suspects(case).iter());
     lines.plain(
         case.notes
             .iter()
@@ -161,6 +162,22 @@ pub fn details(case: &CaseReport, depth: Depth) -> Vec<String> {
         )
     }));
     lines.lines
+}
+
+/// The commits that may have made a case's change.
+fn suspects(case: &CaseReport) -> Option<String> {
+    let suspects = case.suspects.as_ref()?;
+    let line = match &suspects.bisected[..] {
+        [] => format!("suspects: {:.10}..{:.10}", suspects.good, suspects.bad),
+        [commit] => format!("bisected to {:.10} {}", commit.id, commit.subject),
+        all @ [oldest, .., newest] => format!(
+            "bisected to one of {} commits, from {:.10} to {:.10}",
+            all.len(),
+            oldest.id,
+            newest.id
+        ),
+    };
+    Some(clip(&line, WIDTH))
 }
 
 /// What happened to one frame.

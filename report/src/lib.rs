@@ -3,6 +3,7 @@
 //! What is said, and in which order, is decided once: [`Outline`] for a run, [`describe`] for a
 //! case. Each format only lays that out.
 
+mod bug;
 pub mod describe;
 mod junit;
 mod markdown;
@@ -14,10 +15,11 @@ mod summary;
 mod text;
 mod words;
 
+pub use bug::Bug;
 pub use junit::{JunitError, junit};
 pub use markdown::markdown;
 pub use next::Whereabouts;
 pub use outline::{Group, Outline, Section, Tone};
 pub use runs::runs_table;
-pub use text::{Terminal, full_text, text};
+pub use text::{Terminal, text};
 pub use words::{columns, count, printable};

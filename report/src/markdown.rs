@@ -43,9 +43,7 @@ fn item(item: &Item) -> Vec<String> {
             describe::gist(case)
         ));
         if !details.is_empty() {
-            let text = details.join("\n");
-            let fence = ticks(&text, 3);
-            blocks.push(format!("{fence}text\n{text}\n{fence}"));
+            blocks.push(fenced(&details.join("\n")));
         }
     }
     if !item.others.is_empty() {
@@ -66,7 +64,12 @@ fn ticks(text: &str, least: usize) -> String {
     "`".repeat(least.max(longest + 1))
 }
 
-fn code(text: &str) -> String {
+pub(crate) fn fenced(text: &str) -> String {
+    let fence = ticks(text, 3);
+    format!("{fence}text\n{text}\n{fence}")
+}
+
+pub(crate) fn code(text: &str) -> String {
     let ticks = ticks(text, 1);
     let pad = if text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) {
         " "
@@ -78,7 +81,7 @@ fn code(text: &str) -> String {
 
 /// A sentence that may quote anything: all from its first word that could mean something to a
 /// renderer up to its last such word is a code span.
-fn prose(text: &str) -> String {
+pub(crate) fn prose(text: &str) -> String {
     let is_plain = |(at, word): &(usize, &&str)| {
         let core = word
             .trim_start_matches('(')

@@ -15,8 +15,8 @@ const USUAL_LAB: &str = ".framelab";
 pub enum Whereabouts<'a> {
     /// Best relative to the current folder.
     Folder(&'a Path),
-    /// The address of a dashboard.
-    Server(&'a str),
+    /// On a server, which the commands for a lab do not reach.
+    Elsewhere,
 }
 
 impl Default for Whereabouts<'_> {
@@ -39,11 +39,7 @@ pub(crate) fn commands(report: &RunReport, lab: Whereabouts) -> Vec<(String, &'s
     let flag = match lab {
         Whereabouts::Folder(dir) if dir.ends_with(USUAL_LAB) && is_here(dir) => String::new(),
         Whereabouts::Folder(dir) => format!(" --lab {}", shell_word(&dir.to_string_lossy())),
-        Whereabouts::Server(url) => {
-            let page = format!("{}/runs/{run}", printable(url.trim_end_matches('/')));
-            next.extend(has_news.then_some((page, "review the news")));
-            return next;
-        }
+        Whereabouts::Elsewhere => return next,
     };
     let mut suggest =
         |command: String, purpose| next.push((format!("framelab {command}{flag}"), purpose));

@@ -24,23 +24,10 @@ impl Terminal<'_> {
     }
 }
 
-/// The short summary of a run in the usual lab.
+/// The short summary of a run whose lab is not on this machine.
 pub fn text(report: &RunReport, colour: bool) -> String {
-    Terminal {
-        colour,
-        ..Terminal::default()
-    }
-    .summary(report)
-}
-
-/// The same, with nothing left out.
-pub fn full_text(report: &RunReport, colour: bool) -> String {
-    Terminal {
-        colour,
-        all: true,
-        ..Terminal::default()
-    }
-    .summary(report)
+    let (all, lab) = (false, Whereabouts::Elsewhere);
+    Terminal { colour, all, lab }.summary(report)
 }
 
 fn lay_out(report: &RunReport, Terminal { colour, all, lab }: Terminal) -> String {

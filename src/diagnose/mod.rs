@@ -1,12 +1,30 @@
 //! From a change to its cause.
 
+mod bisect;
+mod builder;
+mod history;
+mod probe;
+mod remote;
+mod repro;
+mod script;
+mod stock;
+mod tester;
+
 use crate::exit::Finish;
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Find the first commit that changed a case
+    Bisect(Box<bisect::Args>),
+    /// Run a stored result's case again here, or print its exact command
+    Repro(Box<repro::Args>),
+}
 
 impl Command {
     pub fn run(self) -> Finish {
-        match self {}
+        match self {
+            Self::Bisect(args) => args.run(),
+            Self::Repro(args) => args.run(),
+        }
     }
 }

@@ -14,6 +14,7 @@ mod work;
 
 pub use notices::NoticeArgs;
 pub use remote_run::{RemoteArgs, run_remote};
+pub use server::secret;
 pub use targets_push::PushTargets;
 
 use crate::exit::Finish;

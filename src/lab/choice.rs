@@ -31,6 +31,22 @@ pub fn choose<'a>(
         })
 }
 
+/// The one case that a name stands for.
+pub fn choose_one<'a>(
+    report: &'a RunReport,
+    target: Option<&String>,
+    case: &str,
+) -> Result<&'a CaseReport, Failure> {
+    match choose(report, &Vec::from_iter(target.cloned()), &[case.to_owned()])?[..] {
+        [case] => Ok(case),
+        ref many => Err(Failure::usage(format!(
+            "{case:?} names {} cases of run {}: give the whole name, and its --target",
+            many.len(),
+            report.summary.run
+        ))),
+    }
+}
+
 fn narrow<'a>(
     cases: Vec<&'a CaseReport>,
     filters: &[String],

@@ -1,6 +1,6 @@
 //! Running cases, and what is done with a run afterwards.
 
-mod choice;
+pub mod choice;
 mod compare;
 pub mod engine;
 pub mod execute;

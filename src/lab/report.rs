@@ -19,6 +19,12 @@ impl Args {
     pub fn run(self) -> Finish {
         self.show.check()?;
         let lab = self.lab.open()?;
-        self.show.show(&lab, &lab.report(lab.find_run(&self.run)?)?)
+        let report = lab.report(lab.find_run(&self.run)?)?;
+        if let trimmed @ 1.. = report.summary.counts.trimmed {
+            tracing::warn!(
+                "`framelab gc` has dropped {trimmed} of this run's cases, which had no news; they are counted, and not listed"
+            );
+        }
+        self.show.show(&lab, &report)
     }
 }

@@ -64,7 +64,7 @@ impl Args {
 
         output::line(format!(
             "Run {run}: {} now {}.",
-            count(chosen.len() as u64, "change"),
+            count(chosen.len(), "change"),
             decision.as_str()
         ))?;
         for case in chosen.iter().take(MOST_LISTED) {
@@ -81,7 +81,7 @@ impl Args {
         if !kept.is_empty() {
             output::line(format!(
                 "Left rejected: {}. Name one with --case to approve it.",
-                count(kept.len() as u64, "change")
+                count(kept.len(), "change")
             ))?;
         }
         Ok(Exit::Quiet)

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use framelab_history::Lab;
 use framelab_model::{RunReport, Status};
+use framelab_report::{Terminal, Whereabouts};
 
 use crate::exit::{Exit, Failure, Finish};
 use crate::output;
@@ -61,7 +62,13 @@ impl ShowArgs {
     }
 
     pub fn show(&self, lab: &Lab, report: &RunReport) -> Finish {
-        let exit = self.show_without_pictures(report)?;
+        let here = std::env::current_dir().unwrap_or_default();
+        let folder = lab
+            .dir()
+            .strip_prefix(here)
+            .ok()
+            .filter(|it| *it != Path::new(""));
+        let exit = self.print(report, Whereabouts::Folder(folder.unwrap_or(lab.dir())))?;
         if let Some(dir) = &self.html {
             framelab_dashboard::offline::write(lab, report, dir).map_err(Failure::lab)?;
         }
@@ -70,12 +77,15 @@ impl ShowArgs {
 
     /// All but the HTML report, which needs the lab's pictures.
     pub fn show_without_pictures(&self, report: &RunReport) -> Finish {
+        self.print(report, Whereabouts::Elsewhere)
+    }
+
+    fn print(&self, report: &RunReport, lab: Whereabouts) -> Finish {
         let colour = std::io::stdout().is_terminal()
             && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         match (self.json, self.all) {
             (true, _) => output::json(report)?,
-            (false, true) => output::text(&framelab_report::full_text(report, colour))?,
-            (false, false) => output::text(&framelab_report::text(report, colour))?,
+            (false, all) => output::text(&Terminal { colour, all, lab }.summary(report))?,
         }
         if let Some(file) = &self.junit {
             write(file, &framelab_report::junit(report).map_err(Failure::lab)?)?;

@@ -138,6 +138,14 @@ fn three_builds_agree_with_the_measured_tables() {
     );
     assert_eq!(ink["frame_changes"][1]["pixels"], 159_281);
 
+    let around = bench
+        .framelab(&["log", "2", "INK1B-1.DIR", "--around-change"])
+        .stdout;
+    assert!(
+        around.starts_with("Frame 1 was drawn at line") && around.contains("\n> "),
+        "{around}"
+    );
+
     let stored = || {
         (
             bench.stored_pictures(),

@@ -4,9 +4,18 @@
 mod bad_input;
 mod baselines;
 mod bench;
+mod bisect;
 mod branches;
+#[path = "../support/browser.rs"]
+mod browser;
+mod causes;
 mod corpus;
 mod flakes;
+mod references;
+mod repro;
 mod reviews;
+#[path = "../support/server.rs"]
+mod server;
 mod thresholds;
+mod upkeep;
 mod verdicts;

@@ -3,13 +3,13 @@
 mod runs;
 
 use framelab_model::{CaseReport, LineDifference, Outcome, RunReport, Verdict};
-use framelab_report::{Terminal, Whereabouts, full_text, junit, markdown, runs_table, text};
+use framelab_report::{Terminal, Whereabouts, junit, markdown, runs_table, text};
 
 use runs::{approved, case, known_failure, missing, mixed, news, recoloured, run};
 
 #[test]
 fn a_run_with_everything_in_it() {
-    insta::assert_snapshot!("text", text(&mixed(), false));
+    insta::assert_snapshot!("text", Terminal::default().summary(&mixed()));
     insta::assert_snapshot!("markdown", markdown(&mixed()));
     insta::assert_snapshot!("junit", junit(&mixed()).unwrap());
     insta::assert_snapshot!(
@@ -53,7 +53,11 @@ fn the_summary_of_upstreams_size_is_short_and_counts_what_it_leaves_out() {
         markdown(&report).len() < 65_536,
         "GitHub's limit for a comment"
     );
-    assert!(full_text(&report, false).contains("game / movie 10585:"));
+    let all = Terminal {
+        all: true,
+        ..Terminal::default()
+    };
+    assert!(all.summary(&report).contains("game / movie 10585:"));
 }
 
 #[test]
@@ -148,10 +152,7 @@ fn a_suggested_command_names_its_lab() {
         summary(Whereabouts::Folder("ann's lab".as_ref()))
             .contains(r"framelab approve 2 --lab 'ann'\''s lab' ")
     );
-    let remote = summary(Whereabouts::Server("http://127.0.0.1:1/lab/"));
-    assert!(
-        remote.contains("http://127.0.0.1:1/lab/runs/2 ") && !remote.contains("framelab approve")
-    );
+    assert!(!summary(Whereabouts::Elsewhere).contains("framelab approve"));
 }
 
 #[test]

@@ -22,6 +22,7 @@ pub fn case(target: &str, name: &str) -> CaseReport {
         change: None,
         group: None,
         severity: 0,
+        suspects: None,
         review: None,
         attempts: 1,
         millis: 1500,

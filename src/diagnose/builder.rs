@@ -1,0 +1,141 @@
+//! Builds commits with the user's command, in a checkout of the lab's own. The user's working tree
+//! is never touched, and the checkout is kept, so that builds are incremental.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use framelab_model::Digest;
+use framelab_worker::LocalBuild;
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::process::Command;
+use tokio_util::sync::CancellationToken;
+
+use super::probe::stopped;
+use crate::exit::Failure;
+use crate::lab::git::Git;
+
+/// How to make the engine from its source.
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Building")]
+pub struct BuildArgs {
+    /// A shell command that builds the engine in a checkout; without it, only stored results and builds are used
+    #[arg(long, value_name = "COMMAND")]
+    pub build: Option<String>,
+    /// What it makes, from the checkout's top: an executable, a folder or an archive
+    #[arg(long, value_name = "PATH", default_value = "scummvm")]
+    pub engine: PathBuf,
+    /// The executable within a folder or archive [default: scummvm]
+    #[arg(long, value_name = "PATH")]
+    pub exe: Option<String>,
+}
+
+pub struct Builder<'a> {
+    args: &'a BuildArgs,
+    command: &'a str,
+    checkout: Git,
+    logs: PathBuf,
+    cache: &'a Path,
+    /// Two bisections of one repository take turns.
+    _lock: File,
+}
+
+impl<'a> Builder<'a> {
+    /// None if the user gave no build command.
+    pub fn new(args: &'a BuildArgs, repo: &Git, cache: &'a Path) -> Result<Option<Self>, Failure> {
+        let Some(command) = &args.build else {
+            return Ok(None);
+        };
+        let objects = repo.ask(&["rev-parse", "--path-format=absolute", "--git-common-dir"])?;
+        let home = cache
+            .join("bisect")
+            .join(Digest::of_json(&(&objects, command)).short());
+        let cannot = |error| Failure::lab(error).context(format!("cannot use {}", home.display()));
+        let lock = fs::create_dir_all(&home)
+            .and_then(|()| File::create(home.join("lock")))
+            .map_err(cannot)?;
+        lock.lock().map_err(cannot)?;
+        let source = home.join("source");
+        if !source.join(".git").exists() {
+            // It borrows the repository's objects, so it has every commit, later ones too.
+            repo.ask(&[
+                "clone",
+                "--quiet",
+                "--shared",
+                "--no-checkout",
+                "--",
+                &objects,
+                &source.to_string_lossy(),
+            ])?;
+        }
+        Ok(Some(Self {
+            args,
+            command,
+            checkout: Git::open(&source)?,
+            logs: home,
+            cache,
+            _lock: lock,
+        }))
+    }
+
+    /// The build of a commit, or why there is none.
+    pub async fn build(
+        &self,
+        commit: &str,
+        stop: &CancellationToken,
+    ) -> Result<Result<LocalBuild, String>, Failure> {
+        let engine = self.checkout.dir().join(&self.args.engine);
+        // A build that fails quietly must not leave the last commit's program to be tested.
+        let program = if engine.is_dir() {
+            engine.join(self.args.exe.as_deref().unwrap_or("scummvm"))
+        } else {
+            engine.clone()
+        };
+        if program.canonicalize().is_ok_and(|real| {
+            self.checkout
+                .dir()
+                .canonicalize()
+                .is_ok_and(|ours| real.starts_with(ours))
+        }) {
+            let _ = fs::remove_file(&program);
+        }
+        self.checkout
+            .ask(&["checkout", "--quiet", "--force", "--detach", commit])?;
+
+        let log_path = self.logs.join(format!("{commit}.log"));
+        let cannot = |error| {
+            Failure::lab(error).context(format!(
+                "cannot run the build command with its log in {}",
+                log_path.display()
+            ))
+        };
+        let log = File::create(&log_path).map_err(cannot)?;
+        let mut child = Command::new("sh")
+            .args(["-c", self.command])
+            .current_dir(self.checkout.dir())
+            .env("FRAMELAB_COMMIT", commit)
+            .stdin(Stdio::null())
+            .stdout(log.try_clone().map_err(cannot)?)
+            .stderr(log)
+            .process_group(0)
+            .spawn()
+            .map_err(cannot)?;
+        let group = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
+        let Some(status) = stop.run_until_cancelled(child.wait()).await else {
+            let _ = group.map(|group| kill_process_group(group, Signal::KILL));
+            return Err(stopped());
+        };
+        if !status.map_err(cannot)?.success() {
+            return Ok(Err(format!(
+                "it does not build; see {}",
+                log_path.display()
+            )));
+        }
+        Ok(
+            match LocalBuild::resolve(&engine, self.args.exe.as_deref(), self.cache) {
+                Err(error) if error.is_bad_input() => Err(Failure::from(error).to_string()),
+                build => Ok(build?),
+            },
+        )
+    }
+}

@@ -1,0 +1,99 @@
+//! The commits between a good one and a bad one.
+
+use std::collections::HashMap;
+
+use framelab_model::Commit;
+
+use crate::exit::Failure;
+use crate::lab::git::Git;
+
+const MOST_COMMITS: usize = 20_000;
+
+pub struct Range {
+    pub good: Commit,
+    /// After the good one, each after its parents; the last is the bad one.
+    pub commits: Vec<Commit>,
+    /// By place in `commits`.
+    pub parents: Vec<Vec<usize>>,
+}
+
+impl Range {
+    pub fn read(git: &Git, good: &str, bad: &str) -> Result<Self, Failure> {
+        let [good, bad] = [good, bad].map(|name| {
+            git.commit(name).ok_or_else(|| Failure::usage(format!("{} has no commit {name:?}: fetch it, or name the engine's repository with --repo", git.dir().display())))
+        });
+        let (good, bad) = (good?, bad?);
+        if good == bad || !holds(git, &bad, &good) {
+            return Err(Failure::usage(format!(
+                "the good commit {good} must be an ancestor of the bad one, {bad}"
+            )));
+        }
+        let limit = format!("--max-count={}", MOST_COMMITS + 1);
+        let log = |revisions: &[&str]| {
+            git.ask(
+                &[
+                    &["log", "--no-show-signature", "--format=%H %P%x09%s"],
+                    revisions,
+                    &["--"],
+                ]
+                .concat(),
+            )
+        };
+        let listed = log(&[
+            "--topo-order",
+            "--reverse",
+            &limit,
+            &format!("{good}..{bad}"),
+        ])?;
+        let (commits, parents): (Vec<_>, Vec<_>) = listed.split('\n').map(parse).unzip();
+        if commits.len() > MOST_COMMITS {
+            return Err(Failure::usage(format!(
+                "more than {MOST_COMMITS} commits lie between those two: name a nearer good one"
+            )));
+        }
+        let places: HashMap<&str, usize> = commits
+            .iter()
+            .map(|commit: &Commit| commit.id.as_str())
+            .zip(0..)
+            .collect();
+        let parents = parents
+            .iter()
+            .map(|ids: &Vec<&str>| {
+                ids.iter()
+                    .filter_map(|id| places.get(id).copied())
+                    .collect()
+            })
+            .collect();
+        Ok(Self {
+            good: parse(&log(&["-1", &good])?).0,
+            commits,
+            parents,
+        })
+    }
+
+    pub fn bad(&self) -> &Commit {
+        &self.commits[self.commits.len() - 1]
+    }
+}
+
+fn parse(line: &str) -> (Commit, Vec<&str>) {
+    let (ids, subject) = line.split_once('\t').unwrap_or((line, ""));
+    let mut ids = ids.split_whitespace();
+    let commit = Commit {
+        id: ids.next().unwrap_or_default().to_owned(),
+        subject: subject.chars().take(200).collect(),
+    };
+    (commit, ids.collect())
+}
+
+/// Whether a commit is `tip` or one of its ancestors.
+pub fn holds(git: &Git, tip: &str, commit: &str) -> bool {
+    git.ask(&[
+        "merge-base",
+        "--is-ancestor",
+        "--end-of-options",
+        commit,
+        tip,
+    ])
+    .is_ok()
+}

@@ -1,0 +1,97 @@
+//! One case on one build, as a run that is nobody's baseline.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use framelab_history::Lab;
+use framelab_model::{
+    CaseKey, Confirm, DataHome, Plan, PlannedTarget, Revision, RunId, RunKind, Target,
+};
+use framelab_worker::{LocalBuild, Options, Places};
+use tokio_util::sync::CancellationToken;
+
+use crate::exit::Failure;
+
+/// The case under study.
+#[derive(Debug, Clone)]
+pub struct Subject {
+    /// With that one case.
+    pub target: Target,
+    /// None where the data comes with the build.
+    pub folder: Option<PathBuf>,
+}
+
+impl Subject {
+    pub fn key(&self) -> CaseKey {
+        CaseKey::new(&self.target.id, &self.target.cases[0].name)
+    }
+
+    /// The folder that it runs in on a build.
+    pub fn folder_on(&self, build: &LocalBuild) -> Option<PathBuf> {
+        match &self.target.data.home {
+            DataHome::Build { folder, .. } => {
+                Some(build.root.join(folder)).filter(|folder| folder.is_dir())
+            }
+            _ => self.folder.clone(),
+        }
+    }
+
+    /// A plan of it alone. With no ancestors, every frame that it draws is kept exactly.
+    pub fn plan(&self, build: &framelab_model::Build, kind: RunKind, series: &str) -> Plan {
+        Plan {
+            kind,
+            series: series.to_owned(),
+            revision: Revision {
+                ancestors: Some(Vec::new()),
+                ..Revision::default()
+            },
+            confirm: Confirm {
+                attempts: 1,
+                budget: None,
+            },
+            ..Plan::new(
+                build.clone(),
+                vec![PlannedTarget {
+                    target: self.target.clone(),
+                    filtered: true,
+                }],
+            )
+        }
+    }
+
+    pub async fn run(
+        &self,
+        lab: &Lab,
+        plan: &Plan,
+        build: &LocalBuild,
+        options: Options,
+        stop: &CancellationToken,
+    ) -> Result<RunId, Failure> {
+        let run = lab.plan(plan)?;
+        let folders = self
+            .folder_on(build)
+            .map(|folder| (self.target.id.clone(), folder));
+        let places = Places {
+            build_root: build.root.clone(),
+            folders: folders.into_iter().collect(),
+        };
+        let work = framelab_worker::work(
+            Arc::new(lab.clone()),
+            lab.shard(run, None)?,
+            places,
+            options,
+            drop,
+            stop.clone(),
+        );
+        if work.await.map_err(Failure::lab)?.stopped {
+            return Err(stopped());
+        }
+        Ok(run)
+    }
+}
+
+pub fn stopped() -> Failure {
+    Failure::incomplete(
+        "stopped; the results so far are kept, and the same command goes on from them",
+    )
+}

@@ -1,0 +1,250 @@
+//! Whether a case is still at a commit what it was at the good one: from a stored result, else a
+//! stored build, else a new build.
+
+use std::io::Write;
+
+use framelab_history::Lab;
+use framelab_model::{BuildKind, CaseReport, Commit, DataHome, Origin, RunId, RunKind, Verdict};
+use framelab_report::{count, describe, printable};
+use framelab_worker::remote::push;
+use framelab_worker::{LocalBuild, Options};
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+
+use super::builder::Builder;
+use super::probe::{Subject, stopped};
+use super::stock::Stock;
+use crate::exit::Failure;
+
+/// A larger build is likely a whole source tree, and is not put in the lab.
+const LARGEST_STORED_BUILD: u64 = 1 << 30;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Finding {
+    Good,
+    Bad,
+    Skipped,
+}
+
+/// One commit that was looked at.
+#[derive(Debug, Serialize)]
+pub struct Step {
+    commit: String,
+    finding: Finding,
+    run: Option<RunId>,
+    /// How it differs from the good commit, or why it was skipped.
+    detail: String,
+}
+
+pub struct Tester<'a> {
+    lab: &'a Lab,
+    subject: &'a Subject,
+    series: &'a str,
+    stock: Stock,
+    builder: Option<Builder<'a>>,
+    options: Options,
+    stop: CancellationToken,
+    /// The good commit, and its run.
+    reference: Option<(String, RunId)>,
+    pub builds: u32,
+    pub steps: Vec<Step>,
+}
+
+pub fn brief(commit: &Commit) -> String {
+    printable(&format!("{:.10} {:.60}", commit.id, commit.subject))
+}
+
+fn say(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+impl<'a> Tester<'a> {
+    pub fn new(
+        lab: &'a Lab,
+        subject: &'a Subject,
+        series: &'a str,
+        stock: Stock,
+        builder: Option<Builder<'a>>,
+        options: Options,
+        stop: CancellationToken,
+    ) -> Self {
+        Self {
+            lab,
+            subject,
+            series,
+            stock,
+            builder,
+            options,
+            stop,
+            reference: None,
+            builds: 0,
+            steps: Vec::new(),
+        }
+    }
+
+    /// Gets the result that every other is compared with.
+    pub async fn start(&mut self, good: &Commit, suspects: usize) -> Result<(), Failure> {
+        say(&format!(
+            "{} after {}",
+            count(suspects, "suspect"),
+            brief(good)
+        ));
+        let run = match self.stored_results(good)?.first() {
+            Some(&run) => run,
+            None => self.run_on(good).await?.map_err(|why| {
+                Failure::usage(format!(
+                    "the good commit {} cannot be tested: {why}",
+                    brief(good)
+                ))
+            })?,
+        };
+        if !self
+            .lab
+            .case_report(run, &self.subject.key())?
+            .outcome
+            .ran()
+        {
+            return Err(Failure::usage(format!(
+                "the good commit {} does not have the case",
+                brief(good)
+            )));
+        }
+        self.reference = Some((good.id.clone(), run));
+        Ok(())
+    }
+
+    /// For each commit, whether the lab has a result for it.
+    pub fn with_results(&self, commits: &[Commit]) -> Result<Vec<bool>, Failure> {
+        commits
+            .iter()
+            .map(|commit| Ok(!self.stored_results(commit)?.is_empty()))
+            .collect()
+    }
+
+    pub async fn test(&mut self, commit: &Commit) -> Result<Finding, Failure> {
+        let mut stored = None;
+        for run in self.stored_results(commit)? {
+            stored = stored.or(Some((run, self.compare(run)?)).filter(|(_, report)| report.exact));
+        }
+        let tested = match stored {
+            Some(tested) => Ok(tested),
+            None => match self.run_on(commit).await? {
+                Ok(run) => Ok((run, self.compare(run)?)),
+                Err(why) => Err(why),
+            },
+        };
+        let (finding, detail) = match &tested {
+            Err(why) => (Finding::Skipped, printable(why)),
+            Ok((_, report)) => match report.verdict {
+                Verdict::Same => (Finding::Good, "as before".to_owned()),
+                Verdict::Flaky if !report.news => (Finding::Good, "a known variant".to_owned()),
+                Verdict::Broken | Verdict::Changed | Verdict::Fixed => (
+                    Finding::Bad,
+                    format!("{}: {}", report.verdict, describe::title(report)),
+                ),
+                Verdict::Flaky | Verdict::New | Verdict::Removed | Verdict::NotRun => {
+                    (Finding::Skipped, describe::title(report))
+                }
+            },
+        };
+        say(&format!(
+            "{:7} {} ({detail})",
+            format!("{finding:?}").to_lowercase(),
+            brief(commit)
+        ));
+        self.steps.push(Step {
+            commit: commit.id.clone(),
+            finding,
+            run: tested.ok().map(|(run, _)| run),
+            detail,
+        });
+        Ok(finding)
+    }
+
+    fn compare(&self, run: RunId) -> Result<CaseReport, Failure> {
+        let reference = self.reference.as_ref().map_or(run, |(_, run)| *run);
+        Ok(self.lab.compare_case(reference, run, &self.subject.key())?)
+    }
+
+    /// The runs of a commit that ran the case on the same data, with the same settings.
+    fn stored_results(&self, commit: &Commit) -> Result<Vec<RunId>, Failure> {
+        let (ours, key) = (&self.subject.target, self.subject.key());
+        let comes_with_build = matches!(ours.data.home, DataHome::Build { .. });
+        let mut alike = Vec::new();
+        for run in self.lab.runs_of_commit(self.series, &commit.id)? {
+            match self.lab.recipe(run, &key) {
+                Ok(recipe) => {
+                    let theirs = &recipe.target;
+                    let same_data = comes_with_build || theirs.data.digest == ours.data.digest;
+                    let same_settings = theirs.settings_digest() == ours.settings_digest()
+                        && theirs.cases == ours.cases;
+                    alike.extend(
+                        (recipe.output.is_some() && same_data && same_settings).then_some(run),
+                    );
+                }
+                Err(framelab_history::Error::NotFound(_)) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(alike)
+    }
+
+    /// A new run of the case at a commit, or why there can be none.
+    async fn run_on(&mut self, commit: &Commit) -> Result<Result<RunId, String>, Failure> {
+        if self.stop.is_cancelled() {
+            return Err(stopped());
+        }
+        let build = match self.build_of(commit).await? {
+            Ok(build) => build,
+            Err(why) => return Ok(Err(why)),
+        };
+        let mut plan = self
+            .subject
+            .plan(&build.build, RunKind::Bisect, self.series);
+        (plan.revision.commit, plan.revision.subject) =
+            (Some(commit.id.clone()), Some(commit.subject.clone()));
+        // With the good commit's run as its baseline, a difference is confirmed like any other.
+        if let Some((good, run)) = &self.reference {
+            let is_its_baseline = self.lab.runs_of_commit(self.series, good)?.first() == Some(run);
+            plan.revision.ancestors = Some(Vec::from_iter(is_its_baseline.then(|| good.clone())));
+        }
+        self.subject
+            .run(self.lab, &plan, &build, self.options.clone(), &self.stop)
+            .await
+            .map(Ok)
+    }
+
+    async fn build_of(&mut self, commit: &Commit) -> Result<Result<LocalBuild, String>, Failure> {
+        let mut known = Vec::new();
+        for run in self.lab.runs_of_commit(self.series, &commit.id)? {
+            known.push((self.lab.summary(run)?.build, self.lab.origin(run)?));
+        }
+        known.extend(
+            self.lab
+                .pushed_for_commit(self.series, &commit.id)?
+                .into_iter()
+                .map(|build| (build, Origin::default())),
+        );
+        for (build, origin) in known.iter().filter(|(build, _)| build.is_reusable()) {
+            if let Some(build) = self.stock.build(build, origin).await? {
+                return Ok(Ok(build));
+            }
+        }
+        let Some(builder) = &self.builder else {
+            return Ok(Err(
+                "the lab has no build of it; --build makes one".to_owned()
+            ));
+        };
+        self.builds += 1;
+        let built = builder.build(&commit.id, &self.stop).await?;
+        // A lone program may need the tree that it was built in, so only a folder is kept.
+        if let Ok(build) = &built
+            && build.build.kind == BuildKind::Folder
+            && build.tree.size() <= LARGEST_STORED_BUILD
+        {
+            push::tree(self.lab, &build.tree, &build.root).await?;
+        }
+        Ok(built)
+    }
+}

@@ -1,0 +1,203 @@
+//! `framelab bisect` in a generated history, whose engine is "built" by copying a script.
+
+use framelab_testkit::{Repo, flat_png, write, write_script};
+use serde_json::{Value, json};
+
+use crate::bench::{Bench, Ended};
+
+struct History {
+    bench: Bench,
+    repo: Repo,
+    commits: Vec<String>,
+}
+
+impl History {
+    /// Commits from 0, of which `guilty` changes the picture and `broken` does not build.
+    fn new(length: usize, guilty: usize, broken: usize) -> Self {
+        let (bench, repo) = (Bench::new(), Repo::init());
+        write_script(
+            repo.path().join("play"),
+            r#"cp "$(dirname "$0")/1.png" "$2""#,
+        );
+        let commit = |number: usize| {
+            write(
+                repo.path().join("1.png"),
+                flat_png(8, 8, [if number < guilty { 0 } else { 99 }; 3]),
+            );
+            let make = if number == broken {
+                "exit 1"
+            } else {
+                "mkdir -p out && cp play 1.png version out"
+            };
+            write(
+                repo.path().join("make"),
+                format!("echo >>'{}'; {make}", bench.path("builds").display()),
+            );
+            write(repo.path().join("version"), number.to_string());
+            repo.commit(&format!("Commit {number}"))
+        };
+        let commits = (0..length).map(commit).collect();
+        Self {
+            bench,
+            repo,
+            commits,
+        }
+    }
+
+    fn builds(&self) -> usize {
+        std::fs::read(self.bench.path("builds")).map_or(0, |builds| builds.len())
+    }
+
+    fn bisect(&self, args: &[&str]) -> Ended {
+        self.bench.framelab(
+            &[
+                &[
+                    "bisect",
+                    "intro",
+                    "--json",
+                    "--repo",
+                    self.repo.path().to_str().unwrap(),
+                ],
+                args,
+            ]
+            .concat(),
+        )
+    }
+
+    fn bisect_building(&self, args: &[&str]) -> Ended {
+        self.bisect(
+            &[
+                &["--build", "sh make", "--engine", "out", "--exe", "play"],
+                args,
+            ]
+            .concat(),
+        )
+    }
+
+    /// A run of a commit, as CI would make it.
+    fn test(&self, number: usize) -> Ended {
+        let repo = self.repo.path().to_str().unwrap();
+        self.repo.git(&["checkout", "-q", &self.commits[number]]);
+        self.bench.framelab(&[
+            "run", "--json", "--engine", repo, "--exe", "play", "--repo", repo,
+        ])
+    }
+}
+
+fn subjects(commits: &Value) -> Vec<&str> {
+    commits
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|commit| commit["subject"].as_str().unwrap())
+        .collect()
+}
+
+#[test]
+fn one_of_64_commits_is_found_in_at_most_8_builds_past_one_that_does_not_build() {
+    let history = History::new(64, 41, 32);
+    let ends = ["--good", &history.commits[0], "--bad", "main"];
+    let ended = history.bisect_building(&ends);
+    let answer = ended.json();
+    assert_eq!(
+        (ended.code, &answer["commit"]),
+        (0, &json!(history.commits[41])),
+        "{ended:#?}"
+    );
+    assert!(
+        ended.stderr.contains("Commit 32 (it does not build"),
+        "{}",
+        ended.stderr
+    );
+    assert!(
+        answer["builds"] == history.builds() && history.builds() <= 8,
+        "{answer:#}"
+    );
+    assert_eq!(
+        history.repo.git(&["status", "--porcelain", "--branch"]),
+        "## main"
+    );
+
+    // Asked again, it has every result; under other settings, still every build.
+    let builds = history.builds();
+    assert_eq!(
+        history.bisect_building(&ends).json()["commit"],
+        answer["commit"]
+    );
+    assert_eq!(history.builds(), builds);
+    history.bench.target(&["intro"], "timeout = '1m'");
+    assert_eq!(
+        history.bisect_building(&ends).json()["commit"],
+        answer["commit"]
+    );
+    assert_eq!(history.builds(), builds + 1);
+}
+
+#[test]
+fn the_answer_is_recorded_on_the_change_and_moves_no_baseline() {
+    let history = History::new(9, 5, 99);
+    for number in [0, 2] {
+        history.test(number);
+    }
+    let suspects = history.test(7).is(1, "changed")["suspects"].clone();
+    assert_eq!(
+        suspects,
+        json!({"good": history.commits[2], "bad": history.commits[7], "bisected": []})
+    );
+
+    let unbuilt = history.bisect(&[]);
+    assert_eq!(
+        (unbuilt.code, subjects(&unbuilt.json()["suspects"]).len()),
+        (3, 5),
+        "{unbuilt:#?}"
+    );
+    assert_eq!(
+        history.bisect_building(&["--run", "3"]).json()["recorded_on"],
+        json!([3])
+    );
+    let case = history.bench.report("3").is(1, "changed");
+    assert_eq!(
+        (subjects(&case["suspects"]["bisected"]), &case["baseline"]),
+        (vec!["Commit 5"], &json!(2))
+    );
+    assert!(
+        history
+            .bench
+            .framelab(&["report", "3"])
+            .stdout
+            .contains("Commit 5")
+    );
+}
+
+#[test]
+fn a_neighbour_that_does_not_build_stays_a_suspect() {
+    let history = History::new(6, 3, 2);
+    let ended = history.bisect_building(&["--good", &history.commits[0], "--bad", "main"]);
+    assert_eq!((ended.code, &ended.json()["commit"]), (3, &Value::Null));
+    assert_eq!(
+        subjects(&ended.json()["suspects"]),
+        ["Commit 2", "Commit 3"]
+    );
+}
+
+#[test]
+fn a_search_that_cannot_succeed_says_why() {
+    let history = History::new(5, 4, 0);
+    let commit = |number: usize| history.commits[number].as_str();
+    for (good, bad, message) in [
+        (
+            commit(1),
+            commit(3),
+            "is the same at the good and the bad commit",
+        ),
+        (commit(3), commit(1), "must be an ancestor"),
+        (commit(0), commit(4), "does not build"),
+        ("nothing", commit(4), "has no commit"),
+    ] {
+        let ended = history.bisect_building(&["--good", good, "--bad", bad]);
+        assert!(
+            ended.code == 2 && ended.stderr.contains(message),
+            "{ended:#?}"
+        );
+    }
+}
