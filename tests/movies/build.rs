@@ -63,6 +63,21 @@ fn an_earlier_build_cannot_change_how_the_movie_plays() {
     assert!(!desk.path("out/D6-win").exists());
 }
 
+#[test]
+fn a_system_palette_gives_the_nearest_color() {
+    let desk = Desk::new();
+    for (palette, nearest) in [("mac", [0x88, 0, 0, 255]), ("win", [0x80, 0, 0, 255])] {
+        write(
+            desk.path("film/movie.toml"),
+            format!("palette = '{palette}'\nbackground = '#830101'"),
+        );
+        printed(&mut desk.framelab(&["movie", "build", "film"]));
+        printed(&mut desk.framelab(&["play", "film/build/film.dir", "--out", "frames"]));
+        let frame = Picture::decode(&fs::read(desk.path("frames/1.png")).unwrap()).unwrap();
+        assert_eq!(frame.get(0, 0), Some(nearest), "{palette}");
+    }
+}
+
 /// Plays `every-kind` for both platforms, and looks at one pixel of each thing on its stage.
 fn draws_every_kind(engine: &Path, version: u8) {
     let desk = Desk::new();
@@ -94,7 +109,7 @@ fn draws_every_kind(engine: &Path, version: u8) {
             .unwrap(),
     );
     assert_eq!(cases.len(), 2);
-    let lab = Lab::open(&desk.path("lab")).unwrap();
+    let lab = Lab::open(desk.path("lab")).unwrap();
     for case in cases {
         assert_eq!(case["outcome"], "ok", "{case:#}");
         let last = case["picture"].as_str().unwrap().parse().unwrap();
