@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use framelab_dashboard::fleet::RunState;
 use framelab_model::{RunId, RunReport, Status};
-use framelab_report::{Terminal, Whereabouts};
+use framelab_report::printable;
 use framelab_worker::remote::Client;
 
 use super::server::ServerArgs;
@@ -55,13 +55,8 @@ impl Args {
         }
         let report: RunReport = client.get(&format!("runs/{run}/report"), &[]).await?;
         let colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        let site = state.page.trim_end_matches(&format!("/runs/{run}"));
-        let terminal = Terminal {
-            colour,
-            all: false,
-            lab: Whereabouts::Server(site),
-        };
-        output::text(&terminal.summary(&report))?;
+        output::text(&framelab_report::text(&report, colour))?;
+        output::line(format!("\nReview it at {}", printable(&state.page)))?;
         Ok(report.summary.status)
     }
 }
