@@ -66,10 +66,13 @@ fn an_earlier_build_cannot_change_how_the_movie_plays() {
 #[test]
 fn a_system_palette_gives_the_nearest_color() {
     let desk = Desk::new();
-    for (palette, nearest) in [("mac", [0x88, 0, 0, 255]), ("win", [0x80, 0, 0, 255])] {
+    for (palette, nearest) in [
+        ("mac", [0xee, 0xee, 0xee, 255]),
+        ("win", [0xff, 0xfb, 0xf0, 255]),
+    ] {
         write(
             desk.path("film/movie.toml"),
-            format!("palette = '{palette}'\nbackground = '#830101'"),
+            format!("palette = '{palette}'\nbackground = '#fdf6e3'"),
         );
         printed(&mut desk.framelab(&["movie", "build", "film"]));
         printed(&mut desk.framelab(&["play", "film/build/film.dir", "--out", "frames"]));
