@@ -34,7 +34,7 @@ export async function changeMasks(method, path, body, done) {
 
 document.addEventListener("click", (event) => {
   const id = event.target.closest("[data-remove-mask]")?.dataset.removeMask;
-  if (id) changeMasks("DELETE", `/masks/${id}`, undefined, "Mask removed");
+  if (id && event.detail < 2) changeMasks("DELETE", `/masks/${id}`, undefined, "Mask removed");
 });
 
 // A button says what it decides on in `data-on`, as the API takes it.
@@ -50,8 +50,15 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = null;
 });
 
-// Enter in a note would press the form's first button, which decides.
+// In the inbox the next group moves up under the pointer and the focus, so a double click or a
+// held key would decide that one too.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("[data-on]")) event.preventDefault();
+});
+
 document.addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter" && event.target.matches("[data-on]")) event.preventDefault();
+  // Enter in a note would press the form's first button, which decides.
   if (event.key === "Enter" && !event.isComposing && event.target.matches("[data-review] input")) {
     event.preventDefault();
     event.target.blur();

@@ -57,7 +57,8 @@ export async function refresh({ spareBusy = false } = {}) {
 function isBusy(region) {
   const active = document.activeElement;
   const isTyped = [...region.querySelectorAll("input")].some((i) => i.value !== i.defaultValue);
-  return isTyped || (region.contains(active) && (!active.id || active.matches("input, select")));
+  const isAimedAt = region.querySelector("form:hover") !== null;
+  return isTyped || isAimedAt || (region.contains(active) && (!active.id || active.matches("input, select")));
 }
 
 /** While the page has a `[data-live]` element, refreshes it that many seconds apart. */

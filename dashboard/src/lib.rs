@@ -13,11 +13,6 @@ pub mod offline;
 mod openapi;
 mod server;
 mod session;
-#[allow(
-    dead_code,
-    unused_imports,
-    reason = "sections that use it are still to come"
-)]
 mod web;
 
 pub use server::{ServeError, Server};

@@ -115,20 +115,16 @@ async fn answer(server: Server, secret: Option<String>) -> Finish {
     Ok(Exit::Quiet)
 }
 
-/// A token that SIGINT or SIGTERM cancels.
+/// A token that Ctrl-C or SIGTERM cancels. SIGHUP is left alone, so that `nohup` works.
 fn on_signal() -> std::io::Result<CancellationToken> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
     let stop = CancellationToken::new();
     let cancel = stop.clone();
-    tokio::spawn(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-        cancel.cancel();
-    });
+    tokio::spawn(async move { tokio::signal::ctrl_c().await.inspect(|()| cancel.cancel()) });
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let (mut terminate, cancel) = (signal(SignalKind::terminate())?, stop.clone());
+        tokio::spawn(async move { terminate.recv().await.inspect(|()| cancel.cancel()) });
+    }
     Ok(stop)
 }

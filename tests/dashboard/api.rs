@@ -425,3 +425,23 @@ fn metrics_and_the_badge_tell_how_the_lab_stands() {
     made.plan(&["a"], |_| {});
     assert!(badge("").contains(">incomplete<"));
 }
+
+#[test]
+fn pages_answer_while_writes_wait_for_the_database() {
+    let made = Made::with_news();
+    let server = made.serve();
+    let token = server.token("ann", "reviewer");
+    let other = rusqlite::Connection::open(made.dir.path().join("framelab.db")).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let approval = json!({ "decision": "approved", "run": 2 });
+    thread::scope(|scope| {
+        for _ in 0..12 {
+            scope.spawn(|| server.call("POST", "/api/v1/reviews", &token, &approval));
+        }
+        for _ in 0..20 {
+            assert_eq!(server.get("/api/v1/inbox").json()["counts"]["undecided"], 4);
+        }
+        other.execute_batch("COMMIT").unwrap();
+    });
+    assert_eq!(server.get("/api/v1/inbox").json()["counts"]["undecided"], 0);
+}

@@ -1,7 +1,7 @@
 //! The viewer's details in Chromium, on pictures whose every pixel is known.
 
 use fantoccini::key::Key;
-use framelab_model::{CaseKey, Rect};
+use framelab_model::{CaseKey, Outcome, Output, Rect};
 use serde_json::json;
 
 use crate::browser::Browser;
@@ -36,6 +36,8 @@ fn the_viewer() {
     unequal_sizes_and_lone_frames_are_shown_as_they_are(&browser);
     keys_step_through_a_run(&browser);
     a_run_under_way_is_followed(&browser);
+    a_group_is_decided_in_the_inbox_and_undone(&browser);
+    a_long_strip_and_a_long_search_go_on(&browser);
 }
 
 fn open(browser: &Browser, made: &Made, path: &str) -> Server {
@@ -196,5 +198,43 @@ fn a_run_under_way_is_followed(browser: &Browser) {
     browser.screenshot("run-under-way");
     made.hand_in(run, CaseKey::new(TARGET, "a"), 1, &made.shows(RED));
     browser.wait_for_text("#summary", "nothing new");
+    leave(browser);
+}
+
+fn a_group_is_decided_in_the_inbox_and_undone(browser: &Browser) {
+    let made = Made::with_news();
+    let _server = open(browser, &made, "/");
+    browser.click("#group-2-reject");
+    browser.wait_for_text("#toast", "Rejected 3 changes");
+    browser.find("#regression-1-undo-rejected");
+    browser.screenshot("inbox-regressions");
+    browser.click("#toast button");
+    browser.find("#group-2-reject");
+    assert_eq!(made.lab.inbox_counts().unwrap().undecided, 4);
+    leave(browser);
+}
+
+fn a_long_strip_and_a_long_search_go_on(browser: &Browser) {
+    let made = Made::new();
+    let pictures = [made.square(RED), made.square(BLUE)].repeat(60);
+    let names: Vec<String> = (0..300).map(|n| format!("case {n}")).collect();
+    let quiet = made.logs("hay\n", Output::bare(Outcome::Ok));
+    let mut results: Vec<_> = names
+        .iter()
+        .map(|name| (name.as_str(), quiet.clone()))
+        .collect();
+    results.push(("long", made.logs("needle\n", made.plays(&pictures))));
+    made.run(&results);
+    let server = open(
+        browser,
+        &made,
+        &format!("/runs/1/case?{}&frame=100", of("long")),
+    );
+    browser.wait_for_text("#step-title", "Frame 100");
+    browser.press(Key::Right);
+    browser.wait_for_text("#step-title", "Frame 101");
+    browser.goto(&server.url("/runs/1/logs?q=NEEDLE"));
+    browser.wait_for_text("#search-end", "reached the last log");
+    assert_eq!(browser.texts("#matches mark"), ["needle"]);
     leave(browser);
 }

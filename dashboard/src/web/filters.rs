@@ -1,6 +1,7 @@
 //! What templates can call. Tera escapes HTML and nothing else, so every address is made here.
 
 use framelab_model::Time;
+use framelab_report::printable;
 use tera::{Kwargs, State, Tera, TeraResult, Value};
 
 use super::{Prefix, files, links};
@@ -62,14 +63,11 @@ fn url(base: &str, args: &Kwargs) -> TeraResult<String> {
 /// Text with its control characters and direction overrides made visible, so that it cannot
 /// hide or disguise anything. Tabs and line feeds stay.
 pub(crate) fn visible(text: &str) -> String {
-    let shown = |c: char| match c {
-        '\t' | '\n' => c,
-        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(c)).unwrap_or(c),
-        '\x7f' => '\u{2421}',
-        '\u{80}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
-        _ => c,
+    let shown = |piece: &str| match piece.strip_suffix(['\t', '\n']) {
+        Some(start) => printable(start) + &piece[start.len()..],
+        None => printable(piece),
     };
-    text.chars().map(shown).collect()
+    text.split_inclusive(['\t', '\n']).map(shown).collect()
 }
 
 /// Text in pieces, each with the `#rrggbb` that it starts with, if it starts with one.
@@ -166,7 +164,7 @@ mod tests {
 
     #[test]
     fn hidden_characters_are_shown() {
-        assert_eq!(visible("Icon\r\u{1b}[1m\u{202e}"), "Icon␍␛[1m\u{fffd}");
+        assert_eq!(visible("a\r\t\u{202e}\n\0"), "a\\r\t\\u{202e}\n\\0");
     }
 
     #[test]

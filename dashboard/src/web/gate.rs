@@ -6,6 +6,7 @@ use axum::http::header::{AUTHORIZATION, COOKIE, HOST, ORIGIN};
 use axum::middleware::Next;
 use axum::response::Response;
 
+use super::site::MAY_WRITE;
 use super::{Allowed, Caller, Problem, Site, can};
 
 /// Why the credentials that came with a request do not count. It is kept in the request's
@@ -27,7 +28,8 @@ pub(crate) async fn identify(
         Ok(None) => {}
         Err(problem) => drop(request.extensions_mut().insert(Refusal(problem))),
     }
-    next.run(request).await
+    let may_write = !request.method().is_safe();
+    MAY_WRITE.scope(may_write, next.run(request)).await
 }
 
 async fn caller(site: &Site, headers: &HeaderMap) -> Result<Option<Caller>, Problem> {

@@ -8,9 +8,16 @@ use tokio::sync::Semaphore;
 
 use super::{Origin, Prefix, Problem, PublicUrl, Templates};
 
-/// How many requests may be at work in the lab at once. Each holds a connection with its page
-/// cache and perhaps some decoded pictures, so this is what bounds the server's memory.
-const LAB_SLOTS: usize = 8;
+/// How many reading requests may be at work in the lab at once. Each holds a connection with its
+/// page cache and perhaps some decoded pictures, so this is what bounds the server's memory.
+const READING_SLOTS: usize = 6;
+/// Writes wait for each other, and have slots of their own so that pages do not wait with them.
+const WRITING_SLOTS: usize = 4;
+
+tokio::task_local! {
+    /// Whether the request that a task is answering may write.
+    pub(super) static MAY_WRITE: bool;
+}
 
 /// How the site is offered.
 #[derive(Debug, Clone, Default)]
@@ -34,7 +41,8 @@ struct Shared {
     address: PublicUrl,
     cookie_name: String,
     templates: Templates,
-    slots: Arc<Semaphore>,
+    reading: Arc<Semaphore>,
+    writing: Arc<Semaphore>,
 }
 
 impl Site {
@@ -52,7 +60,8 @@ impl Site {
                 prefix: settings.prefix.clone(),
             },
             templates: Templates::load(&settings.prefix)?,
-            slots: Arc::new(Semaphore::new(LAB_SLOTS)),
+            reading: Arc::new(Semaphore::new(READING_SLOTS)),
+            writing: Arc::new(Semaphore::new(WRITING_SLOTS)),
             cookie_name,
             settings,
             lab,
@@ -64,7 +73,11 @@ impl Site {
         &self,
         work: impl FnOnce(&Lab) -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
-        let slot = self.0.slots.clone().acquire_owned().await;
+        let slots = match MAY_WRITE.try_get() {
+            Ok(true) => &self.0.writing,
+            _ => &self.0.reading,
+        };
+        let slot = slots.clone().acquire_owned().await;
         let slot = slot.map_err(Problem::internal)?;
         let (site, span) = (self.clone(), tracing::Span::current());
         tokio::task::spawn_blocking(move || {

@@ -15,7 +15,7 @@ use crate::{Lab, Result};
 
 /// Cases that are judged in one transaction. A long one would keep the write-ahead log from
 /// being emptied.
-const BATCH: usize = 32;
+const BATCH: usize = 8;
 
 /// Changes whenever a comparison of two runs could come out otherwise.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

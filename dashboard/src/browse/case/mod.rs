@@ -10,8 +10,8 @@ use axum::extract::{Path, State};
 use axum::response::Html;
 use axum::routing::get;
 use axum::{Extension, Json, Router};
-use framelab_history::browse::{Paged, Window};
-use framelab_model::RunId;
+use framelab_history::browse::{ChangeSelection, Paged};
+use framelab_model::{Decision, RunId};
 use framelab_report::describe;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -19,7 +19,7 @@ use utoipa::OpenApi;
 
 use self::detail::{Detail, Sides};
 use self::strip::Step;
-use super::card::{GroupCard, most_telling};
+use super::card::most_telling;
 use super::comparisons::Comparisons;
 use super::query::{Paging, Params, Which};
 use super::run::Against;
@@ -158,8 +158,10 @@ async fn page(
             None => Some(lab.neighbours(run, &key)?),
             Some(old) => comparisons.peek(old, run).map(|it| it.neighbours(&key)).transpose()?,
         };
-        let title = report.group.as_deref().filter(|_| against.is_none());
-        let group = title.map(|title| lab.groups(run, Some(title), Window::first(1))).transpose()?;
+        let alike = report.group.clone().filter(|_| against.is_none()).map(|title| {
+            let (group, current) = (Some(title), Decision::Undecided);
+            lab.select_changes(&ChangeSelection { run, group, current, listed: false })
+        });
         let new_errors: HashSet<_> = report.comparison.new_errors.iter().collect();
         let telling = most_telling(&report.comparison.frame_changes).map(|it| it.frame.as_str());
         // A frame that only a flaky case's other attempt drew is not in the strip.
@@ -171,7 +173,7 @@ async fn page(
             "title": describe::title(report),
             "strip": Strip::round(&steps, opening.frame.as_deref().or(telling))?,
             "neighbours": neighbours,
-            "group": group.and_then(|mut groups| groups.items.pop()).map(GroupCard::of),
+            "undecided_alike": alike.transpose()?.map_or(0, |changes| changes.len()),
             "notes": report.notes.iter().map(|note| note.text()).collect::<Vec<_>>(),
             "new_errors": tally(&report.comparison.new_errors),
             "gone_errors": tally(&report.comparison.gone_errors),
