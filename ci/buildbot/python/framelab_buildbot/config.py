@@ -158,8 +158,8 @@ def _builders(
 
 def _is_preferred(builder: "Builder", slot: "WorkerForBuilder", request: "BuildRequest") -> bool:
     slots: list[Any] = builder.workers
-    connected = {each.worker.name for each in slots if each.worker}
-    preferred = connected.intersection(request.properties.getProperty(properties.PREFERRED, []))
+    on_duty = {each.worker.name for each in slots if each.worker and not each.worker.isPaused()}
+    preferred = on_duty.intersection(request.properties.getProperty(properties.PREFERRED, []))
     return not preferred or (slot.worker is not None and slot.worker.name in preferred)
 
 

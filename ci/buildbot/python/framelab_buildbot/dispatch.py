@@ -152,5 +152,7 @@ class CoordinatingStep(BuildStep):
         attempts = []
         for build in await self.master.db.builds.getBuilds(buildrequestid=request):
             worker = await self.master.db.workers.getWorker(build.workerid)
-            attempts.append(Attempt(build.id, worker.name, build.results == results.SUCCESS))
+            # A master's own compile steps may warn.
+            succeeded = build.results in (results.SUCCESS, results.WARNINGS)
+            attempts.append(Attempt(build.id, worker.name, succeeded))
         return attempts

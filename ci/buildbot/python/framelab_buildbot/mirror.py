@@ -66,6 +66,8 @@ class Mirror:
         diff = await self._git("diff", "--quiet", "--no-renames", base, commit, "--", *paths)
         if diff.code not in (0, 1):
             raise FleetError(f"git diff failed\n{diff.stderr}")
+        if diff.code == 0 and not await self._must("rev-list", "-1", commit, "--", *paths):
+            raise FleetError(f"no commit has ever touched {', '.join(paths)}: mend `paths`")
         return diff.code == 1
 
     async def _find(self, name: str) -> str | None:

@@ -16,7 +16,7 @@ BUILD: Final = "framelab_build"
 RUN: Final = "framelab_run"
 #: A shard's number. Without it, a worker takes the cases whose data only it may hold.
 SHARD: Final = "framelab_shard"
-#: The workers that should take a request, as long as one of them is connected.
+#: The workers that should take a request, as long as one of them is connected and not paused.
 PREFERRED: Final = "framelab_preferred"
 #: The lab's word for the run: `quiet`, `news` or `incomplete`.
 STATUS: Final = "framelab_status"

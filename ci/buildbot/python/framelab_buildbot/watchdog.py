@@ -49,6 +49,8 @@ class Watchdog(service.BuildbotService):
 
     def _round(self) -> None:
         for name in (self._settings.build_builder, self._settings.shard_builder):
+            # A request may be waiting for a preferred worker that has gone since.
+            self.master.botmaster.maybeStartBuildsForBuilder(name)
             builder = self.master.botmaster.builders.get(name)
             for build in builder.building if builder else []:
                 worker = build.workerforbuilder and build.workerforbuilder.worker

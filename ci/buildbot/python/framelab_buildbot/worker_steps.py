@@ -113,6 +113,8 @@ class RunShard(WorkerStep):
         """Call `framelab work`."""
         run = self.build.properties.getProperty(properties.RUN)
         shard = self.build.properties.getProperty(properties.SHARD)
+        if shard is None and not machine.games:
+            raise FleetError("the worker that holds those games is away")
         silence = self.settings.silence
         options = {
             "run": run,
