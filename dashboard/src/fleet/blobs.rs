@@ -25,7 +25,7 @@ use tokio_util::io::{StreamReader, SyncIoBridge};
 use utoipa::IntoParams;
 
 use super::grants::Grants;
-use crate::web::{Allowed, Problem, Site, can};
+use crate::web::{Allowed, Caller, Problem, Site, can};
 
 const PICTURE_BYTES: u64 = 64 << 20;
 const FILE_BYTES: u64 = 16 << 30;
@@ -74,17 +74,21 @@ pub(super) async fn missing(
         .await
 }
 
-/// A blob's bytes: for a picture, a PNG file.
+/// A blob's bytes: for a picture, a PNG file. It is for workers, CI and reviewers.
 #[utoipa::path(get, path = "/api/v1/blobs/{kind}/{digest}", tag = "workers", security(("token" = [])),
     params(("kind" = BlobKind, Path), ("digest" = String, Path), Purpose),
     responses((status = 200, description = "The blob.", content_type = "application/octet-stream")))]
 pub(super) async fn download(
     State(site): State<Site>,
-    caller: Allowed<can::Work>,
+    Extension(caller): Extension<Caller>,
     Extension(grants): Extension<Arc<Grants>>,
     Path(blob): Path<Blob>,
     Query(Purpose { run }): Query<Purpose>,
 ) -> Result<Response, Problem> {
+    // A reviewer fetches a result's build and game to reproduce it.
+    if Allowed::<can::Review>::check(Some(&caller)).is_err() {
+        Allowed::<can::Work>::check(Some(&caller))?;
+    }
     if caller.role == Role::Worker {
         let unnamed = || Problem::forbidden("a worker must name the run that needs a blob");
         grants.check(&site, run.ok_or_else(unnamed)?, blob).await?;
