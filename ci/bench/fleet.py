@@ -86,7 +86,11 @@ def measure(framelab: Path, work: Path, rounds: int) -> tuple[float, float]:
         buildbot.time("framelab-force", must_pass=False)
         buildbot.time("upstream", must_pass=True)
         lab, upstream = [], []
+        identity = ["-c", "user.name=bench", "-c", "user.email=bench@localhost"]
+        commit = ["git", "-C", f"{work}/repository", *identity, "commit", "--allow-empty", "-qm."]
         for _ in range(rounds):
+            # A commit is not its own baseline.
+            subprocess.run(commit, check=True)
             lab.append(buildbot.time("framelab-force", must_pass=True))
             upstream.append(buildbot.time("upstream", must_pass=True))
     finally:
