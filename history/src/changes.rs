@@ -11,10 +11,10 @@ use crate::judging::{Bench, Judged};
 use crate::past::VerdictRow;
 use crate::runs::RunRow;
 use crate::sql::{Columns, Db};
-use crate::{Lab, Result, outputs};
+use crate::{Lab, Result, lineage, outputs};
 
 /// A rejected flake has recovered once this many runs in a row have not shown it.
-const STEADY_RUNS: usize = 20;
+const STEADY_RUNS: u32 = 20;
 
 /// The id of the change that a case makes in a run.
 pub(crate) fn identify(
@@ -137,44 +137,66 @@ fn refresh(lab: &Lab, db: &Connection, change: &ChangeRow) -> Result<()> {
 
 /// Whether the main branch has come right since the run that made a rejected change: it is back
 /// at the old output, the failure is fixed, or someone has approved what it became.
+///
+/// This is asked in every run for every open regression, so it looks only at the case's latest
+/// results and at those that were not `same`.
 fn has_recovered(lab: &Lab, db: &Connection, change: &ChangeRow, since: RunId) -> Result<bool> {
-    let descendants = lab
-        .caches()
-        .lineages
-        .descendants(db, &RunRow::by_id(db, since)?)?;
-    let mut steady = 0;
-    for &run in descendants.iter().rev() {
-        let Some(row) =
-            VerdictRow::get(db, run, change.case_id)?.filter(|row| row.verdict != Verdict::NotRun)
-        else {
-            continue;
-        };
-        if row.verdict == Verdict::Same && steady > 0 && change.verdict != Verdict::Flaky
-            || !RunRow::by_id(db, run)?.is_baseline
-        {
-            continue;
-        }
-        steady += 1;
-        if change.verdict == Verdict::Flaky {
-            if row.verdict == Verdict::Flaky || steady == STEADY_RUNS {
-                return Ok(row.verdict != Verdict::Flaky);
+    let since = RunRow::by_id(db, since)?;
+    let follows = |run, earlier| lab.caches().lineages.descends(db, run, earlier);
+    let sql = "SELECT v.run_id FROM verdicts v INDEXED BY verdicts_eventful CROSS JOIN runs r ON r.id = v.run_id
+               WHERE v.case_id = ?1 AND v.verdict != 0 AND v.verdict != 1 AND v.run_id >= ?2 AND (?4 IS NULL OR v.verdict = ?4)
+               AND r.series = ?3 AND r.is_baseline ORDER BY v.run_id DESC";
+    let is_flake = change.verdict == Verdict::Flaky;
+    let first = lineage::first_possible_descendant(db, &since)?;
+    let only = is_flake.then_some(Verdict::Flaky.code());
+    let params = (change.case_id, first.0, &since.series, only);
+    let events = db.all(sql, params, |row| row.get(0).map(RunId))?;
+    let latest = |most: u32| {
+        let sql = "SELECT r.id FROM runs r INDEXED BY runs_as_baselines
+                   CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (r.id, ?1)
+                   WHERE r.id >= ?2 AND r.series = ?3 AND r.is_baseline AND v.verdict != 1 ORDER BY r.id DESC LIMIT ?4";
+        let params = (change.case_id, first.0, &since.series, most);
+        db.all(sql, params, |row| row.get(0).map(RunId))
+    };
+
+    if is_flake {
+        let mut last_shown = since.id;
+        for &run in &events {
+            if follows(run, since.id)? {
+                last_shown = run;
+                break;
             }
-            continue;
         }
-        let signature = row
-            .output_id
-            .map(|id| outputs::load(db, id))
-            .transpose()?
-            .map(|output| transition::signature(&output));
-        let was_failure = matches!(change.verdict, Verdict::Broken | Verdict::New);
-        let approved =
-            "SELECT EXISTS (SELECT 1 FROM changes WHERE id = ? AND decision = 'approved')";
-        if signature.is_some() && signature == change.old
-            || was_failure && row.verdict == Verdict::Fixed && row.outcome == Outcome::Ok
-            || db.value(approved, [row.change_id])?
+        let mut steady = 0;
+        // Runs of older commits may lie among the latest.
+        for run in latest(5 * STEADY_RUNS)? {
+            if steady == STEADY_RUNS || events.contains(&run) {
+                break;
+            }
+            steady += u32::from(follows(run, last_shown)?);
+        }
+        return Ok(steady == STEADY_RUNS);
+    }
+    for run in latest(1)?.into_iter().chain(events) {
+        if let Some(row) = VerdictRow::get(db, run, change.case_id)?
+            && is_recovery(db, change, &row)?
+            && follows(run, since.id)?
         {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+fn is_recovery(db: &Connection, change: &ChangeRow, row: &VerdictRow) -> Result<bool> {
+    let signature = row
+        .output_id
+        .map(|id| outputs::load(db, id))
+        .transpose()?
+        .map(|output| transition::signature(&output));
+    let was_failure = matches!(change.verdict, Verdict::Broken | Verdict::New);
+    let approved = "SELECT EXISTS (SELECT 1 FROM changes WHERE id = ? AND decision = 'approved')";
+    Ok(signature.is_some() && signature == change.old
+        || was_failure && row.verdict == Verdict::Fixed && row.outcome == Outcome::Ok
+        || db.value(approved, [row.change_id])?)
 }

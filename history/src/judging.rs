@@ -103,7 +103,8 @@ impl<'a> Bench<'a> {
         if past::is_first(self.db, self.run.id, case.id)? {
             return Ok(None);
         }
-        past::baseline(self.db, loader, &self.ancestors, case.id)
+        let lineages = &self.lab.caches().lineages;
+        past::baseline(self.db, lineages, loader, &self.ancestors, case.id)
     }
 
     /// Judges a case's attempts against a baseline. None if no engine has run it.

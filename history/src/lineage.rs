@@ -11,7 +11,7 @@ use rusqlite::Connection;
 use crate::Result;
 use crate::lab::lock;
 use crate::runs::RunRow;
-use crate::sql::{self, Db};
+use crate::sql::Db;
 
 /// The cache is emptied when its lists are longer than this in all.
 const MOST_CACHED_RUNS: usize = 4_000_000;
@@ -50,12 +50,10 @@ impl Lineages {
             return Ok(Arc::default());
         }
         self.cached(db, (run.id, Direction::Descendants), || {
-            let sql = "SELECT id FROM runs WHERE series = ?1 AND id >= min(?2 + 1,
-                           coalesce((SELECT first_listed_by FROM commits WHERE id = ?3), ?2 + 1))";
+            let sql = "SELECT id FROM runs WHERE series = ? AND id >= ?";
+            let first = first_possible_descendant(db, run)?;
             let mut found = Vec::new();
-            for id in db.all(sql, (&run.series, run.id.0, run.commit_id), |row| {
-                row.get(0).map(RunId)
-            })? {
+            for id in db.all(sql, (&run.series, first.0), |row| row.get(0).map(RunId))? {
                 let ancestors = self.ancestors(db, &RunRow::by_id(db, id)?)?;
                 if let Some(distance) = ancestors.iter().position(|&ancestor| ancestor == run.id) {
                     found.push((distance, id));
@@ -64,6 +62,13 @@ impl Lineages {
             found.sort_unstable();
             Ok(found.into_iter().map(|(_, id)| id).collect())
         })
+    }
+
+    /// Whether `earlier` is among the ancestors of `run`.
+    pub fn descends(&self, db: &Connection, run: RunId, earlier: RunId) -> Result<bool> {
+        Ok(self
+            .ancestors(db, &RunRow::by_id(db, run)?)?
+            .contains(&earlier))
     }
 
     fn cached(
@@ -91,6 +96,13 @@ impl Lineages {
         cached.lists.insert(key, Arc::clone(&list));
         Ok(list)
     }
+}
+
+/// No run with a lower number has this one among its ancestors.
+pub(crate) fn first_possible_descendant(db: &Connection, run: &RunRow) -> Result<RunId> {
+    let sql =
+        "SELECT min(?1 + 1, coalesce((SELECT first_listed_by FROM commits WHERE id = ?2), ?1 + 1))";
+    db.value(sql, (run.id.0, run.commit_id)).map(RunId)
 }
 
 fn ancestors(db: &Connection, run: &RunRow) -> Result<Vec<RunId>> {
@@ -143,12 +155,16 @@ pub(crate) fn store(
 ) -> Result<()> {
     let mut listed = Vec::with_capacity(ancestors.len() * 4);
     for hash in ancestors.iter().filter(|hash| Some(hash.as_str()) != own) {
-        let id = sql::intern(db, "commits", "hash", hash)?;
-        db.run(
-            "UPDATE commits SET first_listed_by = ? WHERE id = ? AND first_listed_by IS NULL",
-            (run.0, id),
-        )?;
-        listed.extend((id as u32).to_le_bytes());
+        let sql = "SELECT id FROM commits WHERE hash = ? AND first_listed_by IS NOT NULL";
+        let id: u32 = match db.first(sql, [hash], |row| row.get(0))? {
+            Some(id) => id,
+            None => db.value(
+                "INSERT INTO commits (hash, first_listed_by) VALUES (?1, ?2)
+                 ON CONFLICT DO UPDATE SET first_listed_by = ?2 RETURNING id",
+                (hash, run.0),
+            )?,
+        };
+        listed.extend(id.to_le_bytes());
     }
     db.run("INSERT INTO run_ancestors VALUES (?, ?)", (run.0, listed))
         .map(drop)

@@ -1,11 +1,15 @@
 //! A case's earlier results, in the form that `judge` takes them.
 
+use std::iter;
+
 use framelab_judge::baseline::{Baseline, Past};
 use framelab_model::{Outcome, RunId, Verdict};
 use rusqlite::Connection;
 
 use crate::Result;
+use crate::lineage::Lineages;
 use crate::outputs::Loader;
+use crate::runs::RunRow;
 use crate::sql::{Columns, Db};
 
 /// Only so many of a case's flaky results are searched for known variants.
@@ -73,20 +77,46 @@ pub(crate) fn result(
 /// A case's baseline among some ancestors, nearest first.
 pub(crate) fn baseline(
     db: &Connection,
+    lineages: &Lineages,
     loader: &mut Loader,
     ancestors: &[RunId],
     case_id: i64,
 ) -> Result<Option<Baseline>> {
-    // Real target lists hold hundreds of cases that have never played to their end. For those,
-    // a search of the whole history would find nothing, in every run.
-    let ever_complete = db.value(
-        "SELECT EXISTS (SELECT 1 FROM outputs WHERE case_id = ? AND complete)",
-        [case_id],
-    )?;
-    let results = ancestors
+    let mut left = ancestors.iter();
+    let nearest = left.find_map(|&run| result(db, loader, run, case_id).transpose());
+    let Some(nearest) = nearest.transpose()? else {
+        return Ok(None);
+    };
+    // Real target lists hold hundreds of cases that do not play to their end. For those, a search
+    // of the history would be longer in every run.
+    let sql = "SELECT EXISTS (SELECT 1 FROM outputs WHERE case_id = ? AND complete)";
+    let is_complete = nearest.variants.iter().any(|output| output.complete);
+    if is_complete || !db.value::<bool>(sql, [case_id])? {
+        return Ok(Some(Baseline::only(nearest)));
+    }
+    let left = left.as_slice();
+    let left = &left[searched_by(db, lineages, nearest.run, case_id, left)?..];
+    let further = left
         .iter()
         .filter_map(|&run| result(db, loader, run, case_id).transpose());
-    Baseline::choose(results.take(if ever_complete { usize::MAX } else { 1 }))
+    Baseline::choose(iter::once(Ok(nearest)).chain(further))
+}
+
+/// How many of `ancestors`, from the first, a run has already searched in vain for a complete play.
+fn searched_by(
+    db: &Connection,
+    lineages: &Lineages,
+    run: RunId,
+    case_id: i64,
+    ancestors: &[RunId],
+) -> Result<usize> {
+    let found = VerdictRow::get(db, run, case_id)?.and_then(|row| row.frames_baseline);
+    let own = lineages.ancestors(db, &RunRow::by_id(db, run)?)?;
+    let shared = iter::zip(own.iter(), ancestors).take_while(|(one, other)| one == other);
+    let place = shared
+        .map(|(&run, _)| Some(run))
+        .position(|run| run == found);
+    Ok(place.unwrap_or(0))
 }
 
 /// Whether a case has produced anything outside one run. If not, it has no baseline to look for.

@@ -1,12 +1,19 @@
 //! Cached statements, and the way between the model's types and SQLite's.
 
+use std::cell::RefCell;
+use std::io::{self, Read};
+
 use framelab_model::{Digest, Outcome, RunId, Verdict};
 use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use zstd::zstd_safe::{self, DCtx, ResetDirective};
 
 use crate::Result;
+
+/// Room for an output of 19 frames, which is then unpacked in one pass.
+const USUAL_JSON_BYTES: usize = 8192;
 
 /// Short forms for statements, each prepared once per connection.
 pub(crate) trait Db {
@@ -106,10 +113,25 @@ impl Columns for Row<'_> {
     }
 
     fn unpack<T: DeserializeOwned>(&self, index: usize) -> rusqlite::Result<T> {
-        let packed: Vec<u8> = self.get(index)?;
-        let json = zstd::decode_all(packed.as_slice()).map_err(|error| unreadable(index, error))?;
+        let packed = self.get_ref(index)?.as_blob();
+        let packed = packed.map_err(|error| unreadable(index, error))?;
+        let json = decompress(packed).map_err(|error| unreadable(index, error))?;
         serde_json::from_slice(&json).map_err(|error| unreadable(index, error))
     }
+}
+
+fn decompress(packed: &[u8]) -> io::Result<Vec<u8>> {
+    thread_local! {
+        // Making one takes longer than unpacking an output.
+        static CONTEXT: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
+    }
+    CONTEXT.with_borrow_mut(|context| {
+        let reset = context.reset(ResetDirective::SessionOnly);
+        reset.map_err(|code| io::Error::other(zstd_safe::get_error_name(code)))?;
+        let mut json = Vec::with_capacity(USUAL_JSON_BYTES);
+        zstd::Decoder::with_context(packed, context).read_to_end(&mut json)?;
+        Ok(json)
+    })
 }
 
 fn unreadable(
