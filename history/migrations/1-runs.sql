@@ -90,7 +90,7 @@ CREATE TABLE outputs (
     case_id   INTEGER NOT NULL REFERENCES cases,
     digest    BLOB NOT NULL,
     complete  INTEGER NOT NULL,
-    -- The run that handed it in first.
+    -- The lowest number of a run that handed it in.
     first_run INTEGER NOT NULL,
     packed    BLOB NOT NULL,
     UNIQUE (case_id, digest)

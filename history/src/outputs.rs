@@ -12,8 +12,16 @@ use crate::{Error, Result};
 pub(crate) fn store(db: &Connection, case_id: i64, run: RunId, output: &Output) -> Result<i64> {
     let json = sql::json(output);
     let digest = Digest::of(&json);
-    let sql = "SELECT id FROM outputs WHERE case_id = ? AND digest = ?";
-    if let Some(id) = db.first(sql, (case_id, digest.as_bytes()), |row| row.get(0))? {
+    let sql = "SELECT id, first_run FROM outputs WHERE case_id = ? AND digest = ?";
+    let known = db.first(sql, (case_id, digest.as_bytes()), |row| {
+        <(i64, u32)>::try_from(row)
+    })?;
+    if let Some((id, first_run)) = known {
+        // Runs overlap, so an earlier one may hand it in later.
+        if run.0 < first_run {
+            db.run("UPDATE outputs SET first_run = ? WHERE id = ?", (run.0, id))?;
+            crate::browse::index_pictures(db, case_id, run, output)?;
+        }
         return Ok(id);
     }
     crate::browse::index_pictures(db, case_id, run, output)?;

@@ -1,6 +1,6 @@
 //! Verdicts do not depend on the order in which commits are planned or finish.
 
-use framelab_model::{CaseResult, Outcome, Output, Plan, RunId};
+use framelab_model::{CaseResult, Outcome, Output, Plan, RunId, Verdict};
 
 use crate::fixture::{Fixture, plan, result};
 
@@ -86,4 +86,36 @@ fn any_order_gives_the_verdicts_of_the_true_order() {
             "seed {seed}: {planned:?}, {finished:?}"
         );
     }
+}
+
+#[test]
+fn a_first_run_that_finishes_second_is_the_baseline_of_an_equal_result() {
+    let lab = Fixture::new();
+    let first = lab.lab.plan(&plan(&["intro"])).unwrap();
+    let second = lab.draw(0);
+    assert_eq!(lab.verdict(second), Verdict::New);
+    lab.lab
+        .hand_in(&result(first, "intro", lab.drawing(0)))
+        .unwrap();
+    assert_eq!(lab.verdict(second), Verdict::Same);
+}
+
+#[test]
+fn a_merge_brings_in_a_complete_play_that_the_nearest_ancestor_never_saw() {
+    let lab = Fixture::new();
+    let commit = |name: &str, ancestors: &[&str], output: Output| {
+        let mut plan = plan(&["intro"]);
+        plan.revision.commit = Some(name.into());
+        plan.revision.ancestors = Some(ancestors.iter().map(|&it| it.into()).collect());
+        lab.run(&plan, &[output])
+    };
+    let crash = || Output::bare(Outcome::Crashed);
+    let root = commit("root", &[], lab.drawing(0));
+    let side = commit("side", &["root"], lab.drawing(99));
+    commit("a", &["root"], crash());
+    commit("b", &["a", "root"], crash());
+    let last = commit("c", &["b", "a", "root"], crash());
+    assert_eq!(lab.case(last).frames_baseline, Some(root));
+    let merge = commit("merge", &["c", "b", "side", "a", "root"], crash());
+    assert_eq!(lab.case(merge).frames_baseline, Some(side));
 }
