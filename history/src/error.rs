@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use framelab_model::{Blob, LinkError};
+use rusqlite::ffi;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -32,10 +33,41 @@ pub enum Error {
     Damaged { blob: Blob, reason: String },
     #[error("cannot use {}", path.display())]
     Io { path: PathBuf, source: io::Error },
+    #[error("the lab's disk is full; nothing stored is harmed: make room, and try again")]
+    DiskFull,
     #[error("the lab's database failed")]
-    Sql(#[from] rusqlite::Error),
+    Sql(#[source] rusqlite::Error),
     #[error("cannot bring the lab's database to this version's format")]
-    Migration(#[from] rusqlite_migration::Error),
+    Migration(#[source] rusqlite_migration::Error),
+}
+
+fn means_full_disk(error: &rusqlite::Error) -> bool {
+    // SQLite calls it an I/O error when the index of its log cannot grow.
+    let codes = [ffi::SQLITE_FULL, ffi::SQLITE_IOERR_SHMSIZE];
+    error
+        .sqlite_error()
+        .is_some_and(|error| codes.contains(&error.extended_code))
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        if means_full_disk(&error) {
+            Self::DiskFull
+        } else {
+            Self::Sql(error)
+        }
+    }
+}
+
+impl From<rusqlite_migration::Error> for Error {
+    fn from(error: rusqlite_migration::Error) -> Self {
+        match &error {
+            rusqlite_migration::Error::RusqliteError { err, .. } if means_full_disk(err) => {
+                Self::DiskFull
+            }
+            _ => Self::Migration(error),
+        }
+    }
 }
 
 impl Error {
@@ -49,6 +81,17 @@ impl Error {
                 | Self::NotFound(_)
                 | Self::Invalid(_)
         )
+    }
+
+    /// Whether the lab had no room for a row or for a file.
+    pub fn is_disk_full(&self) -> bool {
+        match self {
+            Self::Io { source, .. } => matches!(
+                source.kind(),
+                io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded
+            ),
+            other => matches!(other, Self::DiskFull),
+        }
     }
 
     /// For `map_err`: names the file that an I/O error is about.

@@ -102,6 +102,10 @@ impl From<framelab_history::Error> for Problem {
         match error {
             NotFound(_) | Damaged { .. } => Self::not_found(error),
             Invalid(_) => Self::bad_request(error),
+            _ if error.is_disk_full() => {
+                tracing::error!("{}", error.in_full());
+                Self::new(StatusCode::INSUFFICIENT_STORAGE, "the lab's disk is full")
+            }
             _ => Self::internal(error),
         }
     }
