@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
 
+/// A longer excerpt, as from a generated script, would bury the message.
+const MAX_EXCERPT_BYTES: usize = 4000;
+
 /// Why a folder does not compile. It displays as `FILE:LINE: what is wrong`; as a
 /// [`Diagnostic`] it also shows that line.
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +23,16 @@ struct Place {
     file: NamedSource<String>,
     span: Range<usize>,
     line: usize,
+}
+
+impl Place {
+    /// Whether the lines that it spans, and the one on each side, are short enough to read.
+    fn is_worth_showing(&self) -> bool {
+        let text = self.file.inner();
+        let spanned = text[self.span.clone()].matches('\n').count();
+        let lines = text.split('\n').skip(self.line.saturating_sub(2));
+        lines.take(spanned + 3).map(str::len).sum::<usize>() <= MAX_EXCERPT_BYTES
+    }
 }
 
 impl Display for Place {
@@ -78,7 +91,8 @@ impl Diagnostic for Mistake {
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {
-        Some(&self.place.as_ref()?.file)
+        let place = self.place.as_ref()?;
+        place.is_worth_showing().then_some(&place.file)
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
