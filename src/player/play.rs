@@ -32,6 +32,9 @@ pub struct Play {
     /// Also write the globals of each frame to state.jsonl
     #[arg(long)]
     state: bool,
+    /// Log each picture as it is written
+    #[arg(long)]
+    log_frames: bool,
     /// The Director version whose rules to follow: 4, 5 or 6 [default: the movie's own]
     #[arg(long, value_name = "VERSION")]
     rules: Option<Version>,
@@ -58,6 +61,7 @@ impl Play {
         let output = Output {
             folder: self.out,
             state: self.state,
+            log_frames: self.log_frames,
         };
         let played = framelab_engine::play(&self.movie, settings, &output, &mut io::stdout());
         let played = played.map_err(|error| match error {

@@ -31,6 +31,8 @@ fn the_built_in_engine_matches_real_director_where_scummvm_does_not() {
             .iter()
             .all(|case| case["references"][0]["pixels"] == 0)
     );
+    let log = bench.framelab(&["log", "1", "INK1B-1.DIR"]).stdout;
+    assert!(log.contains("Wrote <out>/2.png\n"), "{log}");
 
     let theirs = bench.framelab(&[
         "run",

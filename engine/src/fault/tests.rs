@@ -105,6 +105,7 @@ fn judge(source: &Path, movie: &Path, fault: Option<Fault>) -> Result<(), String
         Output {
             folder: movie.with_file_name("out"),
             state: false,
+            log_frames: false,
         },
         Vec::new(),
     );

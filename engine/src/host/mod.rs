@@ -19,6 +19,8 @@ pub struct Output {
     pub folder: PathBuf,
     /// Whether to write the globals of each frame to `state.jsonl` there.
     pub state: bool,
+    /// Whether the log says where each picture was written, among the lines of that moment.
+    pub log_frames: bool,
 }
 
 /// What a play came to.

@@ -107,7 +107,12 @@ impl Host for Recorder<'_> {
         let Some((_, png)) = &self.last else {
             return Ok(());
         };
-        fs::write(self.output.folder.join(format!("{name}.png")), png)
+        let file = self.output.folder.join(format!("{name}.png"));
+        fs::write(&file, png)?;
+        if self.output.log_frames {
+            self.log(&format!("Wrote {}", file.display()))?;
+        }
+        Ok(())
     }
 }
 

@@ -78,6 +78,7 @@ impl Play {
             &Output {
                 folder: out.path().into(),
                 state: true,
+                log_frames: false,
             },
             &mut log,
         )?;

@@ -41,6 +41,9 @@ pub(super) fn start(
     if layout.data.join(&input).is_file() && is_free("--input") {
         run.option("--input", input);
     }
+    if is_free("--log-frames") {
+        run.arg("--log-frames");
+    }
     if options.state && is_free("--state") {
         run.arg("--state");
     }
