@@ -1,0 +1,144 @@
+//! A lab of each released format must open whole in this version. `make` stores one.
+
+#[path = "../run/bench.rs"]
+#[allow(dead_code, reason = "only its way to call the binary is used")]
+mod bench;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use bench::Bench;
+use framelab_history::{FORMAT_VERSION, Lab};
+use serde_json::Value;
+
+fn here() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats")
+}
+
+/// Each stored format's folder, with a bench that holds a copy of its lab.
+fn formats() -> Vec<(PathBuf, Bench)> {
+    assert!(
+        here().join(FORMAT_VERSION.to_string()).is_dir(),
+        "store a lab of format {FORMAT_VERSION} with tests/formats/make"
+    );
+    let folders = (1..=FORMAT_VERSION).map(|format| here().join(format.to_string()));
+    let with_copy = |folder: PathBuf| {
+        let bench = Bench::new();
+        for (from, to) in [
+            (folder.join("lab"), ".framelab"),
+            (here().join("input"), "input"),
+        ] {
+            assert!(
+                Command::new("cp")
+                    .arg("-r")
+                    .arg(from)
+                    .arg(bench.path(to))
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+        }
+        (folder, bench)
+    };
+    folders
+        .filter(|folder| folder.is_dir())
+        .map(with_copy)
+        .collect()
+}
+
+/// A later version may add keys, and must keep each that there was.
+fn assert_holds(now: &Value, then: &Value, place: &str) {
+    match (now, then) {
+        (Value::Object(_), Value::Object(fields)) => {
+            for (key, value) in fields {
+                assert_holds(
+                    now.get(key)
+                        .unwrap_or_else(|| panic!("{place}.{key} is gone")),
+                    value,
+                    &format!("{place}.{key}"),
+                );
+            }
+        }
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            now.iter()
+                .zip(then)
+                .for_each(|(now, then)| assert_holds(now, then, place));
+        }
+        _ => assert_eq!(now, then, "{place}"),
+    }
+}
+
+#[test]
+fn a_stored_lab_is_sound_and_gives_the_answers_that_it_gave() {
+    for (folder, bench) in formats() {
+        assert_eq!(bench.framelab(&["fsck"]).code, 0);
+        let files = fs::read_dir(&folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let answers: Vec<_> = files
+            .filter(|file| file.extension().is_some_and(|it| it == "json"))
+            .collect();
+        assert!(answers.len() >= 8);
+        for file in answers {
+            let question = file.file_stem().unwrap().to_str().unwrap();
+            let args: Vec<&str> = question.split('-').chain(["--json"]).collect();
+            let then = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
+            assert_holds(&bench.framelab(&args).json(), &then, question);
+        }
+    }
+}
+
+#[test]
+fn its_baselines_reviews_masks_and_settings_still_apply_to_a_new_run() {
+    for (_, bench) in formats() {
+        let commit = bench.report("2").json()["commit"]
+            .as_str()
+            .unwrap()
+            .to_owned();
+        let retry = bench.framelab(&[
+            "run",
+            "--json",
+            "--engine",
+            "input/new",
+            "--exe",
+            "play",
+            "--targets",
+            "input/framelab.toml",
+            "--commit",
+            &commit,
+        ]);
+        for decision in ["approved", "rejected"] {
+            let case = retry.case(decision);
+            assert_eq!(
+                (&case["review"]["decision"], &case["notes"]),
+                (&decision.into(), &Value::Array(Vec::new())),
+                "{case:#}"
+            );
+        }
+        assert_eq!(retry.case("masked")["verdict"], "same");
+    }
+}
+
+#[test]
+fn once_opened_it_has_the_tables_of_a_new_lab() {
+    let tables = |dir: PathBuf| {
+        Lab::create(&dir).unwrap();
+        let db = rusqlite::Connection::open(dir.join("framelab.db")).unwrap();
+        let mut query = db
+            .prepare("SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name")
+            .unwrap();
+        query
+            .query_map([], |row| row.get(0))
+            .unwrap()
+            .collect::<Result<Vec<String>, _>>()
+            .unwrap()
+    };
+    for (_, bench) in formats() {
+        assert_eq!(
+            tables(bench.path(".framelab")),
+            tables(bench.path("new")),
+            "a released migration was edited"
+        );
+    }
+}
