@@ -16,7 +16,7 @@ mod stream;
 mod visibility;
 
 pub use compare::{count, measure};
-pub use decode::{DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, is_png};
+pub use decode::{DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, is_png, png_size};
 pub use draw::{draw_difference, thumbnail};
 pub use explain::{describe, explain};
 pub use picture::Picture;

@@ -38,6 +38,13 @@ pub fn is_png(file: &[u8]) -> bool {
     file.starts_with(b"\x89PNG\r\n\x1a\n")
 }
 
+/// The size that a PNG's header gives. Nothing else in the file is read or checked.
+pub fn png_size(file: &[u8]) -> Option<Size> {
+    let mut decoder = ::png::Decoder::new(std::io::Cursor::new(file));
+    let (width, height) = decoder.read_header_info().ok()?.size();
+    Some(Size { width, height })
+}
+
 pub(crate) fn picture(file: &[u8]) -> Result<Picture, DecodeError> {
     if is_png(file) {
         png::Png::open(file)?.into_picture()

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use framelab_judge::{noise, transition};
-use framelab_model::{Comparison, Digest, Rect, RunId, Verdict};
+use framelab_model::{Blob, Comparison, Digest, Rect, RunId, Verdict};
 use rusqlite::Connection;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -80,10 +80,8 @@ impl Lab {
             .flat_map(|comparison| &comparison.frame_changes)
             .find_map(|change| change.new);
         let size = |picture| {
-            self.blobs()
-                .picture(picture)
-                .ok()
-                .map(|picture| picture.size())
+            let file = std::fs::read(self.blobs().path(Blob::picture(picture))).ok()?;
+            framelab_frames::png_size(&file)
         };
         Ok(FlakyCase {
             target: case.key.target,
