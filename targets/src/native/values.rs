@@ -128,19 +128,8 @@ fn scalar(value: &Value) -> Option<String> {
 
 /// A size above zero, such as `64kB`, `1.5 GiB` or a bare number of bytes.
 pub fn parse_bytes(text: &str) -> Option<u64> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit: u64 = match unit.trim().to_ascii_lowercase().as_str() {
-        "" | "b" => 1,
-        "kb" => 1_000,
-        "mb" => 1_000_000,
-        "gb" => 1_000_000_000,
-        "kib" => 1 << 10,
-        "mib" => 1 << 20,
-        "gib" => 1 << 30,
-        _ => return None,
-    };
-    let bytes = number.trim().parse::<f64>().ok()? * unit as f64;
-    (1.0..1e18).contains(&bytes).then_some(bytes as u64)
+    let size: bytesize::ByteSize = text.trim().parse().ok()?;
+    Some(size.0).filter(|&bytes| (1..u64::MAX).contains(&bytes))
 }
 
 /// A list that may be written as its only item, or as `false` when it is empty.
