@@ -1,5 +1,5 @@
 # Sourced by ci/test and ci/lint: installs what they need and is missing, and says where it is.
-# All but Chromium goes into one folder, FRAMELAB_TOOLS. What cannot be had fails in CI; elsewhere
+# All but Chromium and ImageMagick goes into one folder, FRAMELAB_TOOLS. What cannot be had fails in CI; elsewhere
 # the tests that need it say that they were skipped.
 # shellcheck shell=bash
 
@@ -37,8 +37,13 @@ browser() {
   command -v chromedriver >/dev/null || apt_packages chromium chromium-driver
 }
 
+imagemagick() {
+  convert -version 2>/dev/null | grep --quiet ImageMagick || apt_packages imagemagick
+}
+
 install_for_tests() {
   provide "Chromium (Debian's chromium and chromium-driver)" browser &&
+    provide "ImageMagick" imagemagick &&
     provide "Buildbot" python_tools &&
     provide "ScummVM 2.7.0" ci/get-scummvm bookworm "$FRAMELAB_ENGINES/bookworm" &&
     provide "ScummVM 2.9.0" ci/get-scummvm trixie "$FRAMELAB_ENGINES/trixie" &&

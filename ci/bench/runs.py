@@ -45,7 +45,7 @@ def timed(command: list[str], env: dict[str, str], stdin: str = "") -> Timed:
 
 def bare(engine: Path, games: Path, scratch: Path) -> Timed:
     """Play every movie with nothing around the engine."""
-    lines = []
+    lines: list[str] = []
     for target in json.loads((games / "targets.json").read_text()):
         game = scratch / target["directory"]
         shutil.copytree(games / target["directory"], game, copy_function=shutil.copyfile)
