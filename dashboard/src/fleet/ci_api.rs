@@ -1,12 +1,11 @@
 //! CI's calls: push a build and targets, plan a run, and ask what has come of it.
 
-use std::collections::HashSet;
-
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use framelab_history::Lab;
+use framelab_history::browse::{CaseFilter, Window};
 use framelab_history::fleet::{PushedBuild, RunProgress, TargetList};
-use framelab_model::{Counts, Digest, Plan, RunId, RunReport, Verdict};
+use framelab_model::{CaseReport, Counts, Digest, Plan, RunId, RunReport, Verdict};
 use framelab_report::notice::headline;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -166,19 +165,33 @@ pub(super) async fn report(
     Query(Which { number }): Query<Which>,
 ) -> Result<Json<RunReport>, Problem> {
     site.lab(move |lab| {
-        let mut report = lab.report(run)?;
-        if let Some(number) = number {
-            let own: HashSet<_> = lab.cases_of_shard(run, number)?.into_iter().collect();
-            report.cases.retain(|case| match case.verdict {
-                Verdict::Removed => number == 1,
-                _ => own.contains(&case.key()),
-            });
-            let counts = Counts::of_cases(&report.cases);
-            report.summary.complete = counts.is_complete();
-            report.summary.status = counts.status();
-            report.summary.counts = counts;
-        }
-        Ok(Json(report))
+        Ok(Json(match number {
+            Some(number) => report_of_shard(lab, run, number)?,
+            None => lab.report(run)?,
+        }))
     })
     .await
+}
+
+fn report_of_shard(lab: &Lab, run: RunId, number: u32) -> framelab_history::Result<RunReport> {
+    let mut summary = lab.summary(run)?;
+    let keys = lab.cases_of_shard(run, number)?;
+    let cases = keys.iter().map(|key| lab.case_report(run, key));
+    let mut cases = cases.collect::<Result<Vec<_>, _>>()?;
+    if number == 1 {
+        let removed = CaseFilter {
+            verdict: Some(Verdict::Removed),
+            ..CaseFilter::default()
+        };
+        let all = Window::first(u32::MAX);
+        cases.extend(lab.list_cases(run, &removed, all)?.items);
+    }
+    cases.sort_by_cached_key(CaseReport::key);
+    summary.counts = Counts::of_cases(&cases);
+    (summary.complete, summary.status) = (summary.counts.is_complete(), summary.counts.status());
+    Ok(RunReport {
+        summary,
+        against: None,
+        cases,
+    })
 }
