@@ -1,6 +1,6 @@
 //! Verdicts do not depend on the order in which commits are planned or finish.
 
-use framelab_model::{CaseResult, Outcome, Output, Plan, RunId, Verdict};
+use framelab_model::{Outcome, Output, Plan, RunId, Verdict};
 
 use crate::fixture::{Fixture, plan, result};
 
@@ -47,7 +47,9 @@ fn judged(seed: u64, planned: &[usize], finished: &[usize]) -> Vec<String> {
     let results = finished
         .iter()
         .filter_map(|&commit| Some(result(runs[commit], "intro", outputs[commit].clone()?)));
-    results.for_each(|result: CaseResult| drop(lab.lab.hand_in(&result).unwrap()));
+    for result in results {
+        lab.lab.hand_in(&result).unwrap();
+    }
     let commit_of = |run: Option<RunId>| runs.iter().position(|&known| Some(known) == run);
     let describe = |run: &RunId| {
         let case = lab
