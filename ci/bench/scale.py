@@ -1,0 +1,335 @@
+#!/usr/bin/env python3
+"""Measure a lab of ScummVM's size at 100 and at 1,000 runs.
+
+Needs the generator: `cargo build --release -p framelab-history --example scale_lab`.
+The labs are made once, and kept in the work folder. Exits with 1 if a figure falls short.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import os
+import random
+import re
+import resource
+import shutil
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote_plus
+
+READERS = 20
+READER_PAUSE = 0.5  # The mean, in seconds, between an answer and the reader's next request.
+WORKERS = 2
+RESULTS_A_SECOND = 25  # For each worker.
+REQUESTS_ALONE = 20
+MOST_MILLIS = 100
+MOST_MEMORY = 200e6
+MOST_BYTES = 1e6
+MOST_SECONDS = 5
+
+CASE = "target={target}&case={case}"
+# Each of these is both a page and, under /api/v1, a call.
+TWINS = f"""
+    /runs /runs?branch=master /runs/{{run}} /runs/{{run}}/case?{CASE} /runs/{{run}}/logs?q=absent
+    /history?target={{target}} /history?target={{target}}&from={{run}} /targets /builds /workers
+    /flaky
+""".split()
+PAGES = f"""
+    / /?decision=rejected /runs/1 /runs/{{open}} /runs/{{run}}?verdict=same /runs/{{run}}?q=movie12
+    /runs/{{newest}}?against=1 /runs/{{run}}/case?{CASE}&against=1 /runs/{{run}}/log?{CASE}
+    /runs/{{open}}/shards /history/case?{CASE} /catalogue /badge.svg /metrics /healthz
+    /api/target_data/{{target}}
+""".split()
+CALLS = f"""
+    /inbox /runs/{{run}}/cases /runs/{{run}}/groups /runs/{{open}}/progress
+    /runs/{{run}}/case/frames?{CASE} /runs/{{run}}/case/log?{CASE} /runs/{{run}}/case/recipe?{CASE}
+    /runs/{{run}}/case/bug-report?{CASE} /history/pictures?{CASE} /history/events?{CASE}
+    /changes/{{change}}/reviews /masks?target={{target}} /pictures/{{new}}
+    /pictures/{{new}}?width=160 /pictures/{{new}}/difference/{{old}} /blobs/picture/{{new}}
+    /editions /plans?key=open /runs/{{open}}/shard?number={{shard}}
+    /runs/{{run}}/report?number={{shard}} /openapi.json
+""".split()
+ROUTES = TWINS + PAGES + [f"/api/v1{path}" for path in TWINS + CALLS]
+
+Millis = dict[str, list[float]]
+Place = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Server:
+    """A running `framelab serve`, and the secret of a token that may do everything."""
+
+    lab: Path
+    pid: int
+    address: str
+    token: str
+
+
+class Client:
+    """One connection, which notes how long each kind of request took."""
+
+    def __init__(self, server: Server) -> None:
+        self.connection = HTTPConnection(server.address, timeout=60)
+        self.headers = {
+            "Authorization": f"Bearer {server.token}",
+            "Content-Type": "application/json",
+        }
+        self.millis: Millis = defaultdict(list)
+
+    def send(self, method: str, route: str, place: Place, body: bytes | None = None) -> bytes:
+        """Fill a route in, and return the answer's body."""
+        path = route.format_map({key: quote_plus(str(value)) for key, value in place.items()})
+        start = time.perf_counter()
+        self.connection.request(method, path, body, self.headers)
+        answer = self.connection.getresponse()
+        content = answer.read()
+        self.millis[f"{method} {route}"].append((time.perf_counter() - start) * 1000)
+        if not 200 <= answer.status < 300:
+            sys.exit(f"{method} {path} gave {answer.status}: {content[:300]!r}")
+        return content
+
+    def post(self, route: str, body: object) -> bytes:
+        """Send JSON."""
+        return self.send("POST", route, {}, json.dumps(body).encode())
+
+
+class Figures:
+    """Prints figures, and remembers whether all were met."""
+
+    def __init__(self) -> None:
+        self.are_met = True
+
+    def show(self, line: str, *, is_met: bool = True) -> None:
+        """Print one figure."""
+        self.are_met &= is_met
+        print(line if is_met else f"{line}  FALLS SHORT", flush=True)
+
+
+def output(*command: object) -> str:
+    """Run a command that must succeed, and return what it printed."""
+    words = [str(word) for word in command]
+    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def copy_lab(lab: Path, to: Path) -> Path:
+    """Copy a closed lab. Blobs never change, so the copy shares them."""
+
+    def copy(source: str, target: str) -> None:
+        (os.link if source.endswith((".png", ".zst")) else shutil.copyfile)(source, target)
+
+    shutil.rmtree(to, ignore_errors=True)
+    shutil.copytree(lab, to, copy_function=copy)
+    os.sync()
+    return to
+
+
+def generate(generator: Path, work: Path, runs: int, smaller: Path | None) -> Path:
+    """Return a lab of so many runs, grown from a smaller one if there is one."""
+    lab, unfinished = work / f"lab-{runs}", work / "unfinished"
+    if not lab.is_dir():
+        shutil.rmtree(unfinished, ignore_errors=True)
+        if smaller:
+            copy_lab(smaller, unfinished)
+        output(generator, "grow", unfinished, runs)
+        unfinished.rename(lab)
+    return lab
+
+
+def size(lab: Path) -> int:
+    """Return the bytes in a lab's files."""
+    return sum(path.stat().st_size for path in lab.rglob("*") if path.is_file())
+
+
+@contextmanager
+def serve(framelab: Path, lab: Path) -> Iterator[Server]:
+    """Serve a lab on a free port of the loopback address."""
+    token = output(framelab, "token", "create", "bench", "--role", "admin", "--lab", lab).strip()
+    command = [str(framelab), "serve", "--lab", str(lab), "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            lines = (re.match(r"Listening on http://(\S+)", line) for line in process.stdout or [])
+            yield Server(lab, process.pid, next(filter(None, lines))[1], token)
+        finally:
+            process.terminate()
+
+
+def peak_memory(server: Server) -> int:
+    """Return the most bytes that the server has had in memory."""
+    status = Path(f"/proc/{server.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024
+
+
+def find_places(client: Client, newest: int, plan: dict[str, Any]) -> list[Place]:
+    """Return 200 changed cases from all over the lab's history, to fill routes in with."""
+    chance = random.Random(0)
+    places: list[Place] = []
+    for _ in range(200):
+        run: Place = {"run": chance.randint(2, newest), "newest": newest, "open": newest + 1}
+        listed = client.send("GET", "/api/v1/runs/{run}/cases?verdict=changed", run)
+        cases = json.loads(listed)["items"]
+        case = chance.choice([case for case in cases if case["frame_changes"]])
+        frame = case["frame_changes"][0]
+        places.append(
+            run
+            | {key: case[key] for key in ("target", "case", "change")}
+            | {"old": frame["old"], "new": frame["new"], "shard": chance.randint(1, plan["shards"])}
+        )
+    return places
+
+
+def read(server: Server, places: list[Place], seconds: float, seed: int) -> Millis:
+    """Go round every route in a shuffled order, with pauses."""
+    client, chance = Client(server), random.Random(seed)
+    end = time.monotonic() + seconds
+    while True:
+        for route in chance.sample(ROUTES, len(ROUTES)):
+            time.sleep(chance.uniform(0, 2 * READER_PAUSE))
+            if time.monotonic() > end:
+                return client.millis
+            client.send("GET", route, chance.choice(places))
+
+
+def upload(server: Server, cases: list[dict[str, Any]], pace: float) -> Millis:
+    """Hand results in as a worker does, at most `pace` a second."""
+    client, start = Client(server), time.monotonic()
+    for number, case in enumerate(cases):
+        time.sleep(max(0, start + number / pace - time.monotonic()))
+        result = case["result"]
+        blobs = [{"kind": "file", "digest": result["output"]["log"]}]
+        client.post("/api/v1/blobs/missing", blobs)
+        if case["changed"]:
+            new = result["output"]["frames"][-1]["kept"]
+            png = (server.lab / "pictures" / new[:2] / f"{new}.png").read_bytes()
+            client.send("PUT", "/api/v1/blobs/picture/{new}", {"new": new}, png)
+        client.post("/api/v1/results", result)
+    return client.millis
+
+
+def crowd(
+    server: Server, cases: list[dict[str, Any]], pace: float, places: list[Place], readers: int
+) -> Millis:
+    """Have the workers upload some cases, while readers read."""
+    # Workers have processes of their own, so that no reader waits for their turn at Python.
+    with ProcessPoolExecutor(WORKERS) as processes, ThreadPoolExecutor(READERS) as threads:
+        jobs = [processes.submit(upload, server, cases[n::WORKERS], pace) for n in range(WORKERS)]
+        seconds = len(cases) / WORKERS / pace
+        jobs += [threads.submit(read, server, places, seconds, n) for n in range(readers)]
+        millis: Millis = defaultdict(list)
+        for job in jobs:
+            for route, times in job.result().items():
+                millis[route] += times
+        return millis
+
+
+def p95(times: list[float]) -> float:
+    """Return the 95th percentile, by the nearest rank."""
+    return sorted(times)[math.ceil(len(times) * 0.95) - 1]
+
+
+def measure_runs(generator: Path, lab: Path, title: str, figures: Figures) -> None:
+    """Add a run with 1% changed and an unchanged one, with every result handed in."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = json.loads(output(generator, "changed", lab))["seconds"]
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    parts = ", ".join(f"{part} {time:.2f} s" for part, time in seconds.items())
+    total = sum(seconds.values())
+    figures.show(
+        f"{title}: planning and judging a run: {total:.2f} s ({parts}; CPU {cpu:.2f} s)",
+        is_met=total < MOST_SECONDS,
+    )
+    bytes_before = size(lab)
+    output(generator, "unchanged", lab)
+    added = size(lab) - bytes_before
+    figures.show(f"{title}: an unchanged run adds {added / 1e6:.2f} MB", is_met=added < MOST_BYTES)
+
+
+def measure_server(
+    server: Server, script: dict[str, Any], seconds: int, title: str, figures: Figures
+) -> None:
+    """Time every route alone and in a crowd, while the script's run is under way."""
+    client, bulk = Client(server), Client(server)
+    newest = json.loads(bulk.post("/api/v1/plans", script["plan"] | {"key": "open"}))["run"] - 1
+    bulk.send("GET", "/api/v1/runs/{open}/shard", {"open": newest + 1})
+    bulk.send("GET", "/api/v1/runs/{run}/report", {"run": newest})
+    places = find_places(Client(server), newest, script["plan"])
+    for route in ROUTES:
+        for place in places[:REQUESTS_ALONE]:
+            client.send("GET", route, place)
+    for place in places[-REQUESTS_ALONE:]:
+        client.post("/api/v1/reviews", {"decision": "rejected", "changes": [place["change"]]})
+    paced = seconds * RESULTS_A_SECOND * WORKERS
+    loaded = crowd(server, script["cases"][:paced], RESULTS_A_SECOND, places, READERS)
+    for route in sorted(client.millis.keys() | loaded.keys()):
+        sides = {"alone": client.millis.get(route), "in the crowd": loaded.get(route)}
+        found = {side: p95(times) for side, times in sides.items() if times}
+        line = ", ".join(f"{millis:.1f} ms {side}" for side, millis in found.items())
+        figures.show(f"{title}: p95 of {route}: {line}", is_met=max(found.values()) < MOST_MILLIS)
+    every = [millis for route in ROUTES for millis in loaded[f"GET {route}"]]
+    figures.show(f"{title}: p95 of all {len(every)} reads in the crowd: {p95(every):.1f} ms")
+
+    rest, start = script["cases"][paced:], time.monotonic()
+    crowd(server, rest, math.inf, places, 0)
+    rate = len(rest) / (time.monotonic() - start)
+    figures.show(f"{title}: {WORKERS} workers that never pause: {rate:.0f} results a second")
+    if not json.loads(client.send("GET", "/api/v1/runs/{open}", places[0]))["complete"]:
+        sys.exit("the uploaded run is not complete")
+    rect = {"x": 0, "y": 0, "width": 8, "height": 8}
+    bulk.post("/api/v1/masks", {"target": "game-43", "case": "FOLDER00/MOVIE000.MMM", "rect": rect})
+    bulk.post("/api/v1/masks", {"target": "game-43", "rect": rect})
+    notes = {"POST /api/v1/masks": " (on a case, then on a target of 121 cases)"}
+    for route, times in bulk.millis.items():
+        line = ", ".join(f"{millis:.0f} ms" for millis in times) + notes.get(route, "")
+        figures.show(f"{title}: the bulk call {route}, which is held to no bound: {line}")
+    memory = peak_memory(server)
+    figures.show(
+        f"{title}: the server's peak memory: {memory / 1e6:.0f} MB", is_met=memory < MOST_MEMORY
+    )
+
+
+def main() -> int:
+    """Print a line for each figure."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--framelab", type=Path, required=True, metavar="BINARY")
+    parser.add_argument("--work", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--generator", type=Path, help="by default examples/scale_lab beside it")
+    parser.add_argument("--runs", type=int, nargs="+", default=[100, 1000])
+    parser.add_argument("--seconds", type=int, default=30, help="how long the crowd stays")
+    args = parser.parse_args()
+    if not 10 <= args.seconds <= 200 or min(args.runs) < 2:
+        parser.error("--seconds must be from 10 to 200, and --runs at least 2")
+    framelab, work = args.framelab.resolve(), args.work.resolve()
+    generator = (args.generator or framelab.parent / "examples" / "scale_lab").resolve()
+    if not generator.is_file():
+        parser.error(f"there is no {generator}: --help says how to build it")
+    work.mkdir(parents=True, exist_ok=True)
+
+    figures, lab = Figures(), None
+    for runs in sorted(args.runs):
+        lab, title = generate(generator, work, runs, lab), f"{runs} runs"
+        figures.show(f"{title}: the lab has {size(lab) / 1e6:.0f} MB")
+        measure_runs(generator, copy_lab(lab, work / "in-use"), title, figures)
+        copy = copy_lab(lab, work / "in-use")
+        script = json.loads(output(generator, "script", copy))
+        with serve(framelab, copy) as server:
+            measure_server(server, script, args.seconds, title, figures)
+        start = time.monotonic()
+        output(framelab, "fsck", "--lab", copy)
+        figures.show(f"{title}: fsck finds it sound in {time.monotonic() - start:.0f} s")
+        shutil.rmtree(copy)
+    return 0 if figures.are_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
