@@ -51,6 +51,13 @@ impl Picture {
         self.row(y).get(x as usize).copied()
     }
 
+    /// Gives a place another colour, if the picture reaches it.
+    pub fn set(&mut self, x: u32, y: u32, colour: Rgba) {
+        if x < self.size.width && y < self.size.height {
+            self.pixels[y as usize * self.size.width as usize + x as usize] = colour;
+        }
+    }
+
     /// A row, which is empty below the picture.
     pub(crate) fn row(&self, y: u32) -> &[Rgba] {
         let width = self.size.width as usize;
@@ -63,9 +70,7 @@ impl Picture {
 
     /// The SHA-256 of the width and height, as big-endian 32-bit numbers, and then the pixels.
     pub fn digest(&self) -> Digest {
-        Sha256::new()
-            .chain_update(self.size.width.to_be_bytes())
-            .chain_update(self.size.height.to_be_bytes())
+        start_digest(self.size)
             .chain_update(self.pixels.as_flattened())
             .into()
     }
@@ -93,6 +98,13 @@ impl fmt::Debug for Picture {
         let Size { width, height } = self.size;
         write!(f, "Picture({width}×{height}, {:?})", self.digest())
     }
+}
+
+/// A picture's digest, up to its first pixel.
+pub(crate) fn start_digest(size: Size) -> Sha256 {
+    Sha256::new()
+        .chain_update(size.width.to_be_bytes())
+        .chain_update(size.height.to_be_bytes())
 }
 
 pub(crate) fn area(size: Size) -> u64 {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use framelab_frames::Picture;
+use framelab_frames::{Picture, identify};
 use framelab_model::{Blob, BlobKind, Digest};
 use sha2::{Digest as _, Sha256};
 use tempfile::NamedTempFile;
@@ -21,6 +21,7 @@ const MOST_IN_MEMORY: u64 = 256 << 20;
 /// A blob that a worker was told it need not send is younger than this, so `gc` can spare it.
 pub(crate) const FRESH: Duration = Duration::from_secs(3600);
 const MOST_REMEMBERED: usize = 100_000;
+const OTHER_PIXELS: &str = "its pixels have another digest";
 
 /// A lab's blobs.
 pub struct Blobs {
@@ -103,26 +104,26 @@ impl Blobs {
 
     /// Reads a blob through, and says what is wrong with it.
     pub fn check(&self, blob: Blob) -> Result<()> {
-        match blob.kind {
-            BlobKind::Picture => self.picture(blob.digest).map(drop),
-            BlobKind::File => self.copy_to(blob, &mut io::sink()).map(drop),
-        }
+        self.copy_to(blob, &mut io::sink()).map(drop)
     }
 
     /// A stored picture's pixels.
     pub fn picture(&self, digest: Digest) -> Result<Picture> {
-        self.png(digest).map(|(_, picture)| picture)
+        let blob = Blob::picture(digest);
+        match Picture::decode(&self.unchecked_png(blob)?) {
+            Ok(picture) if picture.digest() == digest => Ok(picture),
+            Ok(_) => Err(self.damaged(blob, OTHER_PIXELS.into())),
+            Err(error) => Err(self.damaged(blob, error.to_string())),
+        }
     }
 
-    fn png(&self, digest: Digest) -> Result<(Vec<u8>, Picture)> {
-        let blob = Blob::picture(digest);
+    fn unchecked_png(&self, blob: Blob) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.open(blob)?
             .take(MOST_IN_MEMORY)
             .read_to_end(&mut bytes)
             .map_err(Error::io(&self.path(blob)))?;
-        let picture = decode(&bytes, digest).map_err(|reason| self.damaged(blob, reason))?;
-        Ok((bytes, picture))
+        Ok(bytes)
     }
 
     /// A blob's bytes, checked: for a picture, its PNG file.
@@ -150,7 +151,8 @@ impl Blobs {
             source,
         };
         if blob.kind == BlobKind::Picture {
-            let (bytes, _) = self.png(blob.digest)?;
+            let bytes = self.unchecked_png(blob)?;
+            check_png(&bytes, blob.digest).map_err(|reason| self.damaged(blob, reason))?;
             return to
                 .write_all(&bytes)
                 .map(|()| bytes.len() as u64)
@@ -218,7 +220,7 @@ impl Blobs {
                 from.take(MOST_IN_MEMORY)
                     .read_to_end(&mut bytes)
                     .map_err(|error| refused(error.to_string()))?;
-                decode(&bytes, blob.digest).map_err(refused)?;
+                check_png(&bytes, blob.digest).map_err(refused)?;
                 file.write_all(&bytes).map_err(Error::io(&incoming))?;
             }
             BlobKind::File => {
@@ -255,15 +257,14 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     Some((metadata.len(), metadata.modified().ok()?))
 }
 
-fn decode(bytes: &[u8], digest: Digest) -> Result<Picture, String> {
+fn check_png(bytes: &[u8], digest: Digest) -> Result<(), String> {
     if !framelab_frames::is_png(bytes) {
         return Err("it is not a PNG".into());
     }
-    let picture = Picture::decode(bytes).map_err(|error| error.to_string())?;
-    if picture.digest() != digest {
-        return Err("its pixels have another digest".into());
+    if identify(bytes).map_err(|error| error.to_string())? != digest {
+        return Err(OTHER_PIXELS.into());
     }
-    Ok(picture)
+    Ok(())
 }
 
 enum CopyError {

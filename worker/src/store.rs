@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use framelab_model::{Blob, CaseResult, Digest, LabLink, LinkError, Receipt, Reply};
+use framelab_model::{Blob, CaseResult, LabLink, LinkError, Receipt, Reply};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
@@ -25,8 +25,6 @@ pub(crate) struct Store {
     stop: CancellationToken,
     folder: PathBuf,
     fetches: Mutex<HashMap<Blob, Fetch>>,
-    /// The picture in each file seen so far, by the digest of the file's bytes.
-    pictures: Mutex<HashMap<Digest, Digest>>,
 }
 
 impl Store {
@@ -42,7 +40,6 @@ impl Store {
             stop,
             folder,
             fetches: Mutex::default(),
-            pictures: Mutex::default(),
         }
     }
 
@@ -87,15 +84,6 @@ impl Store {
 
     pub fn hand_in(&self, result: &CaseResult) -> Result<Receipt, WorkError> {
         Ok(self.call(self.lab.hand_in(result))?)
-    }
-
-    /// The picture in a file with this digest, if one has been decoded.
-    pub fn known_picture(&self, file: Digest) -> Option<Digest> {
-        lock(&self.pictures).get(&file).copied()
-    }
-
-    pub fn remember_picture(&self, file: Digest, picture: Digest) {
-        lock(&self.pictures).insert(file, picture);
     }
 
     fn call<T>(&self, mut reply: Reply<'_, T>) -> Result<T, LinkError> {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use framelab_frames::{DecodeError, Picture, count_files};
+use framelab_frames::{DecodeError, Picture, count_files, identify};
 use framelab_model::{Digest, Threshold};
 
 use crate::{BLACK, RED, WHITE, noise, picture};
@@ -34,6 +34,9 @@ fn few_colours(colours: &[[u8; 4]]) -> Picture {
 
 fn assert_holds(file: &[u8], expected: &Picture, what: &str) {
     assert_eq!(Picture::decode(file).as_ref(), Ok(expected), "{what}");
+    for time in ["first", "remembered"] {
+        assert_eq!(identify(file), Ok(expected.digest()), "{what}, {time}");
+    }
     let exact = Threshold {
         tolerance: 0,
         ..Threshold::default()
@@ -237,6 +240,7 @@ fn a_file_cut_anywhere_is_refused() {
                 cut.len(),
                 file.len()
             );
+            assert!(identify(cut).is_err());
             for (old, new) in [(cut, &*file), (&file, cut), (cut, cut)] {
                 assert!(count_files(old, new, &Threshold::default()).is_err());
             }
@@ -261,6 +265,7 @@ fn damage_never_panics_and_never_alters_a_png_in_silence() {
                 decoded.is_ok(),
                 count_files(file, &damaged, &Threshold::default()).is_ok()
             );
+            assert_eq!(identify(&damaged), decoded.clone().map(|it| it.digest()));
             assert!(index > 0 || decoded.map_or(true, |picture| picture == whole));
         }
     }
@@ -278,6 +283,10 @@ fn an_enormous_picture_is_refused_by_its_header() {
         for file in [header, bmp(width as i32, height as i32, 24, 0, &[], &[])] {
             assert_eq!(
                 Picture::decode(&file),
+                Err(DecodeError::TooLarge { width, height })
+            );
+            assert_eq!(
+                identify(&file),
                 Err(DecodeError::TooLarge { width, height })
             );
         }

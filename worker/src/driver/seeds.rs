@@ -131,22 +131,14 @@ fn seed(store: &Store, kept: Digest, is_canary: bool) -> Result<Option<Vec<u8>>,
     };
     // The header's depth and colour type: only 8-bit RGBA is ever found equal.
     if is_canary || png.get(24..26) != Some(&[8, 6]) {
-        let Ok(picture) = Picture::decode(&png) else {
+        let Ok(mut picture) = Picture::decode(&png) else {
             return Ok(None);
         };
-        let pixel = |x, y| {
-            let [red, green, blue, alpha] = picture.get(x, y).unwrap_or_default();
-            [
-                red ^ u8::from(is_canary && (x, y) == (0, 0)),
-                green,
-                blue,
-                alpha,
-            ]
-        };
-        png = Picture::from_fn(picture.size(), pixel).to_png();
-    }
-    if !is_canary {
-        store.remember_picture(Digest::of(&png), kept);
+        if is_canary {
+            let [red, green, blue, alpha] = picture.pixels()[0];
+            picture.set(0, 0, [red ^ 1, green, blue, alpha]);
+        }
+        png = picture.to_png();
     }
     Ok(Some(png))
 }

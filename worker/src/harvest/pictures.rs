@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
-use framelab_frames::{DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, Picture, count, is_png};
+use framelab_frames::{
+    DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, Picture, count, identify, is_png,
+};
 use framelab_judge::threshold::is_changed;
 use framelab_model::{Assignment, Blob, Case, Digest, Frame, ReferenceCheck, Threshold};
 
@@ -16,39 +18,24 @@ use crate::store::Store;
 /// So many unreadable frames are named in a result.
 const MOST_NAMED: usize = 20;
 
-/// An engine's file, decoded only if need be: nine frames in ten repeat an earlier one's bytes.
+/// An engine's file, and the picture in it.
 struct Drawn {
     seen: Digest,
     file: Vec<u8>,
-    picture: Option<Picture>,
 }
 
 impl Drawn {
     /// An error holds no figure that could vary between two equal failures.
-    fn read(path: &Path, store: &Store) -> Result<Self, String> {
+    fn read(path: &Path) -> Result<Self, String> {
         let file = read_plain(path, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
-        let bytes = Digest::of(&file);
-        if let Some(seen) = store.known_picture(bytes) {
-            return Ok(Self {
-                seen,
-                file,
-                picture: None,
-            });
-        }
-        let picture = Picture::decode(&file).map_err(|error| match error {
+        let seen = identify(&file).map_err(|error| match error {
             DecodeError::Corrupt { format, .. } => format!("the {format} file is damaged"),
             DecodeError::TooLarge { .. } => {
                 format!("the picture is past the limit of {MAX_SIDE} a side or {MAX_PIXELS} pixels")
             }
             other => other.to_string(),
         })?;
-        let seen = picture.digest();
-        store.remember_picture(bytes, seen);
-        Ok(Self {
-            seen,
-            file,
-            picture: Some(picture),
-        })
+        Ok(Self { seen, file })
     }
 
     /// Whether a stored picture may stand for it. One that the lab has lost may not.
@@ -61,7 +48,7 @@ impl Drawn {
         let old = store
             .read_if_held(Blob::picture(stored))?
             .and_then(|file| Picture::decode(&file).ok());
-        let new = self.picture.or_else(|| Picture::decode(&self.file).ok());
+        let new = Picture::decode(&self.file).ok();
         Ok(old
             .zip(new)
             .is_some_and(|(old, new)| compare(&old, &new, threshold).1))
@@ -103,7 +90,7 @@ impl Harvest {
         let baseline: HashMap<&str, Digest> = baseline.collect();
         let mut alike = HashMap::new();
         for Found { name, path, line } in found {
-            let drawn = match Drawn::read(path, store) {
+            let drawn = match Drawn::read(path) {
                 Ok(drawn) => drawn,
                 Err(reason) => {
                     if self.faults.len() < MOST_NAMED {

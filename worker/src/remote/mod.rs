@@ -13,7 +13,7 @@ mod trim;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use framelab_frames::{MAX_FILE_BYTES, Picture};
+use framelab_frames::{MAX_FILE_BYTES, identify};
 use framelab_model::{BadPath, Blob, BlobKind, Digest, LinkError};
 use sha2::{Digest as _, Sha256};
 
@@ -49,9 +49,7 @@ fn is_blob(blob: Blob, path: &Path) -> io::Result<bool> {
     let mut file = std::fs::File::open(path)?;
     if blob.kind == BlobKind::Picture {
         let fits = file.metadata()?.len() <= MAX_FILE_BYTES;
-        let is_it =
-            |bytes: Vec<u8>| Picture::decode(&bytes).is_ok_and(|it| it.digest() == blob.digest);
-        return Ok(fits && is_it(std::fs::read(path)?));
+        return Ok(fits && identify(&std::fs::read(path)?) == Ok(blob.digest));
     }
     let mut hasher = Sha256::new();
     let mut buffer = vec![0; 1 << 16];

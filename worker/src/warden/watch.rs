@@ -19,9 +19,8 @@ use super::{FLAG, GRACE, Orders, Report, processes};
 
 /// How often the lab looks up from the log.
 const TICK: Duration = Duration::from_millis(100);
-/// An engine writes a line at a time. Waking for each would be a good part of the lab's CPU time.
-const PAUSE: Duration = Duration::from_millis(40);
-/// After reading less than this the lab pauses; the pipe holds sixteen times as much.
+/// An engine writes a line at a time, and waking for each would be a good part of the lab's CPU
+/// time. After reading less than this the lab waits a tick; the pipe holds sixteen times as much.
 const TRICKLE: usize = 4 << 10;
 /// A warden that has not ended this long after it was told to is killed.
 const PATIENCE: Duration = GRACE.saturating_mul(10);
@@ -57,10 +56,8 @@ pub(crate) fn watch(
     let mut cut: Option<(Ending, Instant)> = None;
     let mut is_trickle = false;
     loop {
-        let has_ended = match (log.is_open, is_trickle) {
-            (true, false) => wait(&warden.socket, Some(&log.pipe), TICK),
-            _ => wait(&warden.socket, None, PAUSE),
-        }?;
+        let pipe = (log.is_open && !is_trickle).then_some(&log.pipe);
+        let has_ended = wait(&warden.socket, pipe)?;
         is_trickle = (1..TRICKLE).contains(&log.read_some()?);
         let now = Instant::now();
         if has_ended || cut.is_some_and(|(_, since)| now > since + PATIENCE) {
@@ -104,12 +101,12 @@ pub(crate) fn watch(
     })
 }
 
-/// Sleeps until there is more of the log, if one is given, or the warden has reported or died.
-/// It says whether the warden has.
-fn wait(warden: &UnixStream, log: Option<&PipeReader>, most: Duration) -> io::Result<bool> {
+/// Sleeps for a tick, or until there is more of the log, if one is given, or the warden has
+/// reported or died. It says whether the warden has.
+fn wait(warden: &UnixStream, log: Option<&PipeReader>) -> io::Result<bool> {
     let mut sources = vec![PollFd::new(warden, PollFlags::IN)];
     sources.extend(log.map(|pipe| PollFd::new(pipe, PollFlags::IN)));
-    match poll(&mut sources, Timespec::try_from(most).ok().as_ref()) {
+    match poll(&mut sources, Timespec::try_from(TICK).ok().as_ref()) {
         Ok(_) | Err(Errno::INTR) => Ok(!sources[0].revents().is_empty()),
         Err(error) => Err(error.into()),
     }
