@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Mutex;
+use std::thread;
 
 use framelab_judge::Evidence;
 use framelab_model::{Difference, Digest, Threshold};
@@ -22,7 +23,16 @@ impl Evidence for Lab {
         if let Some(difference) = lock(known).get(&key) {
             return Some(difference.clone());
         }
-        let [old, new] = [old, new].map(|digest| reported(self.blobs().picture(digest)));
+        // Other writes wait for this, so the two are decoded side by side.
+        let decode = |digest| reported(self.blobs().picture(digest));
+        let (old, new) = thread::scope(|scope| {
+            let helper = thread::Builder::new().spawn_scoped(scope, || decode(old));
+            let new = decode(new);
+            match helper {
+                Ok(helper) => (helper.join().ok().flatten(), new),
+                Err(_) => (decode(old), new),
+            }
+        });
         let difference = framelab_frames::measure(&old?, &new?, threshold);
         let mut known = lock(known);
         if known.len() >= MOST_MEASUREMENTS {

@@ -100,11 +100,16 @@ impl<'a> Bench<'a> {
     }
 
     pub fn baseline(&self, loader: &mut Loader, case: &CaseRow) -> Result<Option<Baseline>> {
-        if past::is_first(self.db, self.run.id, case.id)? {
-            return Ok(None);
-        }
         let lineages = &self.lab.caches().lineages;
-        past::baseline(self.db, lineages, loader, &self.ancestors, case.id)
+        let is_first = || past::is_first(self.db, self.run.id, case.id);
+        past::baseline(
+            self.db,
+            lineages,
+            loader,
+            &self.ancestors,
+            case.id,
+            is_first,
+        )
     }
 
     /// Judges a case's attempts against a baseline. None if no engine has run it.
@@ -186,7 +191,10 @@ impl<'a> Bench<'a> {
 
     /// Judges a planned case against its ancestors, and stores the verdict.
     pub fn judge(&self, case: &CaseRow) -> Result<Option<Judged>> {
-        let loader = &mut Loader::default();
+        self.judge_with(&mut Loader::default(), case)
+    }
+
+    pub fn judge_with(&self, loader: &mut Loader, case: &CaseRow) -> Result<Option<Judged>> {
         let baseline = self.baseline(loader, case)?;
         let flakes = past::flakes(self.db, loader, &self.ancestors, case.id)?;
         let judged = self.weigh(loader, case, baseline, &flakes)?;

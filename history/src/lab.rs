@@ -73,6 +73,9 @@ impl Lab {
         schema::migrate(&mut writer, &dir, &file)?;
         folder.unlock().map_err(Error::io(&dir))?;
         configure(&writer)?;
+        // A run's results come in no order, each in a transaction of its own. With SQLite's defaults,
+        // the same pages would be read, and moved from the log to the database, over and over.
+        writer.execute_batch("PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000; PRAGMA temp_store = MEMORY")?;
         Ok(Self(Arc::new(Shared {
             blobs: Blobs::new(&dir),
             dir,

@@ -8,8 +8,14 @@ use rusqlite::Connection;
 use crate::sql::{self, Columns, Db};
 use crate::{Error, Result};
 
-/// Stores an output unless the case has had it before, and gives its id.
-pub(crate) fn store(db: &Connection, case_id: i64, run: RunId, output: &Output) -> Result<i64> {
+/// Stores an output unless the case has had it before, and gives its id. A new one must pass `admit`.
+pub(crate) fn store(
+    db: &Connection,
+    case_id: i64,
+    run: RunId,
+    output: &Output,
+    admit: impl FnOnce() -> Result<()>,
+) -> Result<i64> {
     let json = sql::json(output);
     let digest = Digest::of(&json);
     let sql = "SELECT id, first_run FROM outputs WHERE case_id = ? AND digest = ?";
@@ -24,6 +30,7 @@ pub(crate) fn store(db: &Connection, case_id: i64, run: RunId, output: &Output) 
         }
         return Ok(id);
     }
+    admit()?;
     crate::browse::index_pictures(db, case_id, run, output)?;
     db.run(
         "INSERT INTO outputs (case_id, digest, complete, first_run, packed) VALUES (?, ?, ?, ?, ?)",
@@ -51,6 +58,11 @@ pub(crate) fn load(db: &Connection, id: i64) -> Result<Arc<Output>> {
 pub(crate) struct Loader(Vec<(i64, Arc<Output>)>);
 
 impl Loader {
+    /// One that need not load an output which has just been stored.
+    pub fn knowing(id: i64, output: Output) -> Self {
+        Self(vec![(id, Arc::new(output))])
+    }
+
     pub fn load(&mut self, db: &Connection, id: i64) -> Result<Arc<Output>> {
         if let Some((_, output)) = self.0.iter().find(|(known, _)| *known == id) {
             return Ok(Arc::clone(output));

@@ -74,16 +74,22 @@ pub(crate) fn result(
     Ok((!variants.is_empty()).then_some(Past { run, variants }))
 }
 
-/// A case's baseline among some ancestors, nearest first.
+/// A case's baseline among some ancestors, nearest first. If the nearest lacks the case,
+/// `is_first` may spare a search of all the others.
 pub(crate) fn baseline(
     db: &Connection,
     lineages: &Lineages,
     loader: &mut Loader,
     ancestors: &[RunId],
     case_id: i64,
+    is_first: impl FnOnce() -> Result<bool>,
 ) -> Result<Option<Baseline>> {
     let mut left = ancestors.iter();
-    let nearest = left.find_map(|&run| result(db, loader, run, case_id).transpose());
+    let mut look = |&run| result(db, loader, run, case_id).transpose();
+    let nearest = match left.next().and_then(&mut look) {
+        None if !is_first()? => left.find_map(look),
+        found => found,
+    };
     let Some(nearest) = nearest.transpose()? else {
         return Ok(None);
     };

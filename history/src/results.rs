@@ -12,6 +12,7 @@ use rusqlite::Connection;
 use crate::cases::CaseRow;
 use crate::error::check_length;
 use crate::judging::{Bench, Judged};
+use crate::outputs::Loader;
 use crate::past::VerdictRow;
 use crate::sql::{self, Columns, Db};
 use crate::{Error, Lab, Result, late, outputs};
@@ -41,11 +42,7 @@ impl Lab {
             let case = CaseRow::by_key(db, &result.key)?;
             bench.spec(&case)?;
             bench.run.expect_whole()?;
-            // Within the transaction, so that `gc` cannot take a blob between the check and the row.
-            let mut blobs = result.output.blobs().into_iter().chain(result.raw_log.map(Blob::file));
-            if let Some(blob) = blobs.find(|&blob| !self.blobs().contains(blob)) {
-                return Err(Error::Invalid(format!("the result for {} needs the {blob}, which was not uploaded", result.key)));
-            }
+            expect_uploaded(self, result, result.raw_log.map(Blob::file))?;
             if is_fresh(&bench, &case, result)? {
                 record(&bench, &case, result)?;
             } else if let Some(raw_log) = result.raw_log {
@@ -110,6 +107,21 @@ fn check(result: &CaseResult) -> Result<()> {
     )))
 }
 
+/// For use within the transaction, so that `gc` cannot take a blob between the check and the row.
+fn expect_uploaded(
+    lab: &Lab,
+    result: &CaseResult,
+    blobs: impl IntoIterator<Item = Blob>,
+) -> Result<()> {
+    match blobs.into_iter().find(|&blob| !lab.blobs().contains(blob)) {
+        Some(blob) => Err(Error::Invalid(format!(
+            "the result for {} needs the {blob}, which was not uploaded",
+            result.key
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// Whether a result tells the lab something that it does not know.
 fn is_fresh(bench: &Bench<'_>, case: &CaseRow, result: &CaseResult) -> Result<bool> {
     let key = (bench.run.id.0, case.id);
@@ -128,7 +140,9 @@ fn is_fresh(bench: &Bench<'_>, case: &CaseRow, result: &CaseResult) -> Result<bo
 
 fn record(bench: &Bench<'_>, case: &CaseRow, result: &CaseResult) -> Result<()> {
     let (db, run) = (bench.db, bench.run.id);
-    let output_id = outputs::store(db, case.id, run, &result.output)?;
+    // An output that is stored already keeps its blobs from `gc`.
+    let admit = || expect_uploaded(bench.lab, result, result.output.blobs());
+    let output_id = outputs::store(db, case.id, run, &result.output, admit)?;
     db.run(
         "INSERT INTO results (run_id, case_id, attempt, output_id, millis, worker_id, under_load, raw_log) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         (
@@ -146,7 +160,8 @@ fn record(bench: &Bench<'_>, case: &CaseRow, result: &CaseResult) -> Result<()> 
         "UPDATE runs SET updated = ?2 WHERE id = ?1 AND updated != ?2",
         (run.0, Time::now().0),
     )?;
-    let Some(judged) = bench.judge(case)? else {
+    let mut loader = Loader::knowing(output_id, result.output.clone());
+    let Some(judged) = bench.judge_with(&mut loader, case)? else {
         let sql = "UPDATE verdicts SET outcome = ?, output_id = ? WHERE (run_id, case_id) = (?, ?)";
         return db
             .run(

@@ -73,12 +73,19 @@ impl FromStr for Digest {
         if text.len() != 64 {
             return Err(BadDigest);
         }
-        let digit = |byte: u8| char::from(byte).to_digit(16).ok_or(BadDigest);
-        let mut bytes = [0; 32];
-        for (byte, pair) in bytes.iter_mut().zip(text.as_bytes().chunks_exact(2)) {
-            *byte = (digit(pair[0])? * 16 + digit(pair[1])?) as u8;
+        if !text
+            .bytes()
+            .fold(true, |all, it| all & it.is_ascii_hexdigit())
+        {
+            return Err(BadDigest);
         }
-        Ok(Self(bytes))
+        // Without branches, which random digits would defeat: a run holds a million digests.
+        let digit = |byte: u8| (byte & 15) + 9 * (byte >> 6);
+        let (pairs, _) = text.as_bytes().as_chunks();
+        Ok(Self(std::array::from_fn(|index| {
+            let [high, low] = pairs[index];
+            digit(high) << 4 | digit(low)
+        })))
     }
 }
 
@@ -90,9 +97,22 @@ impl Serialize for Digest {
 
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?
-            .parse()
-            .map_err(serde::de::Error::custom)
+        deserializer.deserialize_str(Digits)
+    }
+}
+
+/// Reads a digest's text where it lies.
+struct Digits;
+
+impl serde::de::Visitor<'_> for Digits {
+    type Value = Digest;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("64 hexadecimal digits")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<Digest, E> {
+        text.parse().map_err(E::custom)
     }
 }
 
@@ -105,6 +125,7 @@ mod tests {
         let text = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
         assert_eq!(Digest::of("abc").to_string(), text);
         assert_eq!(text.parse(), Ok(Digest::of("abc")));
+        assert_eq!(text.to_uppercase().parse(), Ok(Digest::of("abc")));
     }
 
     #[test]
