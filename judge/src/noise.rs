@@ -1,9 +1,16 @@
 //! Whether a flaky case's noise could be masked.
 
-use framelab_model::{ChangeKind, Comparison, Rect, Size};
+use framelab_model::{ChangeKind, Comparison, Output, Rect, Size};
+
+use crate::{Rules, verdict};
 
 /// A mask over more than one part in so many of a picture would hide too much.
 const LARGEST_PART: u64 = 4;
+
+/// How one attempt differs from another on the same build.
+pub fn between(one: &Output, other: &Output, rules: Rules<'_>) -> Comparison {
+    verdict::compare(one, one, other, rules).comparison
+}
 
 /// The box round all that differs. None unless pixels are all that differs.
 pub fn extent(comparisons: &[Comparison]) -> Option<Rect> {

@@ -72,6 +72,20 @@ fn the_flaky_page_gives_a_rate_and_a_mask_that_ends_the_noise() {
 }
 
 #[test]
+fn a_proposed_mask_leaves_out_a_change_that_came_with_the_noise() {
+    let bench = Bench::new();
+    bench.play(caret(Some(5)));
+    // The caret at 5 has gone for good.
+    bench.stage("intro", &[caret(Some(12)), caret(None)]);
+    bench.run(&[]).is(1, "flaky");
+    let server = Server::start(&bench.path(".framelab"));
+    assert_eq!(
+        server.get("/api/v1/flaky").expect(200).json()["items"][0]["mask"],
+        json!({"x": 12, "y": 10, "width": 1, "height": 10})
+    );
+}
+
+#[test]
 fn a_cases_page_shows_the_suspects_and_gives_a_bug_report() {
     let (bench, repo) = started();
     repo.git(&["remote", "add", "origin", "https://example.org/engine.git"]);

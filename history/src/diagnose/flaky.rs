@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use framelab_judge::{noise, transition};
+use framelab_judge::{Rules, noise, transition};
 use framelab_model::{Blob, Comparison, Digest, Rect, RunId, Verdict};
 use rusqlite::Connection;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::cases::CaseRow;
-use crate::outputs::Loader;
+use crate::judging::Bench;
+use crate::outputs::{self, Loader};
 use crate::past::VerdictRow;
 use crate::runs::RunRow;
 use crate::sql::{Columns, Db};
@@ -60,18 +61,16 @@ impl Lab {
         let mut by_output: HashMap<Digest, u32> = HashMap::new();
         let mut comparisons: Vec<Comparison> = Vec::new();
         for (run, row) in &results {
-            let sql = "SELECT output_id FROM results WHERE run_id = ? AND case_id = ?";
-            for id in db.all(sql, (run.0, case.id), |row| row.get(0))? {
+            let sql =
+                "SELECT output_id FROM results WHERE run_id = ? AND case_id = ? ORDER BY attempt";
+            let outputs: Vec<i64> = db.all(sql, (run.0, case.id), |row| row.get(0))?;
+            for &id in &outputs {
                 *by_output
                     .entry(transition::signature(&*loader.load(db, id)?))
                     .or_default() += 1;
             }
             if row.verdict == Verdict::Flaky && comparisons.len() < SAMPLES {
-                let sql = "SELECT packed FROM comparisons WHERE id = ?";
-                comparisons.push(
-                    db.first(sql, [row.comparison_id], |row| row.unpack(0))?
-                        .unwrap_or_default(),
-                );
+                comparisons.extend(self.noise(db, &case, *run, row, &outputs)?);
             }
         }
         let attempts: u32 = by_output.values().sum();
@@ -98,6 +97,41 @@ impl Lab {
             }),
             picture,
         })
+    }
+
+    /// How the variants of a flaky result differ from each other. Its stored comparison says so,
+    /// unless the case also changed for good in that run: a mask must not cover such a change.
+    fn noise(
+        &self,
+        db: &Connection,
+        case: &CaseRow,
+        run: RunId,
+        row: &VerdictRow,
+        outputs: &[i64],
+    ) -> Result<Vec<Comparison>> {
+        let before = row.baseline.map(|run| VerdictRow::get(db, run, case.id));
+        let before = before.transpose()?.flatten().and_then(|row| row.output_id);
+        match outputs {
+            [first, others @ ..]
+                if !others.is_empty() && !before.is_some_and(|id| outputs.contains(&id)) =>
+            {
+                let bench = Bench::new(self, db, run)?;
+                let (spec, threshold) = (bench.spec(case)?, bench.threshold(case)?);
+                let rules = Rules {
+                    threshold: &threshold,
+                    traces: &spec.target.traces,
+                    evidence: self,
+                };
+                let first = outputs::load(db, *first)?;
+                let from_first = |&id| Ok(noise::between(&first, &*outputs::load(db, id)?, rules));
+                others.iter().map(from_first).collect()
+            }
+            _ => {
+                let sql = "SELECT packed FROM comparisons WHERE id = ?";
+                let stored = db.first(sql, [row.comparison_id], |row| row.unpack(0))?;
+                Ok(vec![stored.unwrap_or_default()])
+            }
+        }
     }
 }
 
