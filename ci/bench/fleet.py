@@ -4,7 +4,8 @@
 One master and one pair of workers serve both. Upstream's design has a builder for each target, all
 running at once, and a step for each movie; it fetches nothing and judges nothing. The lab's time
 is that of the whole build: fetch, push, plan, shards and verdict. Each side runs once unmeasured,
-so that caches, baselines and the engine's earlier screenshots are there.
+so that caches, baselines and the engine's earlier screenshots are there. Exits with 1 if the ratio
+falls short.
 """
 
 import argparse
@@ -98,7 +99,7 @@ def measure(framelab: Path, work: Path, rounds: int) -> tuple[float, float]:
     return statistics.median(lab), statistics.median(upstream)
 
 
-def main() -> None:
+def main() -> int:
     """Print both times and their ratio."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--framelab", type=Path, required=True, help="a release build")
@@ -117,7 +118,8 @@ def main() -> None:
         f"unchanged run on two workers: framelab {lab:.1f} s, "
         f"a step per movie {upstream:.1f} s: {upstream / lab:.2f}x faster (goal: 2x)"
     )
+    return 0 if upstream / lab >= 2 else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -13,7 +13,6 @@ import math
 import os
 import random
 import re
-import resource
 import shutil
 import subprocess
 import sys
@@ -33,6 +32,7 @@ READER_PAUSE = 0.5  # The mean, in seconds, between an answer and the reader's n
 WORKERS = 2
 RESULTS_A_SECOND = 25  # For each worker.
 REQUESTS_ALONE = 20
+TIMED_RUNS = 5
 MOST_MILLIS = 100
 MOST_MEMORY = 200e6
 MOST_BYTES = 1e6
@@ -238,16 +238,15 @@ def p95(times: list[float]) -> float:
 
 
 def measure_runs(generator: Path, lab: Path, title: str, figures: Figures) -> None:
-    """Add a run with 1% changed and an unchanged one, with every result handed in."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = json.loads(output(generator, "changed", lab))["seconds"]
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    parts = ", ".join(f"{part} {time:.2f} s" for part, time in seconds.items())
-    total = sum(seconds.values())
+    """Add runs with 1% changed and an unchanged one, with every result handed in."""
+    runs = [json.loads(output(generator, "changed", lab))["seconds"] for _ in range(TIMED_RUNS)]
+    runs.sort(key=lambda seconds: sum(seconds.values()))
+    totals, median = [sum(seconds.values()) for seconds in runs], TIMED_RUNS // 2
+    parts = ", ".join(f"{part} {time:.2f} s" for part, time in runs[median].items())
     figures.show(
-        f"{title}: planning and judging a run: {total:.2f} s ({parts}; CPU {cpu:.2f} s)",
-        is_met=total < MOST_SECONDS,
+        f"{title}: planning and judging a run: {totals[median]:.2f} s ({parts}); "
+        f"{TIMED_RUNS} runs took from {totals[0]:.2f} to {totals[-1]:.2f} s",
+        is_met=totals[median] < MOST_SECONDS,
     )
     bytes_before = size(lab)
     output(generator, "unchanged", lab)
