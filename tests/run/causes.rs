@@ -65,6 +65,7 @@ fn the_flaky_page_gives_a_rate_and_a_mask_that_ends_the_noise() {
     browser.wait_for_text(".rate", "33%");
     browser.screenshot("flaky");
     browser.click("[data-mask]");
+    browser.wait_until("document.querySelectorAll('.rate').length == 1");
     browser.wait_for_text(".rate", "20%");
     browser.assert_no_console_errors();
     assert_eq!(listed(), [everywhere]);
