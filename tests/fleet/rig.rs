@@ -20,11 +20,14 @@ const PATIENCE: Duration = Duration::from_secs(600);
 pub fn wait_for<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
     loop {
+        let asked = Instant::now();
         if let Some(found) = found() {
             return found;
         }
         assert!(start.elapsed() < PATIENCE, "waited in vain for {what}");
-        std::thread::sleep(Duration::from_millis(100));
+        // Buildbot's answers are dear, and eager asking would slow down what is waited for.
+        let pause = asked.elapsed() * 15;
+        std::thread::sleep(pause.clamp(Duration::from_millis(100), Duration::from_secs(1)));
     }
 }
 
