@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use framelab_frames::{Picture, identify};
+use framelab_frames::{DecodeError, Picture, identify};
 use framelab_model::{Blob, BlobKind, Digest};
 use sha2::{Digest as _, Sha256};
 use tempfile::NamedTempFile;
@@ -21,7 +21,6 @@ const MOST_IN_MEMORY: u64 = 256 << 20;
 /// A blob that a worker was told it need not send is younger than this, so `gc` can spare it.
 pub(crate) const FRESH: Duration = Duration::from_secs(3600);
 const MOST_REMEMBERED: usize = 100_000;
-const OTHER_PIXELS: &str = "its pixels have another digest";
 
 /// A lab's blobs.
 pub struct Blobs {
@@ -110,11 +109,8 @@ impl Blobs {
     /// A stored picture's pixels.
     pub fn picture(&self, digest: Digest) -> Result<Picture> {
         let blob = Blob::picture(digest);
-        match Picture::decode(&self.unchecked_png(blob)?) {
-            Ok(picture) if picture.digest() == digest => Ok(picture),
-            Ok(_) => Err(self.damaged(blob, OTHER_PIXELS.into())),
-            Err(error) => Err(self.damaged(blob, error.to_string())),
-        }
+        let bytes = self.unchecked_png(blob)?;
+        decode(&bytes, digest).map_err(|reason| self.damaged(blob, reason))
     }
 
     fn unchecked_png(&self, blob: Blob) -> Result<Vec<u8>> {
@@ -257,14 +253,29 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     Some((metadata.len(), metadata.modified().ok()?))
 }
 
+fn decode(bytes: &[u8], digest: Digest) -> Result<Picture, String> {
+    read_png(bytes, digest, Picture::decode, Picture::digest)
+}
+
+/// As [`decode`], for less work where the pixels are not wanted.
 fn check_png(bytes: &[u8], digest: Digest) -> Result<(), String> {
+    read_png(bytes, digest, identify, |found| *found).map(drop)
+}
+
+fn read_png<T>(
+    bytes: &[u8],
+    digest: Digest,
+    read: fn(&[u8]) -> Result<T, DecodeError>,
+    digest_of: fn(&T) -> Digest,
+) -> Result<T, String> {
     if !framelab_frames::is_png(bytes) {
         return Err("it is not a PNG".into());
     }
-    if identify(bytes).map_err(|error| error.to_string())? != digest {
-        return Err(OTHER_PIXELS.into());
+    let found = read(bytes).map_err(|error| error.to_string())?;
+    if digest_of(&found) != digest {
+        return Err("its pixels have another digest".into());
     }
-    Ok(())
+    Ok(found)
 }
 
 enum CopyError {
