@@ -101,15 +101,8 @@ impl<'a> Bench<'a> {
 
     pub fn baseline(&self, loader: &mut Loader, case: &CaseRow) -> Result<Option<Baseline>> {
         let lineages = &self.lab.caches().lineages;
-        let is_first = || past::is_first(self.db, self.run.id, case.id);
-        past::baseline(
-            self.db,
-            lineages,
-            loader,
-            &self.ancestors,
-            case.id,
-            is_first,
-        )
+        let (run, ancestors) = (self.run.id, &self.ancestors);
+        past::baseline(self.db, lineages, loader, run, ancestors, case.id)
     }
 
     /// Judges a case's attempts against a baseline. None if no engine has run it.

@@ -74,20 +74,19 @@ pub(crate) fn result(
     Ok((!variants.is_empty()).then_some(Past { run, variants }))
 }
 
-/// A case's baseline among some ancestors, nearest first. If the nearest lacks the case,
-/// `is_first` may spare a search of all the others.
+/// A case's baseline in a run, among that run's ancestors, nearest first.
 pub(crate) fn baseline(
     db: &Connection,
     lineages: &Lineages,
     loader: &mut Loader,
+    run: RunId,
     ancestors: &[RunId],
     case_id: i64,
-    is_first: impl FnOnce() -> Result<bool>,
 ) -> Result<Option<Baseline>> {
     let mut left = ancestors.iter();
     let mut look = |&run| result(db, loader, run, case_id).transpose();
     let nearest = match left.next().and_then(&mut look) {
-        None if !is_first()? => left.find_map(look),
+        None if !is_first(db, run, case_id)? => left.find_map(look),
         found => found,
     };
     let Some(nearest) = nearest.transpose()? else {
@@ -126,7 +125,7 @@ fn searched_by(
 }
 
 /// Whether a case has produced anything outside one run. If not, it has no baseline to look for.
-pub(crate) fn is_first(db: &Connection, run: RunId, case_id: i64) -> Result<bool> {
+fn is_first(db: &Connection, run: RunId, case_id: i64) -> Result<bool> {
     db.value(
         "SELECT NOT EXISTS (SELECT 1 FROM outputs WHERE case_id = ?1 AND first_run != ?2)
                 AND (SELECT max(id) FROM runs) = ?2",

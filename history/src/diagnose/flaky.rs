@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use crate::cases::CaseRow;
 use crate::judging::Bench;
-use crate::outputs::{self, Loader};
+use crate::outputs::Loader;
 use crate::past::VerdictRow;
 use crate::runs::RunRow;
 use crate::sql::{Columns, Db};
@@ -70,7 +70,7 @@ impl Lab {
                     .or_default() += 1;
             }
             if row.verdict == Verdict::Flaky && comparisons.len() < SAMPLES {
-                comparisons.extend(self.noise(db, &case, *run, row, &outputs)?);
+                comparisons.extend(self.noise(db, &mut loader, &case, *run, row, &outputs)?);
             }
         }
         let attempts: u32 = by_output.values().sum();
@@ -104,6 +104,7 @@ impl Lab {
     fn noise(
         &self,
         db: &Connection,
+        loader: &mut Loader,
         case: &CaseRow,
         run: RunId,
         row: &VerdictRow,
@@ -122,8 +123,8 @@ impl Lab {
                     traces: &spec.target.traces,
                     evidence: self,
                 };
-                let first = outputs::load(db, *first)?;
-                let from_first = |&id| Ok(noise::between(&first, &*outputs::load(db, id)?, rules));
+                let first = loader.load(db, *first)?;
+                let from_first = |&id| Ok(noise::between(&first, &*loader.load(db, id)?, rules));
                 others.iter().map(from_first).collect()
             }
             _ => {

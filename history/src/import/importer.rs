@@ -10,7 +10,7 @@ use framelab_model::{
 use rusqlite::Connection;
 use serde::Serialize;
 
-use super::pictures::{self, Pictures, Written};
+use super::pictures::{self, Written};
 use super::supersede::supersede;
 use super::tree::{BuildFolder, Finding, FindingKind, Screenshots, TargetFolder};
 use crate::cases::{self, CaseRow};
@@ -84,11 +84,10 @@ impl Lab {
             .values()
             .flat_map(|target| target.builds.keys().copied())
             .collect();
-        let pictures = Pictures::default();
         for number in numbers {
             let parts = targets
                 .iter_mut()
-                .filter_map(|target| target.advance(number, &pictures, &mut report));
+                .filter_map(|target| target.advance(number, &mut report));
             let mut parts: Vec<Part> = parts.collect();
             if !parts.is_empty() {
                 let run = self.import_run(series, number, &mut parts)?;
@@ -188,14 +187,9 @@ impl<'a> Progress<'a> {
     }
 
     /// Takes in a build's frames, if the target has that build and the lab should get it.
-    fn advance(
-        &mut self,
-        number: u32,
-        pictures: &Pictures,
-        report: &mut ImportReport,
-    ) -> Option<Part<'a, '_>> {
+    fn advance(&mut self, number: u32, report: &mut ImportReport) -> Option<Part<'a, '_>> {
         let folder = self.folder.builds.get(&number)?;
-        let written = pictures.read(folder, &mut report.findings);
+        let written = pictures::identify_all(folder, &mut report.findings);
         let content = Digest::of_json(&written.iter().collect::<Vec<_>>());
         if self.contents.get(&number) == Some(&content) {
             report.known += 1;

@@ -1,55 +1,34 @@
-//! The pictures in a tree's files. Most files repeat another, so each content is decoded once.
+//! The pictures in a tree's files.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::Path;
-use std::sync::Mutex;
 
-use framelab_frames::{MAX_FILE_BYTES, Picture, is_png};
+use framelab_frames::{MAX_FILE_BYTES, Picture, identify, is_png};
 use framelab_model::{Blob, Digest};
 use rayon::prelude::*;
 
 use super::tree::{BuildFolder, Finding, FindingKind, FrameName};
-use crate::lab::lock;
 use crate::{Blobs, Error, Result};
 
 /// The picture of each frame in a folder; none where its file is corrupt.
 pub(super) type Written = BTreeMap<FrameName, Option<Digest>>;
 
-/// Pictures' digests, by those of their files.
-#[derive(Default)]
-pub(super) struct Pictures(Mutex<HashMap<Digest, Digest>>);
-
-impl Pictures {
-    pub fn read(&self, folder: &BuildFolder, findings: &mut Vec<Finding>) -> Written {
-        let digests: Vec<_> = folder
-            .frames
-            .par_iter()
-            .map(|(_, path)| self.digest(path))
-            .collect();
-        let frames = folder.frames.iter().zip(digests);
-        frames
-            .map(|((name, path), digest)| {
-                let digest = digest.map_err(|reason| {
-                    findings.push(Finding::new(FindingKind::Corrupt, path, reason))
-                });
-                (name.clone(), digest.ok())
-            })
-            .collect()
-    }
-
-    fn digest(&self, path: &Path) -> Result<Digest, String> {
-        let bytes = read(path)?;
-        let file = Digest::of(&bytes);
-        if let Some(&known) = lock(&self.0).get(&file) {
-            return Ok(known);
-        }
-        let picture = Picture::decode(&bytes)
-            .map_err(|error| error.to_string())?
-            .digest();
-        lock(&self.0).insert(file, picture);
-        Ok(picture)
-    }
+/// Learns which picture each of a folder's files holds.
+pub(super) fn identify_all(folder: &BuildFolder, findings: &mut Vec<Finding>) -> Written {
+    let digests: Vec<_> = folder
+        .frames
+        .par_iter()
+        .map(|(_, path)| identify(&read(path)?).map_err(|error| error.to_string()))
+        .collect();
+    let frames = folder.frames.iter().zip(digests);
+    frames
+        .map(|((name, path), digest)| {
+            let digest = digest
+                .map_err(|reason| findings.push(Finding::new(FindingKind::Corrupt, path, reason)));
+            (name.clone(), digest.ok())
+        })
+        .collect()
 }
 
 /// Stores those of a folder's pictures that the lab lacks.
