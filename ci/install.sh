@@ -16,6 +16,16 @@ provide() {
   [[ -z ${CI:-} ]]
 }
 
+# beside INSTALLER COMMAND...
+# Downloading mostly waits, so it is done beside the compiler. Fails if either fails.
+beside() {
+  "$1" &
+  local installer=$! status=0
+  shift
+  "$@" || status=$?
+  wait "$installer" && return "$status"
+}
+
 python_tools() {
   local wanted installed=$FRAMELAB_VENV/installed.txt
   wanted=$(cat ci/requirements.txt ci/buildbot/requirements.txt)

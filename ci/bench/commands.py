@@ -4,9 +4,6 @@
 Needs FRAMELAB_CORPUS and FRAMELAB_ENGINES. Exits with 1 if a figure falls short.
 """
 
-import argparse
-import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -14,13 +11,14 @@ import tempfile
 import time
 from pathlib import Path
 
+from common import HEADLESS, arguments, copy_game, folder_from
+
 MOST_OF_SCUMMVM = 0.1
 
 
 def seconds(command: list[str | Path], folder: Path) -> float:
     """Time a command that must succeed, with a folder as its home and its output in `log` there."""
-    env = {"PATH": os.defpath, "HOME": str(folder)}
-    env |= {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+    env = HEADLESS | {"HOME": str(folder)}
     with (folder / "log").open("wb") as log:
         began = time.perf_counter()
         subprocess.run(command, cwd=folder, env=env, stdout=log, stderr=subprocess.PIPE, check=True)
@@ -30,10 +28,7 @@ def seconds(command: list[str | Path], folder: Path) -> float:
 def side_by_side(framelab: Path, scummvm: Path, movie: Path, work: Path) -> tuple[float, float]:
     """Give the built-in engine's time and ScummVM's, for the frames that ScummVM writes."""
     with tempfile.TemporaryDirectory(dir=work) as name:
-        game = Path(name, "game")
-        shutil.copytree(movie.parent, game, copy_function=shutil.copyfile)
-        game.chmod(0o755)
-        (game / "dumps").mkdir()
+        game = copy_game(movie.parent, Path(name, "game"))
         flags = ["--debugflags=fewframesonly,fast,screenshot", f"--start-movie={movie.name}"]
         theirs = seconds([scummvm, *flags, "--path=.", "--auto-detect"], game)
         frames = len(list(game.glob("dumps/*.png")))
@@ -54,16 +49,12 @@ def alone(command: list[str | Path], work: Path, rounds: int) -> float:
 
 def main() -> int:
     """Print a line for each figure."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--framelab", type=Path, required=True, help="a release build")
-    parser.add_argument("--work", type=Path, required=True, help="a folder for scratch files")
-    parser.add_argument("--rounds", type=int, default=5)
-    args = parser.parse_args()
-    framelab, work = args.framelab.resolve(), args.work.resolve()
+    args = arguments(__doc__, rounds=5).parse_args()
+    framelab, work = args.framelab, args.work
     work.mkdir(parents=True, exist_ok=True)
-    engines = Path(os.environ["FRAMELAB_ENGINES"]).resolve()
+    engines = folder_from("FRAMELAB_ENGINES")
     scummvm = engines / "trixie/scummvm"
-    movies = sorted(Path(os.environ["FRAMELAB_CORPUS"]).glob("director-tests/D4-win/INK*.DIR"))
+    movies = sorted(folder_from("FRAMELAB_CORPUS").glob("director-tests/D4-win/INK*.DIR"))
 
     times = [side_by_side(framelab, scummvm, movie, work) for movie in movies]
     ours, theirs = (statistics.median(side) for side in zip(*times, strict=True))

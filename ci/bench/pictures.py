@@ -7,7 +7,6 @@ Exits with 1 if a ratio falls short.
 
 from __future__ import annotations
 
-import argparse
 import json
 import os
 import shutil
@@ -22,6 +21,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+from common import HEADLESS, arguments, copy_game, folder_from
 
 ODIFF = "odiff-bin@4.5"
 ODIFF_FOUND_PIXELS = 22
@@ -38,14 +39,6 @@ class Pairs:
     names: list[str]
 
 
-def folder_from(variable: str) -> Path:
-    """Return the folder that an environment variable names."""
-    value = os.environ.get(variable)
-    if not value or not Path(value).is_dir():
-        sys.exit(f"{variable} must name a folder")
-    return Path(value).resolve()
-
-
 def install_odiff(work: Path) -> Path:
     """Return odiff's native program, not the launcher that starts Node first."""
     prefix = work / "odiff"
@@ -59,11 +52,7 @@ def install_odiff(work: Path) -> Path:
 def play(engine: Path, game: Path, out: Path, movie: str) -> None:
     """Play one movie in a copy of its game, and keep its frames."""
     with tempfile.TemporaryDirectory() as home:
-        copy = Path(home, "game")
-        shutil.copytree(game, copy, copy_function=shutil.copyfile)
-        for folder in [copy, *(path for path in copy.rglob("*") if path.is_dir())]:
-            folder.chmod(0o755)
-        (copy / "dumps").mkdir()
+        copy = copy_game(game, Path(home, "game"))
         subprocess.run(
             [
                 engine,
@@ -73,12 +62,7 @@ def play(engine: Path, game: Path, out: Path, movie: str) -> None:
                 "--auto-detect",
             ],
             cwd=copy,
-            env={
-                "HOME": home,
-                "PATH": os.defpath,
-                "SDL_VIDEODRIVER": "dummy",
-                "SDL_AUDIODRIVER": "dummy",
-            },
+            env=HEADLESS | {"HOME": home},
             capture_output=True,
             timeout=120,
             check=False,  # One movie crashes ScummVM 2.7.0.
@@ -187,12 +171,8 @@ def race(runners: dict[str, Callable[[], object]], rounds: int) -> dict[str, flo
 
 def main() -> int:
     """Print a line for each ratio."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--framelab", type=Path, required=True, metavar="BINARY")
-    parser.add_argument("--work", type=Path, required=True, metavar="DIR")
-    parser.add_argument("--rounds", type=int, default=7)
-    args = parser.parse_args()
-    framelab, work = args.framelab.resolve(), args.work.resolve()
+    args = arguments(__doc__, rounds=7).parse_args()
+    framelab, work = args.framelab, args.work
     work.mkdir(parents=True, exist_ok=True)
     odiff = install_odiff(work)
     frames = capture(work)

@@ -6,13 +6,11 @@ The lab's first run starts with no lab and no cache. Needs FRAMELAB_CORPUS and F
 Exits with 1 if a ratio falls short.
 """
 
-import argparse
 import json
 import os
 import re
 import resource
 import shlex
-import shutil
 import statistics
 import subprocess
 import sys
@@ -20,6 +18,8 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+
+from common import HEADLESS, arguments, copy_game, folder_from
 
 JOBS = 8
 
@@ -47,10 +47,7 @@ def bare(engine: Path, games: Path, scratch: Path) -> Timed:
     """Play every movie with nothing around the engine."""
     lines: list[str] = []
     for target in json.loads((games / "targets.json").read_text()):
-        game = scratch / target["directory"]
-        shutil.copytree(games / target["directory"], game, copy_function=shutil.copyfile)
-        game.chmod(0o755)
-        (game / "dumps").mkdir()
+        game = copy_game(games / target["directory"], scratch / target["directory"])
         launch = ["-p", ".", "--auto-detect"]
         if not target.get("autodetect"):
             launch = ["-c", "scummvm.conf", target["game_id"]]
@@ -60,8 +57,7 @@ def bare(engine: Path, games: Path, scratch: Path) -> Timed:
             flags = [f"--debugflags={target['debugflags']}", f"--start-movie={movie}"]
             play = shlex.join(["env", f"HOME={home}", str(engine / "scummvm"), *flags, *launch])
             lines.append(f"cd {shlex.quote(str(game))} && exec {play} >{home}/log 2>&1")
-    env = {"PATH": os.defpath, "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
-    taken = timed(["xargs", "-0", "-n1", f"-P{JOBS}", "sh", "-c"], env, "\0".join(lines))
+    taken = timed(["xargs", "-0", "-n1", f"-P{JOBS}", "sh", "-c"], HEADLESS, "\0".join(lines))
     if taken.done.returncode != 0 or not any(scratch.glob("*/dumps/*.png")):
         sys.exit("the bare engine failed, so its time means nothing")
     return taken
@@ -90,22 +86,18 @@ def own_share(taken: Timed) -> float:
 
 def main() -> int:
     """Measure, and print a line for each figure."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--framelab", type=Path, required=True, help="a release build")
-    parser.add_argument("--work", type=Path, required=True, help="a folder for scratch files")
-    parser.add_argument("--rounds", type=int, default=3)
-    args = parser.parse_args()
-    games = Path(os.environ["FRAMELAB_CORPUS"]).resolve() / "director-tests"
-    engine = Path(os.environ["FRAMELAB_ENGINES"]).resolve() / "trixie"
+    args = arguments(__doc__, rounds=3).parse_args()
+    games = folder_from("FRAMELAB_CORPUS") / "director-tests"
+    engine = folder_from("FRAMELAB_ENGINES") / "trixie"
     args.work.mkdir(parents=True, exist_ok=True)
 
     peers, firsts, quiets = [], [], []
     for _ in range(args.rounds):
-        with tempfile.TemporaryDirectory(dir=args.work.resolve()) as folder:
+        with tempfile.TemporaryDirectory(dir=args.work) as folder:
             scratch = Path(folder)
             peers.append(bare(engine, games, scratch))
-            firsts.append(lab(args.framelab.resolve(), engine, games, scratch, "new"))
-            quiets.append(lab(args.framelab.resolve(), engine, games, scratch, "same"))
+            firsts.append(lab(args.framelab, engine, games, scratch, "new"))
+            quiets.append(lab(args.framelab, engine, games, scratch, "same"))
 
     peer = statistics.median(taken.wall for taken in peers)
     met = True

@@ -7,7 +7,6 @@ The labs are made once, and kept in the work folder. Exits with 1 if a figure fa
 
 from __future__ import annotations
 
-import argparse
 import json
 import math
 import os
@@ -26,6 +25,8 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote_plus
+
+from common import arguments
 
 READERS = 20
 READER_PAUSE = 0.5  # The mean, in seconds, between an answer and the reader's next request.
@@ -299,16 +300,14 @@ def measure_server(
 
 def main() -> int:
     """Print a line for each figure."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--framelab", type=Path, required=True, metavar="BINARY")
-    parser.add_argument("--work", type=Path, required=True, metavar="DIR")
+    parser = arguments(__doc__)
     parser.add_argument("--generator", type=Path, help="by default examples/scale_lab beside it")
     parser.add_argument("--runs", type=int, nargs="+", default=[100, 1000])
     parser.add_argument("--seconds", type=int, default=30, help="how long the crowd stays")
     args = parser.parse_args()
     if not 10 <= args.seconds <= 200 or min(args.runs) < 2:
         parser.error("--seconds must be from 10 to 200, and --runs at least 2")
-    framelab, work = args.framelab.resolve(), args.work.resolve()
+    framelab, work = args.framelab, args.work
     generator = (args.generator or framelab.parent / "examples" / "scale_lab").resolve()
     if not generator.is_file():
         parser.error(f"there is no {generator}: --help says how to build it")

@@ -8,7 +8,6 @@ so that caches, baselines and the engine's earlier screenshots are there. Exits 
 falls short.
 """
 
-import argparse
 import base64
 import json
 import os
@@ -22,6 +21,8 @@ import time
 import urllib.request
 from pathlib import Path
 from typing import Any
+
+from common import arguments
 
 HERE = Path(__file__).resolve().parent
 
@@ -101,18 +102,15 @@ def measure(framelab: Path, work: Path, rounds: int) -> tuple[float, float]:
 
 def main() -> int:
     """Print both times and their ratio."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--framelab", type=Path, required=True, help="a release build")
-    parser.add_argument("--work", type=Path, required=True, help="a folder for scratch files")
-    parser.add_argument("--rounds", type=int, default=3, help="measured runs of each side")
+    parser = arguments(__doc__, rounds=3)
     options = parser.parse_args()
     for name in ("FRAMELAB_CORPUS", "FRAMELAB_ENGINES"):
         if name not in os.environ:
             parser.error(f"set {name}")
     options.work.mkdir(parents=True, exist_ok=True)
     # It is kept after a failure, for its logs.
-    work = Path(tempfile.mkdtemp(prefix="fleet-", dir=options.work.resolve()))
-    lab, upstream = measure(options.framelab.resolve(), work, options.rounds)
+    work = Path(tempfile.mkdtemp(prefix="fleet-", dir=options.work))
+    lab, upstream = measure(options.framelab, work, options.rounds)
     shutil.rmtree(work)
     print(
         f"unchanged run on two workers: framelab {lab:.1f} s, "
