@@ -51,11 +51,20 @@ pub struct Revision {
     /// The first line of the commit's message.
     pub subject: Option<String>,
     pub branch: Option<String>,
-    /// A branch, a pull request or uncommitted work. Such a run is never a baseline.
+    /// A branch, a pull request or uncommitted work. Such a run is no baseline, unless it is of a
+    /// release branch.
     pub off_main: bool,
+    /// `branch` is a long-lived release branch: its runs are baselines for its later commits, and
+    /// for the branches that start from it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub release: bool,
     /// The commits whose runs may be its baselines, nearest first: off the main branch, from the
     /// merge base. None means that there is no repository, and ancestors are the earlier runs.
     pub ancestors: Option<Vec<String>>,
+    /// The clone ends before the history does. The lab continues `ancestors` with those that it
+    /// holds for the runs among them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shallow: bool,
     /// The repository's web address, to which `/commit/ID` is added.
     pub repo_url: Option<String>,
 }

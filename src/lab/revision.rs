@@ -124,6 +124,7 @@ impl RevisionArgs {
                 off_main: true,
                 ancestors: Some(ancestors),
                 repo_url,
+                ..Revision::default()
             });
         }
         let subject = git.ask(&[
@@ -146,6 +147,7 @@ impl RevisionArgs {
             branch,
             off_main,
             repo_url,
+            ..Revision::default()
         })
     }
 

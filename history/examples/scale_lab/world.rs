@@ -179,6 +179,7 @@ impl World {
                         .collect(),
                 ),
                 repo_url: None,
+                ..Revision::default()
             },
             ..Plan::new(build, targets.collect())
         }
