@@ -1,11 +1,9 @@
 //! Files stored by digest: pictures as plain PNG, and everything else under zstd. A blob is checked
 //! before it gets its name, so no crash or full disk can leave a wrong one.
 
-use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use framelab_frames::{DecodeError, Picture, identify};
@@ -13,27 +11,26 @@ use framelab_model::{Blob, BlobKind, Digest};
 use sha2::{Digest as _, Sha256};
 use tempfile::NamedTempFile;
 
-use crate::lab::lock;
+use crate::cache::Cache;
 use crate::{Error, Result};
 
 /// The most that is read into memory at once: a picture's file, a log, a tree.
 const MOST_IN_MEMORY: u64 = 256 << 20;
 /// A blob that a worker was told it need not send is younger than this, so `gc` can spare it.
 pub(crate) const FRESH: Duration = Duration::from_secs(3600);
-const MOST_REMEMBERED: usize = 100_000;
 
 /// A lab's blobs.
 pub struct Blobs {
     dir: PathBuf,
     /// The size and time of each file when this process last found it sound.
-    sound: Mutex<HashMap<Blob, (u64, SystemTime)>>,
+    sound: Cache<Blob, (u64, SystemTime), 100_000>,
 }
 
 impl Blobs {
     pub(crate) fn new(dir: &Path) -> Self {
         Self {
             dir: dir.to_owned(),
-            sound: Mutex::default(),
+            sound: Cache::default(),
         }
     }
 
@@ -82,7 +79,7 @@ impl Blobs {
         let Some((size, modified)) = stamp(&path) else {
             return false;
         };
-        let is_known = lock(&self.sound).get(&blob) == Some(&(size, modified));
+        let is_known = self.sound.get(&blob) == Some((size, modified));
         if !is_known && let Err(error) = self.check(blob) {
             tracing::warn!("{}", error.in_full());
             return false;
@@ -94,11 +91,9 @@ impl Blobs {
     }
 
     fn remember(&self, blob: Blob, path: &Path) -> bool {
-        let mut sound = lock(&self.sound);
-        if sound.len() >= MOST_REMEMBERED {
-            sound.clear();
-        }
-        stamp(path).map(|stamp| sound.insert(blob, stamp)).is_some()
+        stamp(path)
+            .map(|stamp| self.sound.put(blob, stamp))
+            .is_some()
     }
 
     /// Reads a blob through, and says what is wrong with it.
@@ -176,7 +171,7 @@ impl Blobs {
     }
 
     fn damaged(&self, blob: Blob, reason: String) -> Error {
-        lock(&self.sound).remove(&blob);
+        self.sound.remove(&blob);
         Error::Damaged { blob, reason }
     }
 

@@ -1,30 +1,33 @@
 //! Any run against any other. Nothing is stored: the verdicts that count are those by ancestry.
 
-use framelab_judge::baseline::Baseline;
-use framelab_model::{CaseKey, CaseReport, Counts, Outcome, Output, RunId, RunReport, Verdict};
+use framelab_model::{
+    CaseKey, CaseReport, Counts, Note, Outcome, Output, RunId, RunReport, Verdict,
+};
 
 use crate::cases::CaseRow;
-use crate::judging::{Bench, Judged};
+use crate::context::RunContext;
+use crate::judging::{Inputs, Judged, absent, identity};
 use crate::outputs::{self, Loader};
-use crate::past::{self, VerdictRow};
+use crate::past::ResultRow;
 use crate::runs::RunRow;
 use crate::sql::Db;
-use crate::{Error, Lab, Result, changes, reports, reviews, runs, specs};
+use crate::verdicts::VerdictRow;
+use crate::{Error, Lab, Result, reports, reviews, runs};
 
 impl Lab {
     /// The run `new` with the run `old` as every case's baseline.
     pub fn compare(&self, old: RunId, new: RunId) -> Result<RunReport> {
         self.read(|db| {
             RunRow::by_id(db, old)?.expect_whole()?;
-            let bench = Bench::new(self, db, new)?;
-            bench.run.expect_whole()?;
+            let context = RunContext::new(self, db, new)?;
+            context.run.expect_whole()?;
             let mut known = CaseRow::of_run(db, new)?;
             known.extend(CaseRow::of_run(db, old)?);
             known.sort_by(|one, other| one.key.cmp(&other.key));
             known.dedup_by_key(|case| case.id);
             let mut cases = Vec::new();
             for case in &known {
-                cases.extend(compare_case(&bench, old, case)?);
+                cases.extend(compare_case(&context, old, case)?);
             }
             report_of(db, old, new, cases)
         })
@@ -40,8 +43,12 @@ impl Lab {
     pub fn compare_case(&self, old: RunId, new: RunId, key: &CaseKey) -> Result<CaseReport> {
         self.read(|db| {
             RunRow::by_id(db, old)?;
-            compare_case(&Bench::new(self, db, new)?, old, &CaseRow::by_key(db, key)?)?
-                .ok_or_else(|| Error::NotFound(format!("run {new} has no case {key}")))
+            compare_case(
+                &RunContext::new(self, db, new)?,
+                old,
+                &CaseRow::by_key(db, key)?,
+            )?
+            .ok_or_else(|| Error::NotFound(format!("run {new} has no case {key}")))
         })
     }
 }
@@ -53,7 +60,10 @@ fn report_of(
     cases: Vec<CaseReport>,
 ) -> Result<RunReport> {
     let mut summary = runs::summary(db, new)?;
-    summary.counts = Counts::of_cases(&cases);
+    summary.counts = Counts {
+        filtered: summary.counts.filtered,
+        ..Counts::of_cases(&cases)
+    };
     (summary.complete, summary.status) = (summary.counts.is_complete(), summary.counts.status());
     Ok(RunReport {
         summary,
@@ -62,13 +72,13 @@ fn report_of(
     })
 }
 
-/// None for a case that the bench's run neither has nor has lost.
+/// None for a case that the context's run neither has nor has lost.
 pub(crate) fn compare_case(
-    bench: &Bench<'_>,
+    context: &RunContext<'_>,
     old: RunId,
     case: &CaseRow,
 ) -> Result<Option<CaseReport>> {
-    let (db, new, loader) = (bench.db, bench.run.id, &mut Loader::default());
+    let (lab, db, new) = (context.lab, context.db, context.run.id);
     let planned = |run| {
         Ok::<_, Error>(
             VerdictRow::get(db, run, case.id)?.filter(|row| row.verdict != Verdict::Removed),
@@ -79,32 +89,31 @@ pub(crate) fn compare_case(
             RunRow::by_id(db, run)?.expect_whole()?;
         }
     }
-    let before = past::result(db, loader, old, case.id)?;
+    let before = ResultRow::get(db, old, case.id)?;
     let judged = match (planned(new)?, before) {
-        (None, Some(last)) if specs::ran_unfiltered(db, new, case.target_id)? => {
-            Judged::removed(last)
+        (None, Some(last))
+            if absent::is_owed(db, &context.run, &RunRow::by_id(db, old)?, case)? =>
+        {
+            Judged::removed(&last.load(db, &mut Loader::default())?)
         }
         (None, _) => return Ok(None),
         (Some(row), before) => {
             // A case that the old run planned and did not run is not new: nobody knows how it compares.
             let is_unknown = before.is_none() && planned(old)?.is_some();
-            let flakes: Vec<_> = before
-                .iter()
-                .filter(|past| past.variants.len() > 1)
-                .cloned()
-                .collect();
-            match bench
-                .weigh(loader, case, before.map(Baseline::only), &flakes)?
-                .filter(|_| !is_unknown)
-            {
-                Some(judged) => judged,
-                None => return not_compared(bench, case, &row, old).map(Some),
-            }
+            let Some(inputs) = Inputs::against(context, case, before)?.filter(|_| !is_unknown)
+            else {
+                return not_compared(context, case, &row, old).map(Some);
+            };
+            let mut judged = inputs.evaluate(lab);
+            identity::find_released(lab, db, (new, case), &inputs, &mut judged)?;
+            judged
         }
     };
     let mut report = reports::unjudged(db, new, case, &judged.output)?;
-    if let Some(transition) = judged.transition.filter(|_| judged.news) {
-        let id = changes::identify(bench, case, &transition)?;
+    if let Some(identity) =
+        identity::identify(context, case, &judged, None)?.filter(|_| judged.news)
+    {
+        let id = identity.id;
         let is_stored: bool = db.value(
             "SELECT EXISTS (SELECT 1 FROM changes WHERE digest = ?)",
             [id.as_bytes()],
@@ -114,29 +123,27 @@ pub(crate) fn compare_case(
         report.review = reviews::in_force(db, id)?;
     }
     report.verdict = judged.verdict;
-    report.baseline = judged.baseline.as_ref().map(|_| old);
+    (report.baseline, report.baseline_outcome) = judged.baseline.unzip();
     report.frames_baseline = report.baseline;
-    report.baseline_outcome = judged
-        .baseline
-        .map(|baseline| baseline.nearest.variants[0].outcome);
+    let notes = [judged.conditions(context, case)?, judged.notes].concat();
+    report.set_notes(Note::from_bits(Note::to_bits(&notes)));
     report.comparison = judged.comparison;
-    report.set_notes(judged.notes);
     Ok(Some(report))
 }
 
 fn not_compared(
-    bench: &Bench<'_>,
+    context: &RunContext<'_>,
     case: &CaseRow,
     row: &VerdictRow,
     old: RunId,
 ) -> Result<CaseReport> {
     let output = row
         .output_id
-        .map(|id| outputs::load(bench.db, id))
+        .map(|id| outputs::load(context.db, id))
         .transpose()?;
     let mut report = reports::unjudged(
-        bench.db,
-        bench.run.id,
+        context.db,
+        context.run.id,
         case,
         output.as_deref().unwrap_or(&Output::bare(Outcome::NotRun)),
     )?;

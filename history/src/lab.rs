@@ -8,15 +8,19 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, TransactionBehavior};
 
+use crate::ancestry::Ancestry;
 use crate::evidence::Measurements;
-use crate::lineage::Lineages;
+use crate::judging::Queue;
 use crate::specs::Specs;
 use crate::{Blobs, Error, Result, schema};
 
 pub(crate) const DATABASE: &str = "framelab.db";
 /// How long a write waits for another process's.
-const PATIENCE: Duration = Duration::from_secs(120);
-const MOST_IDLE_READERS: usize = 8;
+const BUSY_TIMEOUT: Duration = Duration::from_secs(120);
+/// How often it asks meanwhile. SQLite's own pauses grow to 100 ms, in which a series of short
+/// transactions would take the lock again and again.
+const BUSY_PAUSE: Duration = Duration::from_micros(500);
+const MAX_IDLE_READERS: usize = 8;
 
 /// A lab on disk. Clones share its connections, and any number of processes may have it open.
 #[derive(Clone)]
@@ -33,7 +37,7 @@ struct Shared {
 /// What is costly to work out and is needed for case after case.
 #[derive(Default)]
 pub(crate) struct Caches {
-    pub lineages: Lineages,
+    pub ancestry: Ancestry,
     pub specs: Specs,
     pub measurements: Measurements,
 }
@@ -69,20 +73,25 @@ impl Lab {
         let folder = File::open(&dir).map_err(Error::io(&dir))?;
         folder.lock().map_err(Error::io(&dir))?;
         let mut writer = Connection::open(&file)?;
-        writer.busy_timeout(PATIENCE)?;
+        writer.busy_handler(Some(wait_for_lock))?;
         schema::migrate(&mut writer, &dir, &file)?;
         folder.unlock().map_err(Error::io(&dir))?;
-        configure(&writer)?;
+        configure(&mut writer)?;
         // A run's results come in no order, each in a transaction of its own. With SQLite's defaults,
         // the same pages would be read, and moved from the log to the database, over and over.
         writer.execute_batch("PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000; PRAGMA temp_store = MEMORY")?;
-        Ok(Self(Arc::new(Shared {
+        let lab = Self(Arc::new(Shared {
             blobs: Blobs::new(&dir),
             dir,
             writer: Mutex::new(writer),
             readers: Mutex::default(),
             caches: Caches::default(),
-        })))
+        }));
+        // A lab that cannot be written to must still open, so that it can be read and repaired.
+        if let Err(error) = Queue::recover(&lab) {
+            tracing::warn!("some verdicts may be out of date: {}", error.in_full());
+        }
+        Ok(lab)
     }
 
     pub fn dir(&self) -> &Path {
@@ -103,15 +112,15 @@ impl Lab {
         let mut db = match idle {
             Some(db) => db,
             None => {
-                let db = Connection::open(self.dir().join(DATABASE))?;
-                configure(&db)?;
+                let mut db = Connection::open(self.dir().join(DATABASE))?;
+                configure(&mut db)?;
                 db.pragma_update(None, "query_only", true)?;
                 db
             }
         };
         let answer = query(&*db.transaction()?);
         let mut idle = lock(&self.0.readers);
-        if idle.len() < MOST_IDLE_READERS {
+        if idle.len() < MAX_IDLE_READERS {
             idle.push(db);
         }
         answer
@@ -147,7 +156,7 @@ impl Lab {
         });
         if answer.is_err() {
             // Ids that were rolled back will be given out again.
-            self.caches().lineages.clear();
+            self.caches().ancestry.clear();
             self.caches().specs.clear();
         }
         answer
@@ -160,9 +169,14 @@ impl std::fmt::Debug for Lab {
     }
 }
 
-fn configure(db: &Connection) -> Result<()> {
-    db.busy_timeout(PATIENCE)?;
-    db.set_prepared_statement_cache_capacity(128);
+fn wait_for_lock(tries: i32) -> bool {
+    std::thread::sleep(BUSY_PAUSE);
+    BUSY_PAUSE * tries.unsigned_abs() < BUSY_TIMEOUT
+}
+
+fn configure(db: &mut Connection) -> Result<()> {
+    db.busy_handler(Some(wait_for_lock))?;
+    db.set_prepared_statement_cache_capacity(256);
     // Otherwise SQLite compiles a cached statement again whenever a limit or a verdict is bound.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     Ok(db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216")?)

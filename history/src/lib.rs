@@ -1,22 +1,24 @@
 //! What a lab stores: one SQLite database and a folder of blobs. It plans runs, takes in results,
 //! and keeps the verdicts that `judge` gives on them. It starts no engine and speaks no HTTP.
 
+mod ancestry;
 mod blobs;
 pub mod browse;
+mod cache;
 mod cases;
 pub mod catalogue;
-mod changes;
 mod compare;
+mod context;
 pub mod diagnose;
 mod error;
 mod evidence;
 pub mod fleet;
 pub mod import;
+mod inbox;
 mod judging;
 mod lab;
-mod late;
-mod lineage;
 mod link;
+mod masking;
 mod masks;
 mod outputs;
 mod past;
@@ -31,7 +33,9 @@ mod shards;
 mod specs;
 mod sql;
 pub mod tokens;
+mod tracks;
 pub mod upkeep;
+mod verdicts;
 
 pub use blobs::Blobs;
 pub use error::{Error, Result};

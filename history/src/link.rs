@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::path::Path;
 
-use framelab_model::{Blob, CaseResult, LabLink, LinkError, Receipt, Reply, RunId, Shard};
+use framelab_model::{
+    Blob, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError, Receipt, Reply, RunId, Shard,
+};
 
 use crate::{Error, Lab, Result};
 
@@ -26,6 +28,14 @@ impl Lab {
 impl LabLink for Lab {
     fn shard(&self, run: RunId, number: Option<u32>) -> Reply<'_, Shard> {
         self.aside(move |lab| Self::shard(lab, run, number))
+    }
+
+    fn compact_shard(&self, run: RunId, number: Option<u32>) -> Reply<'_, CompactShard> {
+        self.aside(move |lab| Self::compact_shard(lab, run, number))
+    }
+
+    fn pictures(&self, run: RunId, track: Digest) -> Reply<'_, Vec<Frame>> {
+        self.aside(move |lab| Self::pictures(lab, run, track))
     }
 
     fn fetch<'a>(&'a self, blob: Blob, to: &'a Path) -> Reply<'a, ()> {

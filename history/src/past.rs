@@ -1,130 +1,158 @@
-//! A case's earlier results, in the form that `judge` takes them.
+//! A case's earlier results, by their ids.
 
-use std::iter;
+use std::borrow::Cow;
+use std::collections::HashSet;
 
-use framelab_judge::baseline::{Baseline, Past};
-use framelab_model::{Outcome, RunId, Verdict};
+use framelab_judge::baseline::{Past, Standing};
+use framelab_model::{Decision, RunId, Verdict};
 use rusqlite::Connection;
 
 use crate::Result;
-use crate::lineage::Lineages;
+use crate::context::RunContext;
 use crate::outputs::Loader;
 use crate::runs::RunRow;
 use crate::sql::{Columns, Db};
+use crate::verdicts::VerdictRow;
 
 /// Only so many of a case's flaky results are searched for known variants.
-const MOST_FLAKES: u32 = 50;
+const MAX_FLAKES: u32 = 50;
+/// Where no chain is on record, only so many quiet results that are not complete are looked at.
+const MAX_QUIET_RESULTS: usize = 100;
 
-/// A row of `verdicts`.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct VerdictRow {
-    pub verdict: Verdict,
-    pub outcome: Outcome,
-    pub output_id: Option<i64>,
-    pub baseline: Option<RunId>,
-    pub frames_baseline: Option<RunId>,
-    pub comparison_id: Option<i64>,
-    pub change_id: Option<i64>,
-    pub notes: u32,
+/// A case's result in a run that really ran it.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct ResultRow {
+    pub run: RunId,
+    /// Ids of outputs, the usual one first; but in a rejected flake, the one that was rejected.
+    pub variants: Vec<i64>,
+    /// The first of them that is a complete play.
+    pub complete: Option<i64>,
+    pub standing: Standing,
+    pub is_rejected_flake: bool,
 }
 
-impl VerdictRow {
+impl ResultRow {
     pub fn get(db: &Connection, run: RunId, case_id: i64) -> Result<Option<Self>> {
-        let sql = "SELECT verdict, outcome, output_id, baseline, coalesce(frames_baseline, baseline), comparison_id, change_id, notes
-                   FROM verdicts WHERE run_id = ? AND case_id = ?";
-        db.first(sql, (run.0, case_id), |row| {
-            Ok(Self {
-                verdict: row.verdict(0)?,
-                outcome: row.outcome(1)?,
-                output_id: row.get(2)?,
-                baseline: row.maybe_run(3)?,
-                frames_baseline: row.maybe_run(4)?,
-                comparison_id: row.get(5)?,
-                change_id: row.get(6)?,
-                notes: row.get(7)?,
-            })
+        Ok(Self::with_chain(db, run, case_id)?.map(|(result, _)| result))
+    }
+
+    /// With the chain that it was itself compared with, where that is on record.
+    fn with_chain(
+        db: &Connection,
+        run: RunId,
+        case_id: i64,
+    ) -> Result<Option<(Self, Option<Vec<RunId>>)>> {
+        let row = VerdictRow::get(db, run, case_id)?.filter(|row| row.outcome.ran());
+        let Some((shown, row)) = row.and_then(|row| Some((row.output_id?, row))) else {
+            return Ok(None);
+        };
+        let decision = match row.change_id {
+            Some(id) => {
+                let sql = "SELECT decision FROM changes WHERE id = ? AND news";
+                db.first(sql, [id], |row| row.word::<Decision>(0))?
+            }
+            None => None,
+        };
+        let is_flaky = row.verdict == Verdict::Flaky;
+        let is_rejected_flake = is_flaky && decision == Some(Decision::Rejected);
+        let variants: Vec<(i64, bool)> = if is_flaky {
+            // Of variants that came equally often, the one that was news is not the usual one.
+            let sql = "SELECT o.id, o.complete FROM results r JOIN outputs o ON o.id = r.output_id
+                       WHERE r.run_id = ?1 AND r.case_id = ?2 GROUP BY o.id
+                       ORDER BY ?4 AND o.id = ?3 DESC, count(*) DESC, o.id = ?3, min(r.attempt)";
+            let params = (run.0, case_id, shown, is_rejected_flake);
+            db.all(sql, params, |row| row.try_into())?
+        } else {
+            let sql = "SELECT id, complete FROM outputs WHERE id = ?";
+            db.all(sql, [shown], |row| row.try_into())?
+        };
+        let result = Self {
+            run,
+            complete: variants.iter().find(|(_, it)| *it).map(|&(id, _)| id),
+            variants: variants.into_iter().map(|(id, _)| id).collect(),
+            standing: match decision {
+                None => Standing::Quiet,
+                Some(Decision::Approved) => Standing::Approved,
+                Some(Decision::Rejected | Decision::Undecided) => Standing::Reported,
+            },
+            is_rejected_flake,
+        };
+        Ok((!result.variants.is_empty()).then_some((result, row.chain)))
+    }
+
+    pub fn load(&self, db: &Connection, loader: &mut Loader) -> Result<Past> {
+        let variants = self.variants.iter().map(|&id| loader.load(db, id));
+        Ok(Past {
+            run: self.run,
+            variants: variants.collect::<Result<_>>()?,
         })
     }
 }
 
-/// A case's result in a run, if that run really ran it.
-pub(crate) fn result(
-    db: &Connection,
-    loader: &mut Loader,
-    run: RunId,
-    case_id: i64,
-) -> Result<Option<Past>> {
-    let Some(row) = VerdictRow::get(db, run, case_id)?.filter(|row| row.outcome.ran()) else {
-        return Ok(None);
-    };
-    let ids: Vec<i64> = match row.verdict {
-        // Of variants that came equally often, the one that was news is not the usual one.
-        Verdict::Flaky => db.all(
-            "SELECT output_id FROM results WHERE run_id = ?1 AND case_id = ?2
-             GROUP BY output_id ORDER BY count(*) DESC, output_id = ?3, min(attempt)",
-            (run.0, case_id, row.output_id),
-            |row| row.get(0),
-        )?,
-        _ => row.output_id.into_iter().collect(),
-    };
-    let variants = ids
-        .into_iter()
-        .map(|id| loader.load(db, id))
-        .collect::<Result<Vec<_>>>()?;
-    Ok((!variants.is_empty()).then_some(Past { run, variants }))
-}
-
-/// A case's baseline in a run, among that run's ancestors, nearest first.
-pub(crate) fn baseline(
-    db: &Connection,
-    lineages: &Lineages,
-    loader: &mut Loader,
-    run: RunId,
+/// The results among which `judge` chooses a case's chain: nearest first, up to a complete play.
+/// A rejected flake is no baseline.
+pub(crate) fn candidates(
+    context: &RunContext<'_>,
     ancestors: &[RunId],
     case_id: i64,
-) -> Result<Option<Baseline>> {
-    let mut left = ancestors.iter();
-    let mut look = |&run| result(db, loader, run, case_id).transpose();
-    let nearest = match left.next().and_then(&mut look) {
-        None if !is_first(db, run, case_id)? => left.find_map(look),
-        found => found,
-    };
-    let Some(nearest) = nearest.transpose()? else {
-        return Ok(None);
-    };
-    // Real target lists hold hundreds of cases that do not play to their end. For those, a search
-    // of the history would be longer in every run.
-    let sql = "SELECT EXISTS (SELECT 1 FROM outputs WHERE case_id = ? AND complete)";
-    let is_complete = nearest.variants.iter().any(|output| output.complete);
-    if is_complete || !db.value::<bool>(sql, [case_id])? {
-        return Ok(Some(Baseline::only(nearest)));
+) -> Result<Vec<ResultRow>> {
+    let db = context.db;
+    let (mut found, mut quiet) = (Vec::<ResultRow>::new(), 0);
+    let (mut left, mut at) = (Cow::Borrowed(ancestors), 0);
+    while let Some(&run) = left.get(at) {
+        at += 1;
+        let result = ResultRow::with_chain(db, run, case_id)?;
+        let Some((result, chain)) = result.filter(|(it, _)| !it.is_rejected_flake) else {
+            if at == 1 && found.is_empty() && is_first(db, context.run.id, case_id)? {
+                break;
+            }
+            continue;
+        };
+        if result.complete.is_some() {
+            found.push(result);
+            break;
+        }
+        // Real target lists hold hundreds of cases that do not play to their end. For those, a
+        // search of the history would be longer in every run.
+        if let (Cow::Borrowed(_), Some(chain)) = (&left, chain)
+            && let Some(rest) = not_searched(context, (run, case_id), chain, &left[at..])?
+        {
+            (left, at) = (Cow::Owned(rest), 0);
+        }
+        let is_quiet = result.standing == Standing::Quiet;
+        let is_repeat = found.iter().any(|it| it.variants == result.variants);
+        if !is_quiet || !is_repeat && quiet < MAX_QUIET_RESULTS {
+            quiet += usize::from(is_quiet);
+            found.push(result);
+        }
     }
-    let left = left.as_slice();
-    let left = &left[searched_by(db, lineages, nearest.run, case_id, left)?..];
-    let further = left
-        .iter()
-        .filter_map(|&run| result(db, loader, run, case_id).transpose());
-    Baseline::choose(iter::once(Ok(nearest)).chain(further))
+    Ok(found)
 }
 
-/// How many of `ancestors`, from the first, a run has already searched in vain for a complete play.
-fn searched_by(
-    db: &Connection,
-    lineages: &Lineages,
-    run: RunId,
-    case_id: i64,
-    ancestors: &[RunId],
-) -> Result<usize> {
-    let found = VerdictRow::get(db, run, case_id)?.and_then(|row| row.frames_baseline);
-    let own = lineages.ancestors(db, &RunRow::by_id(db, run)?)?;
-    let shared = iter::zip(own.iter(), ancestors).take_while(|(one, other)| one == other);
-    let place = shared
-        .map(|(&run, _)| Some(run))
-        .position(|run| run == found);
-    Ok(place.unwrap_or(0))
+/// Of `rest`, the runs in a result's chain and those that were not its ancestors. None if `gc`
+/// has taken some of the chain, which must then be found anew.
+fn not_searched(
+    context: &RunContext<'_>,
+    (run, case_id): (RunId, i64),
+    chain: Vec<RunId>,
+    rest: &[RunId],
+) -> Result<Option<Vec<RunId>>> {
+    for &link in &chain {
+        if VerdictRow::get(context.db, link, case_id)?.is_none() {
+            return Ok(None);
+        }
+    }
+    let ancestry = &context.lab.caches().ancestry;
+    let searched = ancestry.ancestors(context.db, &RunRow::by_id(context.db, run)?)?;
+    if *searched == *rest {
+        return Ok(Some(chain));
+    }
+    let searched: HashSet<&RunId> = searched.iter().filter(|it| !chain.contains(it)).collect();
+    let rest = rest.iter().filter(|run| !searched.contains(run));
+    Ok(Some(rest.copied().collect()))
 }
 
-/// Whether a case has produced anything outside one run. If not, it has no baseline to look for.
+/// Whether a case has produced nothing outside one run, and so has no baseline to look for.
 fn is_first(db: &Connection, run: RunId, case_id: i64) -> Result<bool> {
     db.value(
         "SELECT NOT EXISTS (SELECT 1 FROM outputs WHERE case_id = ?1 AND first_run != ?2)
@@ -133,18 +161,37 @@ fn is_first(db: &Connection, run: RunId, case_id: i64) -> Result<bool> {
     )
 }
 
-/// The ancestors' results in which attempts at a case disagreed, the latest first.
-pub(crate) fn flakes(
-    db: &Connection,
-    loader: &mut Loader,
-    ancestors: &[RunId],
-    case_id: i64,
-) -> Result<Vec<Past>> {
+/// The ancestors' results in which attempts at a case disagreed, nearest first.
+pub(crate) fn flakes(db: &Connection, ancestors: &[RunId], case_id: i64) -> Result<Vec<ResultRow>> {
     let sql = "SELECT run_id FROM verdicts v INDEXED BY verdicts_flaky WHERE case_id = ? AND verdict = 4
-               AND EXISTS (SELECT 1 FROM results r WHERE (r.run_id, r.case_id) = (v.run_id, v.case_id) AND attempt > 1)
-               ORDER BY run_id DESC LIMIT ?";
-    let runs = db.all(sql, (case_id, MOST_FLAKES), |row| row.get(0).map(RunId))?;
-    let ours = runs.into_iter().filter(|run| ancestors.contains(run));
-    ours.filter_map(|run| result(db, loader, run, case_id).transpose())
+               AND EXISTS (SELECT 1 FROM results r WHERE (r.run_id, r.case_id) = (v.run_id, v.case_id) AND attempt > 1)";
+    let runs = db.all(sql, [case_id], |row| row.get(0).map(RunId))?;
+    if runs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let runs: HashSet<RunId> = runs.into_iter().collect();
+    let ours = ancestors.iter().filter(|run| runs.contains(run));
+    ours.take(MAX_FLAKES as usize)
+        .filter_map(|&run| ResultRow::get(db, run, case_id).transpose())
         .collect()
+}
+
+/// The output whose frames a worker compares with: the complete play, or else the one with most
+/// frames since the latest news.
+pub(crate) fn output_for_worker(context: &RunContext<'_>, case_id: i64) -> Result<Option<i64>> {
+    let results = candidates(context, &context.ancestors, case_id)?;
+    if let Some(complete) = results.last().and_then(|result| result.complete) {
+        return Ok(Some(complete));
+    }
+    let news = results.iter().position(|it| it.standing != Standing::Quiet);
+    let recent = &results[..news.map_or(results.len(), |at| at + 1)];
+    let sql = "SELECT coalesce((SELECT length FROM tracks WHERE id = pictures), 0) FROM outputs WHERE id = ?";
+    let mut longest = None;
+    for &id in recent.iter().flat_map(|result| &result.variants) {
+        let length: i64 = context.db.value(sql, [id])?;
+        if longest.is_none_or(|(most, _)| length > most) {
+            longest = Some((length, id));
+        }
+    }
+    Ok(longest.map(|(_, id)| id))
 }

@@ -5,11 +5,14 @@ use std::collections::{HashMap, HashSet};
 use framelab_model::{CaseKey, Plan, PlannedTarget, RunId, RunKind, Time};
 use rusqlite::Connection;
 
+use crate::ancestry::{commits, placement};
 use crate::cases::CaseRow;
+use crate::context::RunContext;
 use crate::error::check_length;
-use crate::judging::Bench;
+use crate::judging::{Queue, Scope, absent};
+use crate::runs::RunRow;
 use crate::sql::{self, Db};
-use crate::{Error, Lab, Result, changes, late, lineage, reuse, shards, specs};
+use crate::{Error, Lab, Result, inbox, reuse, shards, specs};
 
 const MOST_CASES: usize = 1_000_000;
 const MOST_SHARDS: u32 = 10_000;
@@ -22,34 +25,65 @@ impl Lab {
     /// the lab knows gives the run that was made for it.
     pub fn plan(&self, plan: &Plan) -> Result<RunId> {
         check(plan)?;
-        self.write(|db| {
-            let spec_ids = plan.targets.iter().map(|planned| specs::store(db, &planned.target)).collect::<Result<Vec<_>>>()?;
-            let build_id = db.value(
-                "INSERT INTO builds (digest, exe, kind) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET exe = exe RETURNING id",
-                (plan.build.digest.as_bytes(), &plan.build.exe, sql::word(plan.build.kind)),
-            )?;
-            if let Some(run) = known_run(db, plan, build_id, &spec_ids)? {
-                return Ok(run);
-            }
-            let run = insert_run(self, db, plan, build_id)?;
-            let (mut planned, mut absent) = (Vec::new(), Vec::new());
-            for (target, spec_id) in plan.targets.iter().zip(spec_ids) {
-                insert_target(db, run, target, spec_id, &mut planned, &mut absent)?;
-            }
-            let bench = Bench::new(self, db, run)?;
-            for (case, shard) in planned.iter().zip(shards::split(&bench, &planned)?) {
-                db.run("INSERT INTO verdicts (run_id, case_id, shard) VALUES (?, ?, ?)", (run.0, case.id, shard))?;
-            }
-            for case in &absent {
-                bench.judge_absent(case)?;
-                late::pass_on(&bench, case)?;
-            }
-            if plan.reuse && plan.build.is_reusable() {
-                reuse::take_over(&bench, &planned)?;
-            }
-            Ok(run)
-        })
+        Queue::recover(self)?;
+        let mut queue = Queue::new(self);
+        let (run, planned) = self.write(|db| record(self, db, plan, &mut queue))?;
+        queue.finish()?;
+        if plan.reuse && plan.build.is_reusable() {
+            reuse::take_over(self, run, &planned)?;
+        }
+        Ok(run)
     }
+}
+
+/// Gives the run, and the cases that this has planned for it.
+fn record(
+    lab: &Lab,
+    db: &Connection,
+    plan: &Plan,
+    queue: &mut Queue<'_>,
+) -> Result<(RunId, Vec<CaseRow>)> {
+    let spec_ids = plan.targets.iter().map(|it| specs::store(db, &it.target));
+    let spec_ids = spec_ids.collect::<Result<Vec<_>>>()?;
+    let build_id = db.value(
+        "INSERT INTO builds (digest, exe, kind) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET exe = exe RETURNING id",
+        (plan.build.digest.as_bytes(), &plan.build.exe, sql::word(plan.build.kind)),
+    )?;
+    if let Some(run) = known_run(db, plan, build_id, &spec_ids)? {
+        return Ok((run, Vec::new()));
+    }
+    let run = insert_run(db, plan, build_id)?;
+    if let Some(ancestors) = &plan.revision.ancestors {
+        for continued in commits::store(db, &RunRow::by_id(db, run)?, ancestors)? {
+            let sql = "SELECT case_id FROM verdicts WHERE run_id = ? AND (verdict > 1 OR chain IS NOT NULL)";
+            for case in db.all(sql, [continued.0], |row| row.get(0))? {
+                queue.push(db, case, Scope::Run(continued))?;
+            }
+        }
+    }
+    let (mut planned, mut lacking) = (Vec::new(), Vec::new());
+    for (target, spec_id) in plan.targets.iter().zip(spec_ids) {
+        insert_target(db, run, target, spec_id, &mut planned, &mut lacking)?;
+    }
+    let context = RunContext::new(lab, db, run)?;
+    if let Some(reason) = placement::doubt(db, &lab.caches().ancestry, &context.run, plan)? {
+        db.run("UPDATE runs SET unplaced = ? WHERE id = ?", (reason, run.0))?;
+    }
+    if plan.kind == RunKind::Regular && !context.run.is_baseline {
+        supersede(lab, db, run)?;
+    }
+    for (case, shard) in planned.iter().zip(shards::split(&context, &planned)?) {
+        let sql = "INSERT INTO verdicts (run_id, case_id, shard) VALUES (?, ?, ?)";
+        db.run(sql, (run.0, case.id, shard))?;
+    }
+    for target_id in absent::lacking_targets(db, &context.run)? {
+        lacking.extend(CaseRow::of_target(db, target_id)?);
+    }
+    for case in &lacking {
+        absent::judge(&context, case)?;
+        queue.push_descendants(&context, case.id)?;
+    }
+    Ok((run, planned))
 }
 
 fn check(plan: &Plan) -> Result<()> {
@@ -63,6 +97,7 @@ fn check(plan: &Plan) -> Result<()> {
         &revision.subject,
         &revision.branch,
         &revision.repo_url,
+        &plan.origin.list,
     ];
     let ancestors = revision.ancestors.as_deref().unwrap_or_default();
     for text in texts
@@ -72,7 +107,7 @@ fn check(plan: &Plan) -> Result<()> {
         .chain(ancestors)
     {
         check_length(
-            "a label, series, key, address, branch or commit",
+            "a label, series, list, key, address, branch or commit",
             text,
             LONGEST_NAME,
         )?;
@@ -126,9 +161,26 @@ fn known_run(
     build_id: i64,
     spec_ids: &[i64],
 ) -> Result<Option<RunId>> {
-    let sql = "SELECT id, build_id = ?2 AND shards = ?3 AND series = ?4 FROM runs WHERE key = ?1";
-    let params = (&plan.key, build_id, plan.shards, &plan.series);
-    let Some((run, alike)) = db.first(sql, params, |row| <(u32, bool)>::try_from(row))? else {
+    // A launcher may be the same in every build, so an equal digest is not enough.
+    let sql = "SELECT r.id, CASE WHEN r.build_id != ?2 THEN 'build'
+                                 WHEN c.hash IS NOT ?3 THEN 'commit'
+                                 WHEN r.off_main != ?4 THEN 'branch'
+                                 WHEN c.hash IS NULL AND r.label IS NOT ?5 THEN 'label'
+                                 WHEN r.series != ?6 THEN 'series'
+                                 WHEN r.shards != ?7 THEN 'number of shards' END
+               FROM runs r LEFT JOIN commits c ON c.id = r.commit_id WHERE r.key = ?1";
+    let revision = &plan.revision;
+    let params = (
+        &plan.key,
+        build_id,
+        &revision.commit,
+        revision.off_main,
+        &plan.label,
+        &plan.series,
+        plan.shards,
+    );
+    let known: Option<(u32, Option<String>)> = db.first(sql, params, |row| row.try_into())?;
+    let Some((run, other)) = known else {
         return Ok(None);
     };
     let stored: Vec<i64> = db.all(
@@ -136,16 +188,17 @@ fn known_run(
         [run],
         |row| row.get(0),
     )?;
-    if !alike || stored.iter().collect::<HashSet<_>>() != spec_ids.iter().collect() {
+    let has_other_targets = stored.iter().collect::<HashSet<_>>() != spec_ids.iter().collect();
+    if let Some(other) = other.or(has_other_targets.then(|| "list of targets".into())) {
         return Err(Error::Invalid(format!(
-            "run {run} has the key {:?} too, but another build, series, list of targets or number of shards",
+            "run {run} has the key {:?} too, but another {other}: give each run a key of its own",
             plan.key.as_deref().unwrap_or_default()
         )));
     }
     Ok(Some(RunId(run)))
 }
 
-fn insert_run(lab: &Lab, db: &Connection, plan: &Plan, build_id: i64) -> Result<RunId> {
+fn insert_run(db: &Connection, plan: &Plan, build_id: i64) -> Result<RunId> {
     let revision = &plan.revision;
     let commit_id = revision
         .commit
@@ -153,9 +206,12 @@ fn insert_run(lab: &Lab, db: &Connection, plan: &Plan, build_id: i64) -> Result<
         .map(|hash| sql::intern(db, "commits", "hash", hash))
         .transpose()?;
     let is_regular = plan.kind == RunKind::Regular;
-    if is_regular && revision.off_main {
-        supersede(lab, db, &plan.series, revision.branch.as_deref())?;
-    }
+    let is_release = is_regular && revision.release && revision.branch.is_some();
+    // A target whose folder is missing counts as filtered too, but nobody chose to leave it out.
+    let is_chosen =
+        |it: &PlannedTarget| it.target.data.digest.is_some() || plan.origin.list.is_none();
+    let is_filtered =
+        plan.origin.filtered || plan.targets.iter().any(|it| it.filtered && is_chosen(it));
     let cases: usize = plan
         .targets
         .iter()
@@ -163,8 +219,9 @@ fn insert_run(lab: &Lab, db: &Connection, plan: &Plan, build_id: i64) -> Result<
         .sum();
     let run = db.value(
         "INSERT INTO runs (series, kind, label, build_id, commit_id, subject, branch, off_main, is_baseline, in_inbox,
-                           repo_url, url, key, shards, confirm_attempts, confirm_budget, origin, started, updated)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?18) RETURNING id",
+                           repo_url, url, key, shards, confirm_attempts, confirm_budget, origin, started, updated,
+                           shallow, list, filtered)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?18, ?19, ?20, ?21) RETURNING id",
         rusqlite::params![
             plan.series,
             sql::word(plan.kind),
@@ -174,7 +231,7 @@ fn insert_run(lab: &Lab, db: &Connection, plan: &Plan, build_id: i64) -> Result<
             revision.subject,
             revision.branch,
             revision.off_main,
-            !revision.off_main && matches!(plan.kind, RunKind::Regular | RunKind::Import),
+            is_release || !revision.off_main && matches!(plan.kind, RunKind::Regular | RunKind::Import),
             is_regular,
             revision.repo_url,
             plan.url,
@@ -184,21 +241,27 @@ fn insert_run(lab: &Lab, db: &Connection, plan: &Plan, build_id: i64) -> Result<
             plan.confirm.budget.unwrap_or((cases as u32 / 50).max(20)),
             sql::json(&plan.origin),
             Time::now().0,
+            revision.shallow,
+            plan.origin.list,
+            is_filtered,
         ],
     )?;
-    if let Some(ancestors) = &revision.ancestors {
-        lineage::store(db, RunId(run), revision.commit.as_deref(), ancestors)?;
-    }
     Ok(RunId(run))
 }
 
-/// Takes a branch's earlier runs out of the inbox. Each run of a branch is compared with the main
-/// branch, so the newest says all that there is to say.
-fn supersede(lab: &Lab, db: &Connection, series: &str, branch: Option<&str>) -> Result<()> {
-    let sql = "UPDATE runs SET in_inbox = 0 WHERE off_main AND in_inbox AND series = ? AND branch IS ? RETURNING id";
-    for run in db.all(sql, (series, branch), |row| row.get::<_, u32>(0))? {
+/// Takes out of the inbox the earlier runs of a branch that a new one covers. Each run of a branch
+/// is compared with the main branch, so the newest says all that there is to say of its cases.
+fn supersede(lab: &Lab, db: &Connection, run: RunId) -> Result<()> {
+    let sql = "UPDATE runs AS r SET in_inbox = 0 FROM (SELECT * FROM runs WHERE id = ?1) AS newer
+               WHERE r.id < ?1 AND r.in_inbox AND NOT r.is_baseline AND r.series = newer.series AND r.branch IS newer.branch
+                 AND (NOT newer.filtered AND coalesce(r.list = newer.list, 1) OR NOT EXISTS (
+                     SELECT 1 FROM run_targets had WHERE had.run_id = r.id AND NOT EXISTS (
+                         SELECT 1 FROM run_targets has WHERE (has.run_id, has.target_id) = (?1, had.target_id)
+                         AND (has.spec_id = had.spec_id OR NOT has.filtered AND coalesce(r.list = newer.list, 1)))))
+               RETURNING id";
+    for earlier in db.all(sql, [run.0], |row| row.get::<_, u32>(0))? {
         let sql = "SELECT change_id FROM verdicts WHERE run_id = ? AND change_id IS NOT NULL";
-        changes::refresh_all(lab, db, db.all(sql, [run], |row| row.get(0))?)?;
+        inbox::refresh_all(lab, db, db.all(sql, [earlier], |row| row.get(0))?)?;
     }
     Ok(())
 }

@@ -6,8 +6,8 @@ use framelab_model::{
 use rusqlite::Connection;
 
 use crate::cases::CaseRow;
-use crate::past::VerdictRow;
 use crate::sql::{Columns, Db};
+use crate::verdicts::VerdictRow;
 use crate::{Error, Lab, Result, outputs, reviews, runs};
 
 impl Lab {

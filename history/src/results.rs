@@ -10,14 +10,15 @@ use framelab_model::{
 use rusqlite::Connection;
 
 use crate::cases::CaseRow;
+use crate::context::RunContext;
 use crate::error::check_length;
-use crate::judging::{Bench, Judged};
+use crate::judging::{self, AttemptRow, Inputs, Judged, Queue, Snapshot, identity};
 use crate::outputs::Loader;
-use crate::past::VerdictRow;
 use crate::sql::{self, Columns, Db};
-use crate::{Error, Lab, Result, late, outputs};
+use crate::verdicts::VerdictRow;
+use crate::{Error, Lab, Result, outputs};
 
-const MOST_ATTEMPTS: u32 = 100;
+const MAX_ATTEMPTS: u32 = 100;
 
 /// One attempt at a case, as the lab keeps it.
 #[derive(Debug, Clone)]
@@ -34,26 +35,11 @@ pub struct StoredAttempt {
 
 impl Lab {
     /// Records and judges a result whose blobs the lab has. The first result for an attempt stands,
-    /// unless it only said that the case could not be run.
+    /// unless it only said that the case could not be run. An attempt that the lab did not ask
+    /// for is refused, and so is a new result for a run that was closed.
     pub fn hand_in(&self, result: &CaseResult) -> Result<Receipt> {
         check(result)?;
-        self.write(|db| {
-            let bench = Bench::new(self, db, result.run)?;
-            let case = CaseRow::by_key(db, &result.key)?;
-            bench.spec(&case)?;
-            bench.run.expect_whole()?;
-            expect_uploaded(self, result, result.raw_log.map(Blob::file))?;
-            if is_fresh(&bench, &case, result)? {
-                record(&bench, &case, result)?;
-            } else if let Some(raw_log) = result.raw_log {
-                db.run(
-                    "UPDATE results SET raw_log = ?4 WHERE (run_id, case_id, attempt) = (?1, ?2, ?3) AND raw_log IS NULL
-                     AND output_id = (SELECT id FROM outputs WHERE case_id = ?2 AND digest = ?5)",
-                    (result.run.0, case.id, result.attempt, raw_log.as_bytes(), Digest::of_json(&result.output).as_bytes()),
-                )?;
-            }
-            receipt(db, &case, result)
-        })
+        take_in(self, result, false)
     }
 
     /// Every attempt at a case in a run.
@@ -61,147 +47,285 @@ impl Lab {
         self.read(|db| {
             let case = CaseRow::by_key(db, key)?;
             let mut shown = VerdictRow::get(db, run, case.id)?.and_then(|row| row.output_id);
-            let sql = "SELECT r.attempt, r.output_id, o.packed, r.millis, w.name, r.raw_log
-                       FROM results r JOIN outputs o ON o.id = r.output_id LEFT JOIN worker_names w ON w.id = r.worker_id
+            let sql = "SELECT r.attempt, r.output_id, r.millis, w.name, r.raw_log
+                       FROM results r LEFT JOIN worker_names w ON w.id = r.worker_id
                        WHERE r.run_id = ? AND r.case_id = ? ORDER BY r.attempt";
-            db.all(sql, (run.0, case.id), |row| {
-                let output_id: i64 = row.get(1)?;
+            let rows = db.all(sql, (run.0, case.id), |row| {
+                let millis: u32 = row.get(2)?;
+                Ok((
+                    row.get(0)?,
+                    row.get(1)?,
+                    millis,
+                    row.get(3)?,
+                    row.maybe_digest(4)?,
+                ))
+            })?;
+            let mut loader = Loader::default();
+            let load = |(attempt, output_id, millis, worker, raw_log)| {
                 Ok(StoredAttempt {
-                    attempt: row.get(0)?,
+                    attempt,
                     shown: shown.take_if(|id| *id == output_id).is_some(),
-                    output: Arc::new(row.unpack(2)?),
-                    millis: row.get::<_, u32>(3)?.into(),
-                    worker: row.get(4)?,
-                    raw_log: row.maybe_digest(5)?,
+                    output: loader.load(db, output_id)?,
+                    millis: u64::from(millis),
+                    worker,
+                    raw_log,
                 })
-            })
+            };
+            rows.into_iter().map(load).collect()
         })
     }
+}
+
+/// A result on its way in.
+struct Intake<'a> {
+    lab: &'a Lab,
+    result: &'a CaseResult,
+    output: Arc<Output>,
+    digest: Digest,
+    is_reused: bool,
+}
+
+/// How far one transaction got with it.
+enum Progress {
+    Done(Receipt),
+    /// Its output is stored, and judging that takes files.
+    ToEvaluate(CaseRow, AttemptRow),
+}
+
+/// Records a result, judges it, and judges again what rests on it.
+pub(crate) fn take_in(lab: &Lab, result: &CaseResult, is_reused: bool) -> Result<Receipt> {
+    let intake = Intake {
+        lab,
+        result,
+        output: Arc::new(result.output.clone()),
+        digest: Digest::of_json(&result.output),
+        is_reused,
+    };
+    let (mut queue, mut prepared) = (Queue::new(lab), None);
+    loop {
+        match lab.write(|db| intake.commit(db, prepared.take(), &mut queue))? {
+            Progress::Done(receipt) => return queue.finish().map(|()| receipt),
+            Progress::ToEvaluate(case, attempt) => prepared = intake.evaluate(&case, attempt)?,
+        }
+    }
+}
+
+impl Intake<'_> {
+    fn loader(&self, attempt: AttemptRow) -> Loader {
+        Loader::knowing(attempt.output_id, Arc::clone(&self.output))
+    }
+
+    /// With no lock held.
+    fn evaluate(&self, case: &CaseRow, attempt: AttemptRow) -> Result<Option<(Snapshot, Judged)>> {
+        let (lab, run) = (self.lab, self.result.run);
+        let loaded = lab.read(|db| {
+            let context = RunContext::new(lab, db, run)?;
+            let load = |snapshot| {
+                let inputs = Inputs::load(&context, case, &snapshot, &mut self.loader(attempt))?;
+                Ok((snapshot, inputs))
+            };
+            Snapshot::take(&context, case, Some(attempt))?
+                .map(load)
+                .transpose()
+        })?;
+        let Some((snapshot, inputs)) = loaded else {
+            return Ok(None);
+        };
+        let mut judged = inputs.evaluate(lab);
+        lab.read(|db| identity::find_released(lab, db, (run, case), &inputs, &mut judged))?;
+        Ok(Some((snapshot, judged)))
+    }
+
+    fn commit(
+        &self,
+        db: &Connection,
+        prepared: Option<(Snapshot, Judged)>,
+        queue: &mut Queue<'_>,
+    ) -> Result<Progress> {
+        let result = self.result;
+        let context = RunContext::new(self.lab, db, result.run)?;
+        let case = CaseRow::by_key(db, &result.key)?;
+        context.spec(&case)?;
+        context.run.expect_whole()?;
+        self.expect_uploaded(result.raw_log.map(Blob::file))?;
+        if !self.is_wanted(db, &case)? {
+            self.add_raw_log(db, &case)?;
+            return receipt(db, &case, result).map(Progress::Done);
+        }
+        // An output that is stored already keeps its blobs from `gc`.
+        let admit = || self.expect_uploaded(self.output.blobs());
+        let attempt = AttemptRow {
+            output_id: outputs::store(db, case.id, result.run, (&self.output, self.digest), admit)?,
+            under_load: result.under_load,
+            is_reused: self.is_reused,
+        };
+        let further = self.output.outcome.ran().then_some(attempt);
+        let judged = match (Snapshot::take(&context, &case, further)?, prepared) {
+            (None, _) => None,
+            (Some(now), Some((then, judged))) if now == then => Some(judged),
+            // Nearly every result is of these kinds, which are quick to judge.
+            (Some(now), _)
+                if now.is_repeat() || now.is_first() && self.output.outcome == Outcome::Ok =>
+            {
+                let inputs = Inputs::load(&context, &case, &now, &mut self.loader(attempt))?;
+                Some(inputs.evaluate(self.lab))
+            }
+            (Some(_), _) => return Ok(Progress::ToEvaluate(case, attempt)),
+        };
+        let again = match &judged {
+            Some(judged) if !self.is_reused => grant_attempt(&context, judged)?,
+            _ => None,
+        };
+        self.record(db, &case, attempt, again)?;
+        if let Some(judged) = &judged {
+            judging::store(&context, &case, judged, false)?;
+            queue.push_descendants(&context, case.id)?;
+        } else {
+            let sql =
+                "UPDATE verdicts SET outcome = ?, output_id = ? WHERE (run_id, case_id) = (?, ?)";
+            db.run(
+                sql,
+                (
+                    self.output.outcome.code(),
+                    attempt.output_id,
+                    result.run.0,
+                    case.id,
+                ),
+            )?;
+        }
+        receipt(db, &case, result).map(Progress::Done)
+    }
+
+    /// Whether the result tells the lab something that it does not know. It is refused if the lab
+    /// did not ask.
+    fn is_wanted(&self, db: &Connection, case: &CaseRow) -> Result<bool> {
+        let CaseResult { run, attempt, .. } = *self.result;
+        let sql = "SELECT r.attempt, r.again != 0 FROM results r
+                   CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (r.run_id, r.case_id)
+                   WHERE r.run_id = ? AND r.case_id = ? AND v.verdict != 1 ORDER BY r.attempt DESC";
+        let last = db.first(sql, (run.0, case.id), |row| row.try_into())?;
+        let (made, wants_another): (u32, bool) = last.unwrap_or((0, true));
+        if attempt <= made || made > 0 && !self.output.outcome.ran() {
+            return Ok(false);
+        }
+        let sql = "SELECT EXISTS (SELECT 1 FROM fleet_runs WHERE run_id = ? AND closed)";
+        if attempt != made + 1 || !wants_another {
+            Err(refusal(
+                self.result,
+                &format!("the lab did not ask for attempt {attempt}"),
+            ))
+        } else if db.value(sql, [run.0])? {
+            Err(refusal(self.result, &format!("run {run} was closed")))
+        } else {
+            Ok(true)
+        }
+    }
+
+    /// For use within the transaction, so that `gc` cannot take a blob between the check and the row.
+    fn expect_uploaded(&self, blobs: impl IntoIterator<Item = Blob>) -> Result<()> {
+        match blobs
+            .into_iter()
+            .find(|&blob| !self.lab.blobs().contains(blob))
+        {
+            Some(blob) => Err(Error::Invalid(format!(
+                "the result for {} needs the {blob}, which was not uploaded",
+                self.result.key
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn add_raw_log(&self, db: &Connection, case: &CaseRow) -> Result<()> {
+        let CaseResult { run, attempt, .. } = *self.result;
+        if let Some(raw_log) = self.result.raw_log {
+            db.run(
+                "UPDATE results SET raw_log = ?4 WHERE (run_id, case_id, attempt) = (?1, ?2, ?3) AND raw_log IS NULL
+                 AND output_id = (SELECT id FROM outputs WHERE case_id = ?2 AND digest = ?5)",
+                (run.0, case.id, attempt, raw_log.as_bytes(), self.digest.as_bytes()),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// It replaces a result that only said that the case could not be run.
+    fn record(
+        &self,
+        db: &Connection,
+        case: &CaseRow,
+        attempt: AttemptRow,
+        again: Option<Again>,
+    ) -> Result<()> {
+        let result = self.result;
+        if result.attempt == 1 {
+            let sql = "DELETE FROM results WHERE (run_id, case_id) = (?, ?)";
+            db.run(sql, (result.run.0, case.id))?;
+        }
+        let worker =
+            (!self.is_reused).then(|| sql::intern(db, "worker_names", "name", &result.worker));
+        db.run(
+            "INSERT INTO results (run_id, case_id, attempt, output_id, millis, worker_id, under_load, again, raw_log)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                result.run.0,
+                case.id,
+                result.attempt,
+                attempt.output_id,
+                u32::try_from(result.millis).unwrap_or(u32::MAX),
+                worker.transpose()?,
+                result.under_load,
+                AGAIN.iter().position(|&it| it == again).unwrap_or(0) as i64,
+                result.raw_log.as_ref().map(Digest::as_bytes),
+            ),
+        )?;
+        let sql = "UPDATE runs SET updated = ?2 WHERE id = ?1 AND updated != ?2";
+        db.run(sql, (result.run.0, Time::now().0)).map(drop)
+    }
+}
+
+/// What a receipt asked for is stored as its place here.
+const AGAIN: [Option<Again>; 3] = [None, Some(Again::Confirm), Some(Again::Alone)];
+
+fn refusal(result: &CaseResult, reason: &str) -> Error {
+    Error::Invalid(format!(
+        "the result for {} is refused: {reason}",
+        result.key
+    ))
 }
 
 fn check(result: &CaseResult) -> Result<()> {
     check_length("a worker's name", &result.worker, 255)?;
     let output = &result.output;
     let mut names = HashSet::new();
-    let fault = if !(1..=MOST_ATTEMPTS).contains(&result.attempt) {
-        format!("attempts count from 1 to {MOST_ATTEMPTS}")
+    let can_be_complete = matches!(
+        output.outcome,
+        Outcome::Ok | Outcome::Failed | Outcome::Unknown
+    );
+    let fault = if !(1..=MAX_ATTEMPTS).contains(&result.attempt) {
+        format!("attempts count from 1 to {MAX_ATTEMPTS}")
     } else if let Some(frame) = output
         .frames
         .iter()
         .find(|frame| !names.insert(&frame.name))
     {
         format!("two frames are named {:?}", frame.name)
-    } else if output.complete
-        && !matches!(
-            output.outcome,
-            Outcome::Ok | Outcome::Failed | Outcome::Unknown
-        )
-    {
+    } else if output.complete && !can_be_complete {
         format!("a play that is {} is not complete", output.outcome)
     } else {
         return Ok(());
     };
-    Err(Error::Invalid(format!(
-        "the result for {} is refused: {fault}",
-        result.key
-    )))
-}
-
-/// For use within the transaction, so that `gc` cannot take a blob between the check and the row.
-fn expect_uploaded(
-    lab: &Lab,
-    result: &CaseResult,
-    blobs: impl IntoIterator<Item = Blob>,
-) -> Result<()> {
-    match blobs.into_iter().find(|&blob| !lab.blobs().contains(blob)) {
-        Some(blob) => Err(Error::Invalid(format!(
-            "the result for {} needs the {blob}, which was not uploaded",
-            result.key
-        ))),
-        None => Ok(()),
-    }
-}
-
-/// Whether a result tells the lab something that it does not know.
-fn is_fresh(bench: &Bench<'_>, case: &CaseRow, result: &CaseResult) -> Result<bool> {
-    let key = (bench.run.id.0, case.id);
-    if !VerdictRow::get(bench.db, bench.run.id, case.id)?.is_some_and(|row| row.outcome.ran()) {
-        bench
-            .db
-            .run("DELETE FROM results WHERE (run_id, case_id) = (?, ?)", key)?;
-        return Ok(true);
-    }
-    let sql = "SELECT EXISTS (SELECT 1 FROM results WHERE (run_id, case_id, attempt) = (?, ?, ?))";
-    Ok(result.output.outcome.ran()
-        && !bench
-            .db
-            .value::<bool>(sql, (key.0, key.1, result.attempt))?)
-}
-
-fn record(bench: &Bench<'_>, case: &CaseRow, result: &CaseResult) -> Result<()> {
-    let (db, run) = (bench.db, bench.run.id);
-    // An output that is stored already keeps its blobs from `gc`.
-    let admit = || expect_uploaded(bench.lab, result, result.output.blobs());
-    let output_id = outputs::store(db, case.id, run, &result.output, admit)?;
-    db.run(
-        "INSERT INTO results (run_id, case_id, attempt, output_id, millis, worker_id, under_load, raw_log) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            run.0,
-            case.id,
-            result.attempt,
-            output_id,
-            u32::try_from(result.millis).unwrap_or(u32::MAX),
-            sql::intern(db, "worker_names", "name", &result.worker)?,
-            result.under_load,
-            result.raw_log.as_ref().map(Digest::as_bytes),
-        ),
-    )?;
-    db.run(
-        "UPDATE runs SET updated = ?2 WHERE id = ?1 AND updated != ?2",
-        (run.0, Time::now().0),
-    )?;
-    let mut loader = Loader::knowing(output_id, result.output.clone());
-    let Some(judged) = bench.judge_with(&mut loader, case)? else {
-        let sql = "UPDATE verdicts SET outcome = ?, output_id = ? WHERE (run_id, case_id) = (?, ?)";
-        return db
-            .run(
-                sql,
-                (result.output.outcome.code(), output_id, run.0, case.id),
-            )
-            .map(drop);
-    };
-    if let Some(again) = grant_attempt(bench, &judged)? {
-        let sql = "UPDATE results SET again = ? WHERE (run_id, case_id, attempt) = (?, ?, ?)";
-        db.run(
-            sql,
-            (
-                if again == Again::Alone { 2 } else { 1 },
-                run.0,
-                case.id,
-                result.attempt,
-            ),
-        )?;
-    }
-    late::pass_on(bench, case)
+    Err(refusal(result, &fault))
 }
 
 /// Asks for a further attempt where one is called for and the run's budget has one left.
-fn grant_attempt(bench: &Bench<'_>, judged: &Judged) -> Result<Option<Again>> {
-    let before = judged
-        .baseline
-        .as_ref()
-        .map(|baseline| baseline.nearest.variants[0].outcome);
-    let Some(again) = attempts::again(
-        &judged.attempts,
-        judged.verdict,
-        before,
-        bench.run.confirm_attempts,
-    ) else {
+fn grant_attempt(context: &RunContext<'_>, judged: &Judged) -> Result<Option<Again>> {
+    let before = judged.baseline.map(|(_, outcome)| outcome);
+    let most = context.run.confirm_attempts;
+    let Some(again) = attempts::again(&judged.attempts, judged.verdict, before, most) else {
         return Ok(None);
     };
     let sql =
         "UPDATE runs SET confirm_budget = confirm_budget - 1 WHERE id = ? AND confirm_budget > 0";
-    Ok((bench.db.run(sql, [bench.run.id.0])? == 1).then_some(again))
+    Ok((context.db.run(sql, [context.run.id.0])? == 1).then_some(again))
 }
 
 /// Made from what is stored, so that a result which is sent twice gets the same answer.
@@ -215,11 +339,10 @@ fn receipt(db: &Connection, case: &CaseRow, result: &CaseResult) -> Result<Recei
         Ok(Receipt {
             verdict: row.verdict(0)?,
             wants_raw_log: row.get(1)?,
-            again: match row.get::<_, u8>(2)? {
-                0 => None,
-                1 => Some(Again::Confirm),
-                _ => Some(Again::Alone),
-            },
+            again: AGAIN
+                .get(usize::from(row.get::<_, u8>(2)?))
+                .copied()
+                .flatten(),
         })
     })?;
     Ok(receipt.unwrap_or(Receipt {

@@ -1,11 +1,13 @@
 //! People's decisions on changes. They are only ever appended.
 
-use framelab_model::{Decision, Digest, Review, Time};
+use framelab_model::{Decision, Digest, Review, RunId, Time};
 use rusqlite::Connection;
 
+use crate::context::RunContext;
 use crate::error::check_length;
+use crate::judging::Queue;
 use crate::sql::{Columns, Db};
-use crate::{Error, Lab, Result, changes};
+use crate::{Error, Lab, Result, inbox};
 
 pub(crate) const LONGEST_NOTE: usize = 10_000;
 pub(crate) const LONGEST_REVIEWER: usize = 255;
@@ -20,6 +22,7 @@ impl Lab {
                 "a review needs the name of who made it".into(),
             ));
         }
+        let mut queue = Queue::new(self);
         self.write_durably(|db| {
             let now = Time::now();
             for id in ids {
@@ -34,16 +37,39 @@ impl Lab {
                 // An approval can be what makes an earlier, rejected change count as recovered.
                 let sql = "UPDATE changes SET recovered = 0 WHERE case_id = ? AND decision = 'rejected' RETURNING id";
                 let rejected: Vec<i64> = db.all(sql, [case_id], |row| row.get(0))?;
-                changes::refresh_all(self, db, rejected.into_iter().chain([change]))?;
+                inbox::refresh_all(self, db, rejected.into_iter().chain([change]))?;
+                for run in runs_whose_descendants_depend(self, db, change)? {
+                    queue.push_descendants(&RunContext::new(self, db, run)?, case_id)?;
+                }
             }
             Ok(())
-        })
+        })?;
+        queue.finish()
     }
 
     /// Every review of a change, oldest first.
     pub fn reviews(&self, change: Digest) -> Result<Vec<Review>> {
         self.read(|db| all_of(db, change))
     }
+}
+
+/// The first runs to make a change whose review is part of later baselines: a flake, whose variants
+/// it admits or bars, or a time-out that got less far than earlier ones, which it replaces.
+fn runs_whose_descendants_depend(lab: &Lab, db: &Connection, change: i64) -> Result<Vec<RunId>> {
+    let sql = "SELECT v.run_id FROM verdicts v CROSS JOIN runs r ON r.id = v.run_id
+               WHERE v.change_id = ? AND r.is_baseline AND (v.verdict = 4 OR v.outcome = 3 AND EXISTS (
+                   SELECT 1 FROM json_each(v.chain) link
+                   CROSS JOIN verdicts b ON (b.run_id, b.case_id) = (link.value, v.case_id)
+                   CROSS JOIN outputs o ON o.id = b.output_id WHERE NOT o.complete))
+               ORDER BY v.run_id";
+    let mut first = Vec::new();
+    for run in db.all(sql, [change], |row| row.get(0).map(RunId))? {
+        let ancestors = RunContext::new(lab, db, run)?.ancestors;
+        if !first.iter().any(|earlier| ancestors.contains(earlier)) {
+            first.push(run);
+        }
+    }
+    Ok(first)
 }
 
 fn all_of(db: &Connection, change: Digest) -> Result<Vec<Review>> {

@@ -3,6 +3,7 @@
 use framelab_model::{Build, Counts, Decision, Origin, RunId, RunSummary, Time, Verdict};
 use rusqlite::Connection;
 
+use crate::ancestry::placement;
 use crate::sql::{Columns, Db};
 use crate::{Error, Lab, Result};
 
@@ -17,11 +18,23 @@ pub(crate) struct RunRow {
     pub shards: u32,
     pub confirm_attempts: u32,
     pub is_trimmed: bool,
+    pub off_main: bool,
+    /// The release branch whose baselines it is among.
+    pub release: Option<String>,
+    pub is_shallow: bool,
+    /// It has neither a commit nor a repository, so only its build tells that it is a retry.
+    pub is_known_by_build: bool,
+    pub list: Option<String>,
+    pub is_filtered: bool,
 }
 
 impl RunRow {
     pub fn by_id(db: &Connection, id: RunId) -> Result<Self> {
-        let sql = "SELECT series, build_id, commit_id, is_baseline, shards, confirm_attempts, trimmed > 0 FROM runs WHERE id = ?";
+        let sql = "SELECT series, build_id, commit_id, is_baseline, shards, confirm_attempts, trimmed > 0,
+                          off_main, iif(off_main AND is_baseline, branch, NULL), shallow,
+                          commit_id IS NULL AND kind = 'regular' AND NOT EXISTS (SELECT 1 FROM run_ancestors WHERE run_id = ?1),
+                          list, filtered
+                   FROM runs WHERE id = ?1";
         let read = |row: &rusqlite::Row<'_>| {
             Ok(Self {
                 id,
@@ -32,6 +45,12 @@ impl RunRow {
                 shards: row.get(4)?,
                 confirm_attempts: row.get(5)?,
                 is_trimmed: row.get(6)?,
+                off_main: row.get(7)?,
+                release: row.get(8)?,
+                is_shallow: row.get(9)?,
+                is_known_by_build: row.get(10)?,
+                list: row.get(11)?,
+                is_filtered: row.get(12)?,
             })
         };
         db.first(sql, [id.0], read)?.ok_or_else(|| no_such_run(id))
@@ -91,11 +110,12 @@ pub(crate) fn summary(db: &Connection, run: RunId) -> Result<RunSummary> {
 }
 
 fn counts(db: &Connection, run: RunId) -> Result<Counts> {
-    let trimmed = db.first("SELECT trimmed FROM runs WHERE id = ?", [run.0], |row| {
-        row.get::<_, u32>(0)
-    })?;
+    let sql = "SELECT trimmed, filtered, unplaced FROM runs WHERE id = ?";
+    let found = db.first(sql, [run.0], |row| row.try_into())?;
+    let (trimmed, filtered, unplaced): (u32, bool, Option<String>) = found.unwrap_or_default();
     let mut counts = Counts {
-        trimmed: trimmed.unwrap_or(0).into(),
+        trimmed: trimmed.into(),
+        filtered,
         ..Counts::default()
     };
     let sql =
@@ -109,6 +129,11 @@ fn counts(db: &Connection, run: RunId) -> Result<Counts> {
         );
         Ok(())
     })?;
+    if let Some(reason) = unplaced.filter(|_| counts.of(Verdict::New) > 0)
+        && !placement::is_settled(db, &RunRow::by_id(db, run)?)?
+    {
+        counts.set_unplaced(reason);
+    }
     if counts
         .verdicts
         .keys()
@@ -142,12 +167,14 @@ impl Lab {
     }
 
     /// The run that a person means: by its number, `latest`, its label, or the start of its commit.
-    /// Of several with one label or commit it is the newest.
+    /// Of several with one label or commit it is the newest that ran all of its list, if any did.
     pub fn find_run(&self, text: &str) -> Result<RunId> {
         self.read(|db| {
             let newest = |condition: &str| {
                 let sql = format!(
-                    "SELECT max(r.id) FROM runs r LEFT JOIN commits c ON c.id = r.commit_id
+                    "SELECT coalesce(max(r.id) FILTER (WHERE NOT r.filtered AND ?1 != 'latest'),
+                                     max(r.id) FILTER (WHERE r.kind = 'regular' AND ?1 != 'latest'), max(r.id))
+                     FROM runs r LEFT JOIN commits c ON c.id = r.commit_id
                      WHERE {condition} GROUP BY iif(r.label = ?1, 0, c.id) ORDER BY 1 DESC"
                 );
                 db.all(&sql, [text], |row| row.get(0).map(RunId))
@@ -183,7 +210,7 @@ impl Lab {
         self.read(|db| {
             Ok(self
                 .caches()
-                .lineages
+                .ancestry
                 .ancestors(db, &RunRow::by_id(db, run)?)?
                 .to_vec())
         })

@@ -3,25 +3,33 @@
 use std::path::Path;
 
 use rusqlite::{Connection, ErrorCode};
-use rusqlite_migration::{M, Migrations};
+use rusqlite_migration::{HookError, M, Migrations};
 
-use crate::{Error, Result};
-
-/// A released step is never edited: a change of format is a new step at the end.
-const STEPS: &[M<'static>] = &[
-    M::up(concat!(
-        "PRAGMA application_id = 1179402562;\n",
-        include_str!("../migrations/1-runs.sql")
-    )),
-    M::up(include_str!("../migrations/2-dashboard.sql")),
-    M::up(include_str!("../migrations/3-catalogue.sql")),
-    M::up(include_str!("../migrations/4-fleet.sql")),
-    M::up(include_str!("../migrations/5-import.sql")),
-    M::up(include_str!("../migrations/6-diagnose.sql")),
-];
+use crate::{Error, Result, outputs};
 
 /// The format that this version writes.
-pub const FORMAT_VERSION: usize = STEPS.len();
+pub const FORMAT_VERSION: usize = 7;
+
+/// A released step is never edited: a change of format is a new step at the end.
+fn steps() -> [M<'static>; FORMAT_VERSION] {
+    [
+        M::up(concat!(
+            "PRAGMA application_id = 1179402562;\n",
+            include_str!("../migrations/1-runs.sql")
+        )),
+        M::up(include_str!("../migrations/2-dashboard.sql")),
+        M::up(include_str!("../migrations/3-catalogue.sql")),
+        M::up(include_str!("../migrations/4-fleet.sql")),
+        M::up(include_str!("../migrations/5-import.sql")),
+        M::up(include_str!("../migrations/6-diagnose.sql")),
+        M::up_with_hook(include_str!("../migrations/7-recordings.sql"), |db| {
+            outputs::split_all(db).map_err(|error| match error {
+                Error::Sql(error) => HookError::RusqliteError(error),
+                other => HookError::Hook(other.in_full()),
+            })
+        }),
+    ]
+}
 
 /// "FLAB", which the first step sets.
 const APPLICATION_ID: i64 = 1_179_402_562;
@@ -44,7 +52,7 @@ pub(crate) fn migrate(db: &mut Connection, dir: &Path, file: &Path) -> Result<()
         Ok((APPLICATION_ID, ..) | (0, 0, 0)) => {
             // Set before the first table, so that `gc` can give space back without a second copy.
             db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")?;
-            Ok(Migrations::from_slice(STEPS).to_latest(db)?)
+            Ok(Migrations::from_slice(&steps()).to_latest(db)?)
         }
         Err(error) if error.sqlite_error_code() != Some(ErrorCode::NotADatabase) => {
             Err(error.into())

@@ -3,27 +3,26 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use framelab_model::{Assignment, RunId, Shard, Target, Verdict};
+use framelab_model::{Assignment, CompactShard, Digest, Frame, RunId, Shard, Target, Verdict};
 
 use crate::cases::{CASE_COLUMNS, CaseRow};
-use crate::judging::Bench;
-use crate::outputs::Loader;
-use crate::sql::Db;
-use crate::{Error, Lab, Result, runs};
+use crate::context::RunContext;
+use crate::sql::{Columns, Db};
+use crate::{Error, Lab, Result, outputs, past, runs, tracks};
 
 /// So many ancestors, and so many of the lab's newest runs, are asked how long a case takes.
 const TIMED_RUNS: usize = 8;
 const UNKNOWN_MILLIS: u64 = 1000;
 
 /// How long each case took when it was last run.
-fn durations(bench: &Bench<'_>, cases: &[CaseRow]) -> Result<Vec<Option<u64>>> {
+fn durations(context: &RunContext<'_>, cases: &[CaseRow]) -> Result<Vec<Option<u64>>> {
     let sql = "SELECT id FROM runs WHERE id != ? AND kind != 'import' ORDER BY id DESC LIMIT ?";
-    let newest = bench
+    let newest = context
         .db
-        .all(sql, (bench.run.id.0, TIMED_RUNS as u32), |row| {
+        .all(sql, (context.run.id.0, TIMED_RUNS as u32), |row| {
             row.get(0).map(RunId)
         })?;
-    let sources: Vec<&RunId> = bench
+    let sources: Vec<&RunId> = context
         .ancestors
         .iter()
         .take(TIMED_RUNS)
@@ -32,7 +31,7 @@ fn durations(bench: &Bench<'_>, cases: &[CaseRow]) -> Result<Vec<Option<u64>>> {
     let of = |case: &CaseRow| {
         let sql = "SELECT millis FROM results WHERE run_id = ? AND case_id = ? AND millis > 0";
         let mut found = sources.iter().filter_map(|run| {
-            bench
+            context
                 .db
                 .first(sql, (run.0, case.id), |row| row.get::<_, u32>(0))
                 .transpose()
@@ -43,11 +42,11 @@ fn durations(bench: &Bench<'_>, cases: &[CaseRow]) -> Result<Vec<Option<u64>>> {
 }
 
 /// The shard of each case, from 1.
-pub(crate) fn split(bench: &Bench<'_>, cases: &[CaseRow]) -> Result<Vec<u32>> {
-    if bench.run.shards == 1 {
+pub(crate) fn split(context: &RunContext<'_>, cases: &[CaseRow]) -> Result<Vec<u32>> {
+    if context.run.shards == 1 {
         return Ok(vec![1; cases.len()]);
     }
-    Ok(balance(&durations(bench, cases)?, bench.run.shards))
+    Ok(balance(&durations(context, cases)?, context.run.shards))
 }
 
 /// Gives each case, longest first, to the shard that has least to do.
@@ -79,36 +78,76 @@ impl Lab {
     /// The cases that no engine has run yet, with their baselines as they stand now: those of one
     /// shard, or of the whole run.
     pub fn shard(&self, run: RunId, number: Option<u32>) -> Result<Shard> {
-        self.read(|db| {
-            let bench = Bench::new(self, db, run)?;
-            if let Some(number) = number.filter(|number| !(1..=bench.run.shards).contains(number)) {
-                return Err(Error::NotFound(format!("run {run} has shards 1 to {}, and no shard {number}", bench.run.shards)));
-            }
-            let sql = format!(
-                "SELECT {CASE_COLUMNS} FROM verdicts v JOIN cases c ON c.id = v.case_id JOIN targets t ON t.id = c.target_id
-                 WHERE v.run_id = ?1 AND v.verdict = ?2 AND (?3 IS NULL OR v.shard = ?3)"
-            );
-            let open = db.all(&sql, (run.0, Verdict::NotRun.code(), number), CaseRow::read)?;
-            let mut targets: BTreeMap<i64, Target> = BTreeMap::new();
-            let mut cases = Vec::with_capacity(open.len());
-            for (case, millis) in open.iter().zip(durations(&bench, &open)?) {
-                let spec = bench.spec(case)?;
-                let target = targets.entry(case.target_id).or_insert_with(|| Target { cases: Vec::new(), ..spec.target.clone() });
-                target.cases.extend(spec.case(&case.key.case).cloned());
-                let baseline = bench.baseline(&mut Loader::default(), case)?;
-                let played = baseline.as_ref().map(|baseline| baseline.frames_output());
-                cases.push(Assignment {
-                    key: case.key.clone(),
-                    threshold: bench.threshold(case)?,
-                    frames: played.map(|output| output.frames.clone()).unwrap_or_default(),
-                    traces: played.map(|output| output.traces.clone()).unwrap_or_default(),
-                    millis,
-                });
-            }
-            cases.sort_by_key(|case| Reverse(case.millis.unwrap_or(u64::MAX)));
-            Ok(Shard { run, build: runs::summary(db, run)?.build, targets: targets.into_values().collect(), cases })
-        })
+        self.read(|db| Ok(hand_out(&RunContext::new(self, db, run)?, number, false)?.shard))
     }
+
+    /// As [`Lab::shard`], with one digest in place of each baseline's frames.
+    pub fn compact_shard(&self, run: RunId, number: Option<u32>) -> Result<CompactShard> {
+        self.read(|db| hand_out(&RunContext::new(self, db, run)?, number, true))
+    }
+
+    /// The frames for which a digest in a run's [`CompactShard`] stands.
+    pub fn pictures(&self, run: RunId, track: Digest) -> Result<Vec<Frame>> {
+        self.read(|db| tracks::of_run(db, run, track))
+    }
+}
+
+fn hand_out(
+    context: &RunContext<'_>,
+    number: Option<u32>,
+    is_compact: bool,
+) -> Result<CompactShard> {
+    let (db, run, shards) = (context.db, context.run.id, context.run.shards);
+    if let Some(number) = number.filter(|number| !(1..=shards).contains(number)) {
+        return Err(Error::NotFound(format!(
+            "run {run} has shards 1 to {shards}, and no shard {number}"
+        )));
+    }
+    let sql = format!(
+        "SELECT {CASE_COLUMNS} FROM verdicts v JOIN cases c ON c.id = v.case_id JOIN targets t ON t.id = c.target_id
+         WHERE v.run_id = ?1 AND v.verdict = ?2 AND (?3 IS NULL OR v.shard = ?3)"
+    );
+    let open = db.all(&sql, (run.0, Verdict::NotRun.code(), number), CaseRow::read)?;
+    let mut targets: BTreeMap<i64, Target> = BTreeMap::new();
+    let mut cases = Vec::with_capacity(open.len());
+    for (case, millis) in open.iter().zip(durations(context, &open)?) {
+        let spec = context.spec(case)?;
+        let target = targets.entry(case.target_id).or_insert_with(|| Target {
+            cases: Vec::new(),
+            ..spec.target.clone()
+        });
+        target.cases.extend(spec.case(&case.key.case).cloned());
+        let mut assignment = Assignment {
+            key: case.key.clone(),
+            threshold: context.threshold(case)?,
+            frames: Vec::new(),
+            traces: Vec::new(),
+            millis,
+        };
+        let mut digest = None;
+        if let Some(id) = past::output_for_worker(context, case.id)? {
+            let (baseline, track) = outputs::without_frames(db, id)?;
+            assignment.traces = baseline.traces;
+            match track {
+                Some(track) if is_compact => {
+                    let sql = "SELECT digest FROM tracks WHERE id = ?";
+                    digest = db.first(sql, [track], |row| row.digest(0))?;
+                }
+                Some(track) => assignment.frames = tracks::load(db, track)?,
+                None => {}
+            }
+        }
+        cases.push((assignment, digest));
+    }
+    cases.sort_by_key(|(case, _)| Reverse(case.millis.unwrap_or(u64::MAX)));
+    let (cases, tracks) = cases.into_iter().unzip();
+    let shard = Shard {
+        run,
+        build: runs::summary(db, run)?.build,
+        targets: targets.into_values().collect(),
+        cases,
+    };
+    Ok(CompactShard::new(shard, tracks))
 }
 
 #[cfg(test)]

@@ -1,17 +1,14 @@
 //! Targets as each run had them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use framelab_model::{Case, Digest, Note, RunId, Target};
 use rusqlite::Connection;
 
-use crate::lab::lock;
+use crate::cache::Cache;
 use crate::sql::{self, Columns, Db};
 use crate::{Error, Lab, Result};
-
-/// The cache is emptied when the targets in it have more cases than this.
-const MOST_CACHED_CASES: usize = 60_000;
 
 /// A stored target, ready to be asked about its cases.
 #[derive(Debug)]
@@ -40,11 +37,11 @@ impl Spec {
 }
 
 #[derive(Default)]
-pub(crate) struct Specs(Mutex<HashMap<i64, Arc<Spec>>>);
+pub(crate) struct Specs(Cache<i64, Arc<Spec>, 400>);
 
 impl Specs {
     pub fn clear(&self) {
-        lock(&self.0).clear();
+        self.0.clear();
     }
 
     /// A target as a run had it, if it had it.
@@ -56,8 +53,8 @@ impl Specs {
     }
 
     pub fn by_id(&self, db: &Connection, id: i64) -> Result<Arc<Spec>> {
-        if let Some(spec) = lock(&self.0).get(&id) {
-            return Ok(Arc::clone(spec));
+        if let Some(spec) = self.0.get(&id) {
+            return Ok(spec);
         }
         let target: Target = db
             .first("SELECT packed FROM specs WHERE id = ?", [id], |row| {
@@ -74,28 +71,14 @@ impl Specs {
                 .collect(),
             target,
         });
-        let mut cached = lock(&self.0);
-        if cached
-            .values()
-            .map(|spec| spec.positions.len() + 1)
-            .sum::<usize>()
-            > MOST_CACHED_CASES
-        {
-            cached.clear();
-        }
-        cached.insert(id, Arc::clone(&spec));
+        self.0.put(id, Arc::clone(&spec));
         Ok(spec)
     }
 }
 
 /// Stores a target once, and gives its id in `specs`.
 pub(crate) fn store(db: &Connection, target: &Target) -> Result<i64> {
-    sql::store_packed(db, "specs", target)
-}
-
-/// Whether a run had all of a target's cases.
-pub(crate) fn ran_unfiltered(db: &Connection, run: RunId, target_id: i64) -> Result<bool> {
-    db.value("SELECT EXISTS (SELECT 1 FROM run_targets WHERE run_id = ? AND target_id = ? AND NOT filtered)", (run.0, target_id))
+    sql::Json::of(target).store(db, "specs")
 }
 
 impl Lab {

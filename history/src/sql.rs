@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, Read};
 
 use framelab_model::{Digest, Outcome, RunId, Verdict};
-use rusqlite::types::Type;
+use rusqlite::types::{Type, ValueRef};
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -80,6 +80,9 @@ pub(crate) trait Columns {
     fn outcome(&self, index: usize) -> rusqlite::Result<Outcome>;
     /// An enum that was stored with [`word`].
     fn word<T: DeserializeOwned>(&self, index: usize) -> rusqlite::Result<T>;
+    /// A value that was stored with [`json`].
+    fn json<T: DeserializeOwned>(&self, index: usize) -> rusqlite::Result<T>;
+    fn maybe_json<T: DeserializeOwned>(&self, index: usize) -> rusqlite::Result<Option<T>>;
     /// A value that was stored with [`pack`].
     fn unpack<T: DeserializeOwned>(&self, index: usize) -> rusqlite::Result<T>;
 }
@@ -110,6 +113,16 @@ impl Columns for Row<'_> {
     fn word<T: DeserializeOwned>(&self, index: usize) -> rusqlite::Result<T> {
         serde_json::from_value(self.get::<_, String>(index)?.into())
             .map_err(|error| unreadable(index, error))
+    }
+
+    fn json<T: DeserializeOwned>(&self, index: usize) -> rusqlite::Result<T> {
+        serde_json::from_str(&self.get::<_, String>(index)?)
+            .map_err(|error| unreadable(index, error))
+    }
+
+    fn maybe_json<T: DeserializeOwned>(&self, index: usize) -> rusqlite::Result<Option<T>> {
+        let is_null = self.get_ref(index)? == ValueRef::Null;
+        (!is_null).then(|| self.json(index)).transpose()
     }
 
     fn unpack<T: DeserializeOwned>(&self, index: usize) -> rusqlite::Result<T> {
@@ -155,27 +168,28 @@ pub(crate) fn pack(json: &str) -> Vec<u8> {
     zstd::bulk::compress(json.as_bytes(), 1).expect("compressing in memory cannot fail")
 }
 
-/// Stores a value once in a table of `id`, `digest` and `packed`, and gives its id.
-pub(crate) fn store_packed(
-    db: &Connection,
-    table: &'static str,
-    value: &impl Serialize,
-) -> Result<i64> {
-    let json = json(value);
-    let digest = Digest::of(&json);
-    let known = db.first(
-        &format!("SELECT id FROM {table} WHERE digest = ?"),
-        [digest.as_bytes()],
-        |row| row.get(0),
-    )?;
-    if let Some(id) = known {
-        return Ok(id);
+/// A value that is ready for a table of `id`, `digest` and `packed`.
+pub(crate) struct Json {
+    text: String,
+    pub digest: Digest,
+}
+
+impl Json {
+    pub fn of(value: &impl Serialize) -> Self {
+        let text = json(value);
+        let digest = Digest::of(&text);
+        Self { text, digest }
     }
-    db.run(
-        &format!("INSERT INTO {table} (digest, packed) VALUES (?, ?)"),
-        (digest.as_bytes(), pack(&json)),
-    )?;
-    Ok(db.last_insert_rowid())
+
+    /// Stores it once, and gives its id.
+    pub fn store(&self, db: &Connection, table: &'static str) -> Result<i64> {
+        let sql = format!("SELECT id FROM {table} WHERE digest = ?");
+        if let Some(id) = db.first(&sql, [self.digest.as_bytes()], |row| row.get(0))? {
+            return Ok(id);
+        }
+        let sql = format!("INSERT INTO {table} (digest, packed) VALUES (?, ?) RETURNING id");
+        db.value(&sql, (self.digest.as_bytes(), pack(&self.text)))
+    }
 }
 
 /// The id of a name in a table of `id` and one unique text column, which is added if it is new.

@@ -10,7 +10,11 @@ pub mod log;
 pub mod noise;
 pub mod outcome;
 pub mod rank;
+mod reach;
 pub mod replay;
+mod table;
+#[cfg(test)]
+mod testing;
 pub mod threshold;
 pub mod trace;
 pub mod transition;

@@ -9,7 +9,7 @@ const LARGEST_PART: u64 = 4;
 
 /// How one attempt differs from another on the same build.
 pub fn between(one: &Output, other: &Output, rules: Rules<'_>) -> Comparison {
-    verdict::compare(one, one, other, rules).comparison
+    verdict::between(one, other, rules).comparison
 }
 
 /// The box round all that differs. None unless pixels are all that differs.

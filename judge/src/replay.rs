@@ -2,6 +2,10 @@
 
 use framelab_model::LineDifference;
 
+/// The line with which a worker ends the replayed lines of a play that it stopped as planned, if
+/// the engine then stayed silent. Such a track is whole, so a line that it lacks is lost.
+pub const SILENT_AT_STOP: &str = "framelab: nothing more was printed";
+
 /// The first line at which two texts differ. A side that is not whole was cut short, so lines
 /// that only the other side has are no difference.
 pub fn first_difference(

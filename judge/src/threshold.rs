@@ -24,6 +24,11 @@ pub fn is_no_stricter(now: &Threshold, before: &Threshold) -> bool {
     now.tolerance >= before.tolerance && allows_as_many && before.masks.iter().all(still_masked)
 }
 
+/// Whether pictures that pass under it are equal outside its masks.
+pub fn is_exact(threshold: &Threshold) -> bool {
+    threshold.tolerance == 0 && threshold.allowance == Allowance::Pixels(0)
+}
+
 #[cfg(test)]
 mod tests {
     use framelab_model::Rect;

@@ -1,13 +1,15 @@
 //! What a review belongs to: a case's step from one output to another, whatever the commit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use framelab_model::{CaseKey, ChangeKind, Digest, Output};
 
 use crate::attempts::{Attempt, Judgement};
+use crate::errors;
+use crate::verdict::Compared;
 
-/// A digest of all in an output that a verdict looks at and that the machine's speed does not
-/// decide. It is stored, and reviews hang on it, so its recipe may never change.
+/// A digest of an output, less the tracks whose length the machine's speed decides. It is stored,
+/// and reviews hang on it, so its recipe may never change.
 pub fn signature(output: &Output) -> Digest {
     let errors: BTreeSet<&String> = output.errors.iter().collect();
     let frames: Vec<_> = output
@@ -42,16 +44,10 @@ pub struct Transition {
 }
 
 impl Transition {
-    /// The step that a judged case made.
+    /// The step that a judged case made, known by its first differences alone.
+    #[deprecated(note = "two plays that differ further on share it: use `Assessment::step`")]
     pub fn of(judgement: &Judgement<'_>, attempts: &[Attempt]) -> Self {
-        let variants: BTreeSet<Digest> = judgement
-            .variants
-            .iter()
-            .map(|&index| signature(&attempts[index].output))
-            .collect();
         let (finding, shown) = (&judgement.finding, &attempts[judgement.shown].output);
-        // The signature of a play that was cut short leaves out how far it got. So that approving
-        // one difference in such a play approves no other, the difference itself is taken in.
         let difference = shown.ended.is_cut().then(|| {
             let comparison = &finding.comparison;
             let paired = comparison
@@ -61,17 +57,23 @@ impl Transition {
             let frames: Vec<_> = paired.map(|change| (&change.frame, change.new)).collect();
             (frames, &comparison.replay, &comparison.trace_changes)
         });
+        let variants = judgement.variants.iter().map(|&at| &*attempts[at].output);
+        Self::between(finding.against, variants, difference)
+    }
+
+    fn between<'a>(
+        against: Option<(&Output, &Output)>,
+        variants: impl Iterator<Item = &'a Output>,
+        detail: impl serde::Serialize,
+    ) -> Self {
+        let variants: BTreeSet<Digest> = variants.map(signature).collect();
         Self {
-            old: finding.against.map(|(nearest, _)| signature(nearest)),
-            new: if variants.len() == 1 {
-                signature(shown)
-            } else {
-                Digest::of_json(&variants)
+            old: against.map(|(nearest, _)| signature(nearest)),
+            new: match variants.first() {
+                Some(&only) if variants.len() == 1 => only,
+                _ => Digest::of_json(&variants),
             },
-            rest: Digest::of_json(&(
-                finding.against.map(|(_, played)| signature(played)),
-                difference,
-            )),
+            rest: Digest::of_json(&(against.map(|(_, played)| signature(played)), detail)),
         }
     }
 
@@ -97,5 +99,107 @@ impl Transition {
             self.rest,
             round,
         ))
+    }
+}
+
+/// A transition that takes in all that was compared, so that an approval covers nothing else.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Step {
+    pub transition: Transition,
+    /// Whether the signatures alone would not tell it from other steps. A lab of format 6 has
+    /// such a step under another id.
+    pub has_detail: bool,
+}
+
+impl Step {
+    /// The step to some variants, each with its comparison. The one that is shown comes first.
+    pub(crate) fn of(variants: &[(&Output, &Compared<'_>)]) -> Self {
+        let details = variants
+            .iter()
+            .filter_map(|(output, it)| detail(output, it));
+        let details: BTreeSet<Digest> = details.collect();
+        let has_detail = !details.is_empty();
+        let outputs = variants.iter().map(|(output, _)| *output);
+        let against = variants[0].1.finding.against;
+        Self {
+            transition: Transition::between(against, outputs, has_detail.then_some(details)),
+            has_detail,
+        }
+    }
+
+    /// The step of a case that has left its list.
+    pub fn removal(old: &Output) -> Self {
+        Self {
+            transition: Transition::removal(old),
+            has_detail: false,
+        }
+    }
+}
+
+/// What was compared and is not in the signature: every difference in a play that the lab ended,
+/// or how often each error came.
+fn detail(output: &Output, compared: &Compared<'_>) -> Option<Digest> {
+    if output.ended.is_cut() {
+        return Some(Digest::of_json(&(signature(output), &compared.fingerprint)));
+    }
+    let counts = BTreeMap::from_iter(errors::tally(output));
+    let is_ambiguous = counts.len() > 1 && counts.len() < output.errors.len();
+    is_ambiguous.then(|| Digest::of_json(&(signature(output), counts)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::attempts::assess;
+    use crate::baseline::Baseline;
+    use crate::testing::Shelf;
+
+    fn step(old: &str, attempts: &[&str]) -> Step {
+        let shelf = Shelf::default();
+        let baseline = Baseline::only(shelf.past(1, old));
+        let attempts = shelf.attempts(attempts);
+        let found = assess(&attempts, Some(&baseline.chain()), &[], shelf.rules());
+        found.step.unwrap()
+    }
+
+    #[test]
+    fn plays_that_differ_after_their_first_difference_make_other_steps() {
+        for (old, one, other) in [
+            ("ok ab wx", "ok xb yx", "ok xb yz"),
+            ("stopped ab wx", "stopped ab yx", "stopped ab yz"),
+            ("stopped ab wx.", "stopped ab yx.", "stopped ab y."),
+            ("hang ab wx", "hang ab yx", "hang ab yz"),
+            ("hang abc", "hang xbc", "hang xby"),
+            ("hang abc", "hang xbc", "hang x.c"),
+            ("hang a w 111", "hang a w 221", "hang a w 223"),
+            ("ok abcdefgh", "hang abcdefg", "hang a"),
+            ("ok a", "failed a !A !A !B", "failed a !A !B !B"),
+        ] {
+            assert_ne!(step(old, &[one]), step(old, &[other]), "{one}, {other}");
+        }
+    }
+
+    #[test]
+    fn how_far_a_cut_play_happened_to_get_is_no_part_of_its_step() {
+        let old = "hang abcd wxyz";
+        assert_eq!(step(old, &["hang xbc yx"]), step(old, &["hang xbcde yxy"]));
+    }
+
+    #[test]
+    fn every_variant_of_a_flake_is_part_of_its_step_in_any_order() {
+        let flake = |attempts| step("ok ab", attempts);
+        assert_eq!(flake(&["ok xb", "ok ab"]), flake(&["ok ab", "ok xb"]));
+        assert_ne!(flake(&["crash", "flood x"]), flake(&["crash", "flood y"]));
+    }
+
+    #[test]
+    fn a_step_without_detail_has_the_id_that_format_6_gave_it() {
+        let found = step("ok ab wx", &["crash x w !A"]);
+        let id = found
+            .transition
+            .id("default", &CaseKey::new("game", "intro"), 1);
+        assert!(!found.has_detail);
+        assert_eq!(id.short(), "bbb986cfed40");
     }
 }

@@ -6,6 +6,7 @@ mod change;
 mod digest;
 mod link;
 mod output;
+mod recording;
 mod report;
 mod review;
 mod run;
@@ -22,9 +23,11 @@ pub use change::{
 };
 pub use digest::{BadDigest, Digest};
 pub use link::{
-    Again, Assignment, Blob, BlobKind, CaseResult, LabLink, LinkError, Receipt, Reply, Shard,
+    Again, Assignment, Blob, BlobKind, CaseResult, CompactShard, LabLink, LinkError, Receipt,
+    Reply, Shard,
 };
 pub use output::{Ending, Frame, Mismatch, Output, ReferenceCheck, TestTotals, Trace};
+pub use recording::{Extent, Recording};
 pub use report::{CaseReport, Counts, Note, RunReport, RunSummary, Status};
 pub use review::{Decision, Review};
 pub use run::{Confirm, Origin, Plan, PlannedTarget, Revision, RunId, RunKind};

@@ -1,5 +1,6 @@
 //! All that a worker may ask of the lab. A laptop and a fleet differ only in what implements it.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::pin::Pin;
 
@@ -16,6 +17,18 @@ pub trait LabLink: Send + Sync {
     /// The cases that still lack a result: those of one shard, counted from 1, or of the whole run.
     fn shard(&self, run: RunId, number: Option<u32>) -> Reply<'_, Shard>;
 
+    /// As [`LabLink::shard`], with a digest in place of each baseline's frames where the lab can
+    /// give them by [`LabLink::pictures`].
+    fn compact_shard(&self, run: RunId, number: Option<u32>) -> Reply<'_, CompactShard> {
+        Box::pin(async move { self.shard(run, number).await.map(CompactShard::from) })
+    }
+
+    /// The picture track that a [`CompactShard`] of the run names.
+    fn pictures(&self, run: RunId, track: Digest) -> Reply<'_, Vec<Frame>> {
+        let message = format!("run {run} has no baseline with the track {track}");
+        Box::pin(async move { Err(LinkError::NotFound(message)) })
+    }
+
     /// Writes a blob to a file. What it wrote has been checked against the digest.
     fn fetch<'a>(&'a self, blob: Blob, to: &'a Path) -> Reply<'a, ()>;
 
@@ -26,7 +39,8 @@ pub trait LabLink: Send + Sync {
     fn upload<'a>(&'a self, blob: Blob, from: &'a Path) -> Reply<'a, ()>;
 
     /// Records and judges a result whose blobs the lab has. The first result for an attempt
-    /// stands, so it is safe to send twice; a second sending may add the raw log.
+    /// stands, so it is safe to send twice; a second sending may add the raw log. An attempt after
+    /// the first is taken only if a [`Receipt`] asked for it.
     fn hand_in<'a>(&'a self, result: &'a CaseResult) -> Reply<'a, Receipt>;
 }
 
@@ -99,6 +113,55 @@ pub struct Shard {
     pub targets: Vec<Target>,
     /// The longest first.
     pub cases: Vec<Assignment>,
+}
+
+/// A shard whose size does not depend on how long its baselines are.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct CompactShard {
+    #[serde(flatten)]
+    pub shard: Shard,
+    /// For each case in turn, the track that stands for its baseline's frames; none where the
+    /// case lists them itself.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tracks: Vec<Option<Digest>>,
+}
+
+impl CompactShard {
+    pub fn new(shard: Shard, tracks: Vec<Option<Digest>>) -> Self {
+        Self { shard, tracks }
+    }
+
+    /// Each case with its track.
+    pub fn cases(&self) -> impl Iterator<Item = (&Assignment, Option<Digest>)> {
+        let tracks = self.tracks.iter().copied().chain(std::iter::repeat(None));
+        self.shard.cases.iter().zip(tracks)
+    }
+
+    /// The part of it that belongs to the targets which `keep` accepts.
+    pub fn part(&self, keep: impl Fn(&Target) -> bool) -> Self {
+        let targets = self.shard.targets.iter().filter(|target| keep(target));
+        let targets: Vec<Target> = targets.cloned().collect();
+        let ids: HashSet<&str> = targets.iter().map(|target| &*target.id).collect();
+        let (cases, tracks) = self
+            .cases()
+            .filter(|(case, _)| ids.contains(&*case.key.target))
+            .map(|(case, track)| (case.clone(), track))
+            .unzip();
+        let shard = Shard {
+            run: self.shard.run,
+            build: self.shard.build.clone(),
+            targets,
+            cases,
+        };
+        Self { shard, tracks }
+    }
+}
+
+impl From<Shard> for CompactShard {
+    fn from(shard: Shard) -> Self {
+        Self::new(shard, Vec::new())
+    }
 }
 
 /// A case to run, with its baseline.

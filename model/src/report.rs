@@ -30,8 +30,15 @@ pub struct Counts {
     pub planned: u64,
     /// Planned cases that no engine has run.
     pub missing: u64,
-    /// Cases that look quiet, but whose judgement would need pixels that were dropped.
+    /// Cases that look quiet, but whose judgement would need pixels that were dropped, or a
+    /// baseline that was not found.
     pub in_doubt: u64,
+    /// Why the run has no baseline, although the lab has earlier runs of its series.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unplaced: Option<String>,
+    /// Whether a filter left out some of the list, so that the run does not speak for its commit.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub filtered: bool,
     /// Cases without news whose results `gc` has dropped. They are counted, and not listed.
     pub trimmed: u64,
     /// Only verdicts that occur.
@@ -69,6 +76,12 @@ impl Counts {
         if in_doubt {
             self.in_doubt += cases;
         }
+    }
+
+    /// Puts the new cases in doubt, in a run that has no baseline for this reason.
+    pub fn set_unplaced(&mut self, reason: String) {
+        self.in_doubt += self.of(Verdict::New);
+        self.unplaced = Some(reason);
     }
 
     pub fn add_news(&mut self, decision: Decision, cases: u64) {

@@ -69,7 +69,8 @@ pub struct Revision {
     pub repo_url: Option<String>,
 }
 
-/// Where a run on one machine found its files, so that it can be resumed or reproduced.
+/// Where a run's build and targets came from. The paths are those of a run on one machine, by
+/// which it can be resumed or reproduced.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct Origin {
@@ -77,6 +78,13 @@ pub struct Origin {
     pub engine: Option<String>,
     pub targets: Option<String>,
     pub repo: Option<String>,
+    /// A name for the list of targets that is the same in every run of it. A target that leaves
+    /// its list is `removed`; without a name, nobody can tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub list: Option<String>,
+    /// Whether a filter left out targets or cases of the list.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub filtered: bool,
 }
 
 /// How often news is run again to see whether it holds.

@@ -80,13 +80,13 @@ words! {
 words! {
     /// How a case compares with its baseline, in the order in which people want to hear of it.
     Verdict {
-        /// A worse outcome, or a new error line.
+        /// A worse outcome, another way of failing, or a new error line.
         Broken = 2 "broken",
         /// Frames, replayed output or traces differ.
         Changed = 3 "changed",
         /// Attempts on one build disagree.
         Flaky = 4 "flaky",
-        /// It has left a target that ran unfiltered.
+        /// It, or its target, has left a list that ran unfiltered.
         Removed = 5 "removed",
         NotRun = 1 "not_run",
         /// It has no baseline.

@@ -8,7 +8,7 @@ use framelab_model::{CaseKey, CaseReport, Counts, Decision, Outcome, RunId, Verd
 use super::{CaseFilter, Neighbours, Paged, Window, holds};
 use crate::cases::{CASE_COLUMNS, CaseRow};
 use crate::compare::compare_case;
-use crate::judging::Bench;
+use crate::context::RunContext;
 use crate::runs::RunRow;
 use crate::sql::{Columns, Db};
 use crate::{Lab, Result};
@@ -143,9 +143,9 @@ impl Lab {
                 return Ok(None);
             }
             self.read(|db| {
-                let bench = Bench::new(self, db, new)?;
+                let context = RunContext::new(self, db, new)?;
                 for case in batch {
-                    let Some(report) = compare_case(&bench, old, case)? else {
+                    let Some(report) = compare_case(&context, old, case)? else {
                         continue;
                     };
                     let decision = report.decision();

@@ -9,11 +9,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::cases::CaseRow;
-use crate::judging::Bench;
+use crate::context::RunContext;
 use crate::outputs::Loader;
-use crate::past::VerdictRow;
 use crate::runs::RunRow;
 use crate::sql::{Columns, Db};
+use crate::verdicts::VerdictRow;
 use crate::{Lab, Result};
 
 /// A rate is taken over at most so many runs.
@@ -116,8 +116,8 @@ impl Lab {
             [first, others @ ..]
                 if !others.is_empty() && !before.is_some_and(|id| outputs.contains(&id)) =>
             {
-                let bench = Bench::new(self, db, run)?;
-                let (spec, threshold) = (bench.spec(case)?, bench.threshold(case)?);
+                let context = RunContext::new(self, db, run)?;
+                let (spec, threshold) = (context.spec(case)?, context.threshold(case)?);
                 let rules = Rules {
                     threshold: &threshold,
                     traces: &spec.target.traces,

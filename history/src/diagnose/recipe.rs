@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::cases::CaseRow;
-use crate::judging::Bench;
-use crate::past::VerdictRow;
+use crate::context::RunContext;
+use crate::verdicts::VerdictRow;
 use crate::{Lab, Result, outputs, runs};
 
 /// One case as a run had it.
@@ -24,8 +24,8 @@ pub struct Recipe {
 impl Lab {
     pub fn recipe(&self, run: RunId, key: &CaseKey) -> Result<Recipe> {
         self.read(|db| {
-            let (bench, case) = (Bench::new(self, db, run)?, CaseRow::by_key(db, key)?);
-            let spec = bench.spec(&case)?;
+            let (context, case) = (RunContext::new(self, db, run)?, CaseRow::by_key(db, key)?);
+            let spec = context.spec(&case)?;
             let row = VerdictRow::get(db, run, case.id)?.filter(|row| row.outcome.ran());
             let output = row
                 .and_then(|row| row.output_id)
@@ -37,7 +37,7 @@ impl Lab {
                     cases: Vec::from_iter(spec.case(&key.case).cloned()),
                     ..spec.target.clone()
                 },
-                threshold: bench.threshold(&case)?,
+                threshold: context.threshold(&case)?,
                 output: output.map(std::sync::Arc::unwrap_or_clone),
             })
         })

@@ -4,8 +4,8 @@ use framelab_model::{Build, CaseKey, Commit, RunId, Suspects, Verdict};
 use rusqlite::Connection;
 
 use crate::cases::CaseRow;
-use crate::past::VerdictRow;
 use crate::sql::{self, Columns, Db};
+use crate::verdicts::VerdictRow;
 use crate::{Lab, Result};
 
 /// An answer is offered to so many of a case's latest changes.

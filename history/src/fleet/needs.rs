@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use framelab_model::{Blob, DataHome, Digest, RunId, Target, Tree};
 
 use crate::cases::CaseRow;
-use crate::judging::Bench;
-use crate::outputs::Loader;
-use crate::{Error, Lab, Result};
+use crate::context::RunContext;
+use crate::{Error, Lab, Result, outputs, past};
 
 impl Lab {
     /// Every blob that a worker could need for a run: the build, the data that the lab hands
@@ -22,10 +21,10 @@ impl Lab {
             needs.extend(self.stored_tree(tree).iter().flat_map(files));
         }
         self.read(|db| {
-            let bench = Bench::new(self, db, run)?;
+            let context = RunContext::new(self, db, run)?;
             for case in CaseRow::of_run(db, run)? {
-                if let Some(baseline) = bench.baseline(&mut Loader::default(), &case)? {
-                    let output = baseline.frames_output();
+                if let Some(id) = past::output_for_worker(&context, case.id)? {
+                    let output = outputs::load(db, id)?;
                     needs.extend(output.frames.iter().map(|it| Blob::picture(it.kept)));
                     needs.extend(output.traces.iter().map(|it| Blob::file(it.kept)));
                 }

@@ -11,7 +11,8 @@ use crate::{Lab, Result, runs};
 pub struct Watched {
     pub summary: RunSummary,
     pub ended: bool,
-    /// A later run of the fleet has the same commit and series.
+    /// Another run of the fleet speaks for its commit and series: a later one, but never a
+    /// filtered one in place of one that ran all of its list.
     pub superseded: bool,
     /// What [`Lab::record_notice`] was last given.
     pub said: Option<String>,
@@ -27,9 +28,9 @@ impl Lab {
     /// The newest regular runs of the fleet since a channel was opened, oldest first.
     pub fn watched_runs(&self, channel: &str, most: u32) -> Result<Vec<Watched>> {
         let sql = "SELECT r.id, (SELECT said FROM notices WHERE run_id = r.id AND channel = ?1),
-                          EXISTS (SELECT 1 FROM runs later JOIN fleet_runs ON run_id = later.id
-                                  WHERE later.commit_id = r.commit_id AND later.id > r.id
-                                    AND later.series = r.series AND later.kind = r.kind)
+                          EXISTS (SELECT 1 FROM runs other JOIN fleet_runs ON run_id = other.id
+                                  WHERE other.commit_id = r.commit_id AND (NOT other.filtered, other.id) > (NOT r.filtered, r.id)
+                                    AND other.series = r.series AND other.kind = r.kind)
                    FROM fleet_runs f CROSS JOIN runs r ON r.id = f.run_id
                    WHERE f.run_id > (SELECT after_run FROM notice_channels WHERE name = ?1) AND r.kind = 'regular'
                    ORDER BY f.run_id DESC LIMIT ?2";

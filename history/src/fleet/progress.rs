@@ -55,14 +55,12 @@ pub(super) fn has_ended(db: &Connection, summary: &RunSummary) -> Result<bool> {
 
 impl Lab {
     /// As [`Lab::plan`], for a run that other machines will work on and people will be told of.
+    /// Planning a closed run again opens it for the cases that it lacks.
     pub fn plan_for_fleet(&self, plan: &Plan) -> Result<RunId> {
         let run = self.plan(plan)?;
-        self.write(|db| {
-            db.run(
-                "INSERT OR IGNORE INTO fleet_runs (run_id) VALUES (?)",
-                [run.0],
-            )
-        })?;
+        let sql = "INSERT OR IGNORE INTO fleet_runs (run_id) VALUES (?)";
+        self.write(|db| db.run(sql, [run.0]))?;
+        self.reopen_run(run)?;
         Ok(run)
     }
 
@@ -73,13 +71,32 @@ impl Lab {
             .ok_or_else(|| Error::NotFound(format!("the lab has no run with the key {key:?}")))
     }
 
-    /// Says that nothing more is on its way for a run. Results are still taken.
+    /// Says that nothing more is on its way for a run. It then takes no new result.
     pub fn close_run(&self, run: RunId) -> Result<()> {
         self.write(|db| {
             RunRow::by_id(db, run)?;
             db.run("UPDATE fleet_runs SET closed = 1 WHERE run_id = ?", [run.0])
                 .map(drop)
         })
+    }
+
+    /// Lets a run that lacks results take them again, however long ago it was closed.
+    pub fn reopen_run(&self, run: RunId) -> Result<()> {
+        self.write(|db| {
+            if !runs::summary(db, run)?.complete {
+                db.run("UPDATE fleet_runs SET closed = 0 WHERE run_id = ?", [run.0])?;
+                db.run(
+                    "UPDATE runs SET updated = ? WHERE id = ?",
+                    (Time::now().0, run.0),
+                )?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn is_closed(&self, run: RunId) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM fleet_runs WHERE run_id = ? AND closed)";
+        self.read(|db| db.value(sql, [run.0]))
     }
 
     pub fn progress(&self, run: RunId) -> Result<RunProgress> {

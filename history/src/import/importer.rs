@@ -14,8 +14,9 @@ use super::pictures::{self, Written};
 use super::supersede::supersede;
 use super::tree::{BuildFolder, Finding, FindingKind, Screenshots, TargetFolder};
 use crate::cases::{self, CaseRow};
-use crate::past::VerdictRow;
+use crate::judging::Queue;
 use crate::sql::{Columns, Db};
+use crate::verdicts::VerdictRow;
 use crate::{Error, Lab, Result, outputs};
 
 /// What an import did.
@@ -115,7 +116,9 @@ impl Lab {
                 ))?;
             }
         }
-        self.write(|db| record(self, db, run, number, parts))?;
+        let mut queue = Queue::new(self);
+        self.write(|db| record(self, db, (run, number), parts, &mut queue))?;
+        queue.finish()?;
         for part in parts.iter_mut() {
             part.target.last_run = Some(run);
         }
@@ -306,13 +309,19 @@ fn result(run: RunId, key: CaseKey, pictures: &BTreeMap<u32, Digest>) -> CaseRes
 }
 
 /// Marks a run's builds as imported, and dates the run by their folders.
-fn record(lab: &Lab, db: &Connection, run: RunId, number: u32, parts: &[Part]) -> Result<()> {
+fn record(
+    lab: &Lab,
+    db: &Connection,
+    (run, number): (RunId, u32),
+    parts: &[Part],
+    queue: &mut Queue<'_>,
+) -> Result<()> {
     for part in parts {
         let target_id = cases::target_id(db, part.target.name)?;
         let sql =
             "SELECT run_id FROM imported_builds WHERE (target_id, number) = (?, ?) AND run_id != ?";
         if let Some(earlier) = db.first(sql, (target_id, number, run.0), |row| row.get(0))? {
-            supersede(lab, db, target_id, RunId(earlier), run)?;
+            supersede(lab, db, target_id, RunId(earlier), run, queue)?;
         }
         db.run(
             "INSERT OR REPLACE INTO imported_builds VALUES (?, ?, ?, ?)",

@@ -8,9 +8,9 @@ use rusqlite::Connection;
 
 use super::FrameName;
 use crate::cases::{self, CaseRow};
-use crate::judging::Bench;
-use crate::past::VerdictRow;
+use crate::context::RunContext;
 use crate::sql::{Columns, Db};
+use crate::verdicts::VerdictRow;
 use crate::{Error, Lab, Result, compare, outputs, reports};
 
 /// A build as ImageDiff's addresses name it.
@@ -155,7 +155,7 @@ impl Lab {
         {
             Some(reports::case_report(db, new, case)?)
         } else {
-            compare::compare_case(&Bench::new(self, db, new)?, old, case)?
+            compare::compare_case(&RunContext::new(self, db, new)?, old, case)?
         };
         Ok(report.is_none_or(|report| !report.comparison.frame_changes.is_empty()))
     }

@@ -4,9 +4,9 @@ use framelab_model::RunId;
 use rusqlite::Connection;
 
 use crate::cases::CaseRow;
-use crate::judging::Bench;
+use crate::judging::{Queue, Scope};
 use crate::sql::Db;
-use crate::{Lab, Result, changes};
+use crate::{Lab, Result, inbox};
 
 /// Takes a target out of the run that had the unfinished build, so that the finished one is
 /// compared with the build before and not with itself. No other run rests on what is taken out.
@@ -16,6 +16,7 @@ pub(super) fn supersede(
     target_id: i64,
     earlier: RunId,
     run: RunId,
+    queue: &mut Queue<'_>,
 ) -> Result<()> {
     const OF_TARGET: &str = "case_id IN (SELECT id FROM cases WHERE target_id = ?2)";
     let part = (earlier.0, target_id);
@@ -34,12 +35,11 @@ pub(super) fn supersede(
         db.run(&sql, (earlier.0, target_id, run.0))?;
     }
     db.run("DELETE FROM runs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM run_targets WHERE run_id = ?1)", [earlier.0])?;
-    let bench = Bench::new(lab, db, run)?;
     for case in CaseRow::of_run(db, run)?
         .iter()
         .filter(|case| case.target_id == target_id)
     {
-        bench.judge(case)?;
+        queue.push(db, case.id, Scope::Run(run))?;
     }
-    changes::refresh_all(lab, db, changed.into_iter().flatten())
+    inbox::refresh_all(lab, db, changed.into_iter().flatten())
 }

@@ -30,6 +30,11 @@ const RULES: &[(&str, &str)] = &[
         "SELECT count(*) FROM verdicts WHERE comparison_id IS NOT NULL AND comparison_id NOT IN (SELECT id FROM comparisons)
          OR change_id IS NOT NULL AND change_id NOT IN (SELECT id FROM changes) OR verdict IN (2, 3, 5) AND change_id IS NULL",
     ),
+    (
+        "picture tracks that lack a chunk",
+        "SELECT count(*) FROM tracks t
+         WHERE (SELECT count(*) FROM track_chunks WHERE track_id = t.id) != (length + 255) / 256",
+    ),
     ("targets of runs without their settings", "SELECT count(*) FROM run_targets WHERE spec_id NOT IN (SELECT id FROM specs)"),
     (
         "runs whose counts are not those of their cases",

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::Metadata;
 
-use framelab_model::{Blob, BlobKind, Digest, Output, Target, Tree};
+use framelab_model::{Blob, BlobKind, Digest, Frame, Output, Target, Tree};
 use rusqlite::Connection;
 use walkdir::WalkDir;
 
@@ -39,6 +39,11 @@ pub(super) fn of_results(db: &Connection) -> Result<HashSet<Blob>> {
     db.all("SELECT packed FROM outputs", [], |row| {
         row.unpack(0)
             .map(|output: Output| blobs.extend(output.blobs()))
+    })?;
+    db.all("SELECT packed FROM chunks", [], |row| {
+        let frames: Vec<Frame> = row.unpack(0)?;
+        blobs.extend(frames.iter().map(|frame| Blob::picture(frame.kept)));
+        Ok(())
     })?;
     let sql = "SELECT raw_log FROM results WHERE raw_log IS NOT NULL";
     blobs.extend(db.all(sql, [], |row| row.digest(0).map(Blob::file))?);

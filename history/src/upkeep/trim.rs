@@ -1,7 +1,8 @@
 //! Taking from old runs what nobody can need again.
 //!
-//! Every result at which a case became something else on the main branch stays. So a branch from
-//! any old commit still finds, as its baseline, the output that the case had at that commit.
+//! Every result at which a case became something else on the main branch or a release branch stays,
+//! and so does each quiet one that added evidence. So a branch from any old commit
+//! still finds, as its baseline, all that was known of the case at that commit.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,7 +11,7 @@ use rusqlite::Connection;
 
 use crate::runs::RunRow;
 use crate::sql::{self, Db};
-use crate::{Lab, Result, changes};
+use crate::{Lab, Result, inbox};
 
 /// The newest commit of a series is looked for among so many of its newest runs.
 const HEAD_CANDIDATES: u32 = 50;
@@ -46,25 +47,25 @@ pub(super) fn trim(lab: &Lab, runs: &[RunId]) -> Result<()> {
     })
 }
 
-/// Spares what the next run of each series will be compared with.
+/// Spares what the next run of each series and release branch will be compared with.
 fn spare_latest(
     lab: &Lab,
     db: &Connection,
     chosen: &HashSet<u32>,
     spared: &mut Spared,
 ) -> Result<()> {
-    for series in db.all(
-        "SELECT DISTINCT series FROM runs WHERE is_baseline",
-        [],
-        |row| row.get::<_, String>(0),
-    )? {
-        let sql = "SELECT id FROM runs WHERE series = ? AND is_baseline ORDER BY id DESC LIMIT ?";
+    let sql = "SELECT DISTINCT series, iif(off_main, branch, NULL) FROM runs WHERE is_baseline";
+    let branches: Vec<(String, Option<String>)> = db.all(sql, [], |row| row.try_into())?;
+    for (series, release) in branches {
+        let sql = "SELECT id FROM runs WHERE series = ? AND is_baseline AND iif(off_main, branch, NULL) IS ?
+                   ORDER BY id DESC LIMIT ?";
         let mut lines = Vec::new();
-        for run in db.all(sql, (series, HEAD_CANDIDATES), |row| row.get(0).map(RunId))? {
+        let params = (series, release, HEAD_CANDIDATES);
+        for run in db.all(sql, params, |row| row.get(0).map(RunId))? {
             lines.push((
                 run,
                 lab.caches()
-                    .lineages
+                    .ancestry
                     .ancestors(db, &RunRow::by_id(db, run)?)?,
             ));
         }
@@ -121,7 +122,7 @@ fn spare_baselines(
 
 fn trim_run(lab: &Lab, db: &Connection, run: RunId, spared: Option<&HashSet<i64>>) -> Result<()> {
     let sql = if RunRow::by_id(db, run)?.is_baseline {
-        "SELECT EXISTS (SELECT 1 FROM verdicts WHERE run_id = ? AND verdict > 1)"
+        "SELECT EXISTS (SELECT 1 FROM verdicts WHERE run_id = ? AND (verdict > 1 OR adds_evidence))"
     } else {
         "SELECT EXISTS (SELECT 1 FROM verdicts v JOIN changes c ON c.id = v.change_id WHERE v.run_id = ? AND v.change_id IS NOT NULL
                         AND (c.listed_run = v.run_id OR EXISTS (SELECT 1 FROM reviews WHERE change_id = c.id)))"
@@ -133,14 +134,14 @@ fn trim_run(lab: &Lab, db: &Connection, run: RunId, spared: Option<&HashSet<i64>
             |row| row.get(0),
         )?;
         db.run("DELETE FROM runs WHERE id = ?", [run.0])?;
-        return changes::refresh_all(lab, db, made);
+        return inbox::refresh_all(lab, db, made);
     }
     // The run keeps its counts, and so its status: one that was incomplete must not turn green.
     let sql = "SELECT verdict, outcome, in_doubt, cases FROM run_counts WHERE run_id = ?";
     let counts = db.all(sql, [run.0], |row| <(u8, u8, bool, u32)>::try_from(row))?;
     let spared = sql::json(&spared.into_iter().flatten().collect::<Vec<_>>());
     let dropped = db.run(
-        "DELETE FROM verdicts WHERE run_id = ?1 AND verdict <= 1 AND case_id NOT IN (SELECT value FROM json_each(?2))",
+        "DELETE FROM verdicts WHERE run_id = ?1 AND verdict <= 1 AND NOT adds_evidence AND case_id NOT IN (SELECT value FROM json_each(?2))",
         (run.0, spared),
     )?;
     if dropped == 0 {
@@ -169,6 +170,8 @@ fn trim_run(lab: &Lab, db: &Connection, run: RunId, spared: Option<&HashSet<i64>
 pub(super) fn drop_unused_rows(db: &Connection) -> Result<()> {
     for sql in [
         "DELETE FROM outputs WHERE id NOT IN (SELECT DISTINCT output_id FROM results)",
+        "DELETE FROM tracks WHERE NOT EXISTS (SELECT 1 FROM outputs WHERE pictures = tracks.id)",
+        "DELETE FROM chunks WHERE NOT EXISTS (SELECT 1 FROM track_chunks WHERE chunk_id = chunks.id)",
         "DELETE FROM comparisons WHERE id NOT IN (SELECT comparison_id FROM verdicts WHERE comparison_id IS NOT NULL)",
         "DELETE FROM specs WHERE id NOT IN (SELECT spec_id FROM run_targets)",
     ] {

@@ -1,70 +1,16 @@
-//! Changes, and which of them the inbox lists.
+//! Which changes the inbox lists.
 
-use std::collections::HashSet;
-
-use framelab_judge::transition::{self, Transition};
+use framelab_judge::transition;
 use framelab_model::{Decision, Digest, Outcome, RunId, Verdict};
 use rusqlite::Connection;
 
-use crate::cases::CaseRow;
-use crate::judging::{Bench, Judged};
-use crate::past::VerdictRow;
 use crate::runs::RunRow;
 use crate::sql::{Columns, Db};
-use crate::{Lab, Result, lineage, outputs};
+use crate::verdicts::VerdictRow;
+use crate::{Lab, Result, ancestry, outputs};
 
 /// A rejected flake has recovered once this many runs in a row have not shown it.
 const STEADY_RUNS: u32 = 20;
-
-/// The id of the change that a case makes in a run.
-pub(crate) fn identify(
-    bench: &Bench<'_>,
-    case: &CaseRow,
-    transition: &Transition,
-) -> Result<Digest> {
-    let sql = "SELECT c.id, v.run_id FROM changes c JOIN verdicts v ON v.change_id = c.id WHERE c.case_id = ? AND c.new = ?";
-    let arrivals = bench
-        .db
-        .all(sql, (case.id, transition.new.as_bytes()), |row| {
-            <(i64, u32)>::try_from(row)
-        })?;
-    let on_main = arrivals
-        .into_iter()
-        .filter(|&(_, run)| bench.ancestors.contains(&RunId(run)));
-    let round = on_main
-        .map(|(change, _)| change)
-        .collect::<HashSet<_>>()
-        .len();
-    Ok(transition.id(&bench.run.series, &case.key, round as u64))
-}
-
-/// Stores the change that a judged case makes, if it makes one, and gives its row.
-pub(crate) fn record(bench: &Bench<'_>, case: &CaseRow, judged: &Judged) -> Result<Option<i64>> {
-    let Some(transition) = &judged.transition else {
-        return Ok(None);
-    };
-    // Under a mask, one step can be a fix in one run and a change in another. Only the second
-    // is news, so they may not share a row.
-    let id = identify(bench, case, transition)?;
-    let id = if judged.news {
-        id
-    } else {
-        Digest::of(id.as_bytes())
-    };
-    let sql = "INSERT INTO changes (digest, case_id, verdict, old, new, news, severity, title) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-               ON CONFLICT DO UPDATE SET (verdict, severity, title) = (?3, ?7, ?8) RETURNING id";
-    let params = (
-        id.as_bytes(),
-        case.id,
-        judged.verdict.code(),
-        transition.old.as_ref().map(Digest::as_bytes),
-        transition.new.as_bytes(),
-        judged.news,
-        judged.severity(),
-        judged.title(),
-    );
-    bench.db.value(sql, params).map(Some)
-}
 
 /// The rejected changes of a case that the inbox still lists.
 pub(crate) fn rejected_of(db: &Connection, case_id: i64) -> Result<Vec<i64>> {
@@ -111,9 +57,10 @@ pub(crate) fn refresh_all(
 }
 
 fn refresh(lab: &Lab, db: &Connection, change: &ChangeRow) -> Result<()> {
-    // The first run of the main branch that makes it; failing that, the newest of another branch.
-    let sql = "SELECT r.id, r.in_inbox, r.off_main FROM verdicts v JOIN runs r ON r.id = v.run_id WHERE v.change_id = ?
-               ORDER BY r.in_inbox DESC, r.off_main, iif(r.off_main, -r.id, r.id) LIMIT 1";
+    // The first run of the main branch that makes it; failing that, the first of a release branch,
+    // or the newest of another.
+    let sql = "SELECT r.id, r.in_inbox, NOT r.is_baseline FROM verdicts v JOIN runs r ON r.id = v.run_id WHERE v.change_id = ?
+               ORDER BY r.in_inbox DESC, r.off_main, NOT r.is_baseline, iif(r.is_baseline, r.id, -r.id) LIMIT 1";
     let seen = db.first(sql, [change.id], |row| <(u32, bool, bool)>::try_from(row))?;
     let mut recovered = change.recovered;
     let listed = match (seen, change.decision) {
@@ -135,27 +82,28 @@ fn refresh(lab: &Lab, db: &Connection, change: &ChangeRow) -> Result<()> {
     .map(drop)
 }
 
-/// Whether the main branch has come right since the run that made a rejected change: it is back
+/// Whether a branch has come right since the run that made a rejected change: it is back
 /// at the old output, the failure is fixed, or someone has approved what it became.
 ///
 /// This is asked in every run for every open regression, so it looks only at the case's latest
 /// results and at those that were not `same`.
 fn has_recovered(lab: &Lab, db: &Connection, change: &ChangeRow, since: RunId) -> Result<bool> {
     let since = RunRow::by_id(db, since)?;
-    let follows = |run, earlier| lab.caches().lineages.descends(db, run, earlier);
+    let follows = |run, earlier| lab.caches().ancestry.descends(db, run, earlier);
     let sql = "SELECT v.run_id FROM verdicts v INDEXED BY verdicts_eventful CROSS JOIN runs r ON r.id = v.run_id
                WHERE v.case_id = ?1 AND v.verdict != 0 AND v.verdict != 1 AND v.run_id >= ?2 AND (?4 IS NULL OR v.verdict = ?4)
-               AND r.series = ?3 AND r.is_baseline ORDER BY v.run_id DESC";
+               AND r.series = ?3 AND r.is_baseline AND iif(r.off_main, r.branch, NULL) IS ?5 ORDER BY v.run_id DESC";
     let is_flake = change.verdict == Verdict::Flaky;
-    let first = lineage::first_possible_descendant(db, &since)?;
+    let first = ancestry::first_possible_descendant(db, &since)?;
     let only = is_flake.then_some(Verdict::Flaky.code());
-    let params = (change.case_id, first.0, &since.series, only);
+    let params = (change.case_id, first.0, &since.series, only, &since.release);
     let events = db.all(sql, params, |row| row.get(0).map(RunId))?;
     let latest = |most: u32| {
         let sql = "SELECT r.id FROM runs r INDEXED BY runs_as_baselines
                    CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (r.id, ?1)
-                   WHERE r.id >= ?2 AND r.series = ?3 AND r.is_baseline AND v.verdict != 1 ORDER BY r.id DESC LIMIT ?4";
-        let params = (change.case_id, first.0, &since.series, most);
+                   WHERE r.id >= ?2 AND r.series = ?3 AND r.is_baseline AND iif(r.off_main, r.branch, NULL) IS ?5
+                     AND v.verdict != 1 ORDER BY r.id DESC LIMIT ?4";
+        let params = (change.case_id, first.0, &since.series, most, &since.release);
         db.all(sql, params, |row| row.get(0).map(RunId))
     };
 

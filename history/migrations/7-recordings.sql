@@ -1,0 +1,67 @@
+-- Picture tracks in chunks, what a result passes on to later ones, and judging outside the lock.
+
+-- Frames in a row of a picture track.
+CREATE TABLE chunks (
+    id     INTEGER PRIMARY KEY,
+    digest BLOB NOT NULL UNIQUE,
+    packed BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE tracks (
+    id     INTEGER PRIMARY KEY,
+    -- Of its chunks' digests.
+    digest BLOB NOT NULL UNIQUE,
+    length INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE track_chunks (
+    track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+    place    INTEGER NOT NULL,
+    chunk_id INTEGER NOT NULL REFERENCES chunks,
+    PRIMARY KEY (track_id, place)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX track_chunks_by_chunk ON track_chunks (chunk_id);
+
+-- An output's `packed` holds all but its frames. None where it has no frames.
+ALTER TABLE outputs ADD COLUMN pictures INTEGER REFERENCES tracks;
+CREATE INDEX outputs_by_pictures ON outputs (pictures);
+DROP INDEX outputs_complete;
+
+-- For a result that is not complete: the runs of its baseline's chain, as JSON. The next run's
+-- chain is among these, so nobody searches the history twice. None where that is not known.
+ALTER TABLE verdicts ADD COLUMN chain TEXT;
+-- It may be `same`, but `gc` must keep it: a cut play that got further than those before it, or a
+-- result with stored pictures of its own, which a mask or the threshold lets pass.
+ALTER TABLE verdicts ADD COLUMN adds_evidence INTEGER NOT NULL DEFAULT 0;
+-- Its pictures are not just those of its baseline, so a mask can alter the verdict.
+ALTER TABLE verdicts ADD COLUMN measured INTEGER NOT NULL DEFAULT 0;
+UPDATE verdicts AS v SET measured = 1
+WHERE verdict NOT IN (1, 5) AND (verdict != 0 OR frames_baseline IS NOT NULL OR EXISTS (
+    SELECT 1 FROM results r WHERE (r.run_id, r.case_id) = (v.run_id, v.case_id) AND r.output_id IS NOT
+        (SELECT output_id FROM verdicts WHERE (run_id, case_id) = (v.baseline, v.case_id))));
+CREATE INDEX verdicts_revisable ON verdicts (case_id, run_id)
+    WHERE measured OR change_id IS NOT NULL OR chain IS NOT NULL;
+
+-- How often the run's ancestors had come to `new` before. None for a change of format 6.
+ALTER TABLE changes ADD COLUMN round INTEGER;
+DROP INDEX changes_by_case;
+CREATE INDEX changes_by_case ON changes (case_id, new, round);
+
+-- `is_baseline` holds for a regular run of a release branch too, although that is `off_main`.
+ALTER TABLE runs ADD COLUMN shallow INTEGER NOT NULL DEFAULT 0;
+-- The name of its list of targets, and whether a filter left out some of that.
+ALTER TABLE runs ADD COLUMN list TEXT;
+ALTER TABLE runs ADD COLUMN filtered INTEGER NOT NULL DEFAULT 0;
+UPDATE runs SET filtered = 1
+WHERE NOT trimmed AND EXISTS (SELECT 1 FROM run_targets WHERE run_id = runs.id AND filtered);
+-- Why none of the series' earlier runs was its ancestor when it was planned.
+ALTER TABLE runs ADD COLUMN unplaced TEXT;
+
+-- Verdicts that must be worked out again. A row is written with its cause, and deleted when the
+-- work is done, so that a process which is killed in between leaves no stale verdict for good.
+CREATE TABLE rejudgements (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    case_id INTEGER NOT NULL REFERENCES cases,
+    -- JSON: which of the case's verdicts.
+    scope   TEXT NOT NULL
+) STRICT;

@@ -1,0 +1,70 @@
+//! Runs that the lab can place under none of the runs that it has. All their cases are `new`,
+//! which must not pass for "nothing changed".
+
+use framelab_model::{Plan, RunId, RunKind, Verdict};
+use rusqlite::Connection;
+
+use super::Ancestry;
+use crate::Result;
+use crate::runs::RunRow;
+use crate::sql::Db;
+
+/// Why a run that has just been planned has no ancestor, unless it has one or is the first.
+pub(crate) fn doubt(
+    db: &Connection,
+    ancestry: &Ancestry,
+    run: &RunRow,
+    plan: &Plan,
+) -> Result<Option<String>> {
+    let is_by_order = plan.revision.ancestors.is_none() && !run.off_main;
+    if plan.kind != RunKind::Regular || is_by_order || !ancestry.ancestors(db, run)?.is_empty() {
+        return Ok(None);
+    }
+    // The first run of the main branch may well come after those of other branches.
+    let sql = "SELECT id, is_baseline, commit_id IS NOT NULL FROM runs
+               WHERE series = ?1 AND id < ?2 AND (is_baseline AND (?3 OR NOT off_main) OR ?4 AND kind = 'regular')
+                 AND iif(?5 IS NULL, build_id != ?6, commit_id IS NOT ?5)
+               ORDER BY 2 DESC, 3 DESC, 1 DESC";
+    let params = (
+        &run.series,
+        run.id.0,
+        run.off_main,
+        !run.is_baseline,
+        run.commit_id,
+        run.build_id,
+    );
+    for (other, is_baseline, has_commit) in db.all(sql, params, |row| row.try_into())? {
+        if ancestry.descends(db, RunId(other), run.id)? {
+            continue;
+        }
+        let series = &run.series;
+        let cause = match (is_baseline, has_commit) {
+            (false, _) => {
+                "none is of the main branch: run that first, or name it with --main-branch"
+            }
+            (true, false) => {
+                "they have no commit: run an earlier commit with --repo, or use `compare`"
+            }
+            (true, true) if run.is_shallow => {
+                "none is of a commit that this shallow clone knows: fetch more of its history"
+            }
+            (true, true) => "none is of an ancestor of this commit: run one, or use `compare`",
+        };
+        return Ok(Some(format!(
+            "there is no baseline, although the series {series:?} has earlier runs; {cause}"
+        )));
+    }
+    Ok(None)
+}
+
+/// Whether an ancestor has been run in full since a run was planned without any.
+pub(crate) fn is_settled(db: &Connection, run: &RunRow) -> Result<bool> {
+    let sql =
+        "SELECT coalesce(NOT max(verdict = ?), 0) FROM run_counts WHERE run_id = ? AND cases > 0";
+    for ancestor in Ancestry::default().ancestors(db, run)?.iter() {
+        if db.value(sql, (Verdict::NotRun.code(), ancestor.0))? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,52 @@
+//! What an attempt recorded: its tracks, and how far it got.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{Digest, Ending, Frame, Outcome, Output, Trace};
+
+/// How a recording ends, which decides what its missing evidence means.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Extent {
+    /// The engine ended by itself, with any exit code.
+    Finished,
+    /// The lab stopped it where that was planned.
+    Stopped,
+    /// It crashed.
+    Died,
+    /// It hit the wall clock or a cap, so its length says how fast the machine was.
+    Cut,
+}
+
+/// The tracks of an [`Output`], which are what a verdict compares.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Recording<'a> {
+    pub extent: Extent,
+    pub pictures: &'a [Frame],
+    /// The replayed lines of the log.
+    pub lines: Option<Digest>,
+    pub state: &'a [Trace],
+}
+
+impl Output {
+    pub fn extent(&self) -> Extent {
+        match self.ended {
+            Ending::Engine if self.outcome == Outcome::Crashed => Extent::Died,
+            Ending::Engine | Ending::NotStarted => Extent::Finished,
+            Ending::FrameLimit => Extent::Stopped,
+            Ending::Time | Ending::LogCap | Ending::OutputCap => Extent::Cut,
+        }
+    }
+
+    pub fn recording(&self) -> Recording<'_> {
+        Recording {
+            extent: self.extent(),
+            pictures: &self.frames,
+            lines: self.replay,
+            state: &self.traces,
+        }
+    }
+}
