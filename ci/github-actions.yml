@@ -5,7 +5,7 @@ name: framelab
 
 on:
   push:
-    branches: [master]
+    branches: [master, "branch-*"]
     paths: ["engines/director/**", "graphics/macgui/**"]
   pull_request:
     paths: ["engines/director/**", "graphics/macgui/**"]
@@ -36,7 +36,9 @@ jobs:
           ./configure --disable-all-engines --enable-engine=director
           make -j"$(nproc)"
           mkdir dist
-          cp scummvm gui/themes/*.zip dists/engine-data/classicmacfonts.dat dist
+          cp scummvm gui/themes/*.zip dist
+          for name in classicmacfonts encoding fonts macgui; do cp "dists/engine-data/$name.dat" dist; done
+          cp -r engines/director/lingo/tests dist/lingo
           cargo install --locked --git "$FRAMELAB_GIT" --root tools framelab
           # An artifact loses its files' modes, and a tar keeps them.
           tar cf programs.tar dist tools
@@ -56,7 +58,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           ref: ${{ env.COMMIT }}
-          fetch-depth: 0 # baselines are found by ancestry
+          fetch-depth: 0 # the path filter leaves commits without a run, so the baseline may be far back
       - uses: actions/download-artifact@v4
         with:
           name: programs
@@ -64,7 +66,9 @@ jobs:
       - name: Run a quarter of the cases
         env:
           FRAMELAB_TOKEN: ${{ secrets.FRAMELAB_TOKEN }}
-          BRANCH: ${{ github.ref_name }}
+          # The full name tells a branch from a tag and from a pull request.
+          BRANCH: ${{ github.ref }}
+          MAIN_BRANCH: ${{ github.event.repository.default_branch }}
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
           JOB: ${{ github.server_url }}/${{ github.repository }}/actions/runs/${{ github.run_id }}
         run: |
@@ -73,7 +77,7 @@ jobs:
           "$RUNNER_TEMP/tools/bin/framelab" run --engine "$RUNNER_TEMP/dist" \
             --targets test/framelab.toml --server "$SERVER" \
             --shard "$SHARD" --key "$KEY" --job-url "$JOB" \
-            --repo . --commit "$COMMIT" --branch "$BRANCH" --main-branch master
+            --repo . --commit "$COMMIT" --branch "$BRANCH" --main-branch "$MAIN_BRANCH"
 
   verdict:
     needs: [build, shard]

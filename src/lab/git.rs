@@ -61,4 +61,44 @@ impl Git {
         ])
         .ok()
     }
+
+    /// What `git log` prints of one commit in a format.
+    pub fn describe(&self, commit: &str, format: &str) -> Result<String, Failure> {
+        let format = format!("--format={format}");
+        self.ask(&["log", "-1", "--no-show-signature", &format, commit, "--"])
+    }
+
+    /// The plain name of the branch that is checked out.
+    pub fn current_branch(&self) -> Option<String> {
+        // `--short` would give `heads/NAME` where a tag has the same name.
+        let name = self.ask(&["symbolic-ref", "--quiet", "HEAD"]).ok()?;
+        name.strip_prefix("refs/heads/").map(str::to_owned)
+    }
+
+    /// Whether a commit is one of `tips`, or an ancestor of one.
+    pub fn holds(&self, tips: &[&str], commit: &str) -> bool {
+        tips.iter().any(|tip| {
+            self.ask(&["merge-base", "--is-ancestor", commit, tip])
+                .is_ok()
+        })
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.affirms("--is-bare-repository")
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.affirms("--is-shallow-repository")
+    }
+
+    /// Whether it leaves out branches of its remotes, as `git clone --single-branch` does.
+    pub fn fetches_chosen_branches(&self) -> bool {
+        self.ask(&["config", "--get-regexp", r"^remote\..*\.fetch$"])
+            .is_ok_and(|refspecs| !refspecs.contains('*'))
+    }
+
+    fn affirms(&self, question: &str) -> bool {
+        self.ask(&["rev-parse", question])
+            .is_ok_and(|answer| answer == "true")
+    }
 }

@@ -74,6 +74,7 @@ impl Settings {
             "project": self.project,
             "main_branch": self.main_branch,
             "branches": self.branches,
+            "release_branches": self.release_branches,
             "pull_requests": self.pull_requests,
             "every_commit": self.every_commit,
             "paths": self.paths,

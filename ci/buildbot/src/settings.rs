@@ -33,6 +33,7 @@ pub struct Settings {
     pub(crate) main_branch: Text,
     #[serde(default)]
     pub(crate) branches: Vec<Text>,
+    pub(crate) release_branches: Option<Vec<BranchPattern>>,
     #[serde(default)]
     pub(crate) pull_requests: bool,
     #[serde(default)]
@@ -205,6 +206,17 @@ checked! {
         (!text.is_empty() && !outside && !text.contains('\\'))
             .then(|| text.to_owned())
             .ok_or("write a path from the repository's top, such as \"engines/director\"")
+    }
+}
+
+checked! {
+    /// A glob that Python's `fnmatch` and `--release-branch` read alike.
+    BranchPattern(String),
+    |text| {
+        let is_plain = !text.contains(['{', '}', '[', ']', '\\']) && !text.contains("**");
+        (is_plain && !text.is_empty() && !text.starts_with("refs/"))
+            .then(|| text.to_owned())
+            .ok_or("write a branch's plain name with `*` and `?`, such as \"release/*\"")
     }
 }
 

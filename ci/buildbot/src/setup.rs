@@ -28,6 +28,7 @@ const PACKAGE: &[(&str, &str)] = package![
     "mirror.py",
     "process.py",
     "properties.py",
+    "refs.py",
     "settings.py",
     "sidebar.html",
     "sidebar.py",

@@ -5,6 +5,7 @@ mod commits;
 mod faults;
 mod fleet;
 mod master;
+mod refs;
 mod script;
 
 use std::io::Write;

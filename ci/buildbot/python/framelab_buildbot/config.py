@@ -17,7 +17,6 @@ from buildbot.schedulers.forcesched import (
 )
 from buildbot.schedulers.triggerable import Triggerable
 from buildbot.steps.shell import ShellCommand
-from buildbot.steps.source.git import Git
 from buildbot.worker.base import Worker
 from buildbot.worker.local import LocalWorker
 from buildbot.www.auth import UserPasswordAuth
@@ -28,10 +27,11 @@ from buildbot.www.authz.roles import RolesFromUsername
 from . import properties
 from .coordinator import Compile, RunCases, SelectCommit
 from .hook import GitHubHook
+from .refs import is_pull_request, ref_of
 from .settings import Settings
 from .sidebar import Sidebar
 from .watchdog import Watchdog
-from .worker_steps import PushBuild, RunShard
+from .worker_steps import Checkout, PushBuild, RunShard
 
 if TYPE_CHECKING:
     from buildbot.changes.changes import Change
@@ -105,14 +105,19 @@ def _builders(
     settings: Settings, coordinators: list[str], build_steps: Sequence[BuildStep] | None
 ) -> list[BuilderConfig]:
     def folder(build: Properties) -> str:
-        # What a pull request leaves in its folder must not get into the main branch's builds.
-        return "main" if build.getProperty("branch") == settings.main_branch else "branches"
+        # What a pull request leaves in its folder must not get into a baseline's build.
+        branch = build.getProperty("branch")
+        if is_pull_request(branch):
+            return "pulls"
+        return "main" if ref_of(branch) == ref_of(settings.main_branch) else "branches"
 
     if build_steps is None:
         checkout = renderer(folder)
         push = PushBuild(settings, workdir=checkout)
         build_steps = [
-            Git(repourl=settings.repository, workdir=checkout, logEnviron=False, progress=False),
+            Checkout(
+                repourl=settings.repository, workdir=checkout, logEnviron=False, progress=False
+            ),
             ShellCommand(
                 name="build",
                 command=settings.build_command,
@@ -167,9 +172,7 @@ def _schedulers(settings: Settings) -> list[object]:
     def is_watched(change: "Change") -> bool:
         if settings.project not in (None, change.project):
             return False
-        if (change.branch or "").startswith("refs/pull/"):
-            return settings.pull_requests
-        return change.branch in (settings.main_branch, *settings.branches)
+        return settings.watches(change.branch or "")
 
     return [
         AnyBranchScheduler(

@@ -10,7 +10,8 @@ from . import properties
 from .dispatch import CoordinatingStep, Order
 from .errors import FleetError
 from .lab import Lab, Progress
-from .mirror import Mirror, ref_of
+from .mirror import Mirror
+from .refs import short_name
 
 SKIP_REQUEST = re.compile(r"\[ *(skip +ci|ci +skip) *\]")
 
@@ -23,9 +24,7 @@ class SelectCommit(CoordinatingStep):
     async def perform(self) -> int:
         """Fetch the commit and filter it. A forced build is never filtered."""
         stamp = self.build.getAllSourceStamps()[0]
-        branch = stamp.branch or self.settings.main_branch
-        if branch.startswith("refs/pull/"):
-            branch = ref_of(branch)
+        branch = short_name(stamp.branch or self.settings.main_branch)
         mirror = Mirror(self.settings)
         commit = await mirror.fetch(branch, stamp.revision)
         self.remember(properties.COMMIT, commit)

@@ -14,6 +14,7 @@ from twisted.internet import defer
 from twisted.web.server import Request
 
 from . import properties
+from .refs import short_name
 
 if TYPE_CHECKING:
     from buildbot.master import BuildMaster
@@ -78,7 +79,7 @@ class GitHubHook:
         ref: str = payload["ref"]
         if payload.get("deleted") or not ref.startswith("refs/heads/"):
             return []
-        branch = ref.removeprefix("refs/heads/")
+        branch = short_name(ref)
 
         def change(commit: dict[str, Any], known: dict[str, str]) -> Change:
             return Change(

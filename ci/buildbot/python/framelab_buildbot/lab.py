@@ -7,6 +7,7 @@ from typing import Self
 
 from .errors import FleetError
 from .process import Finished, call
+from .refs import ref_of
 from .settings import Settings
 
 BAD_INPUT = 2
@@ -68,8 +69,9 @@ class Lab:
             f"--shards={settings.shards}",
             f"--repo={repo}",
             f"--commit={commit}",
-            f"--branch={branch}",
-            f"--main-branch={settings.main_branch}",
+            f"--branch={ref_of(branch)}",
+            f"--main-branch={ref_of(settings.main_branch)}",
+            *_release_branches(settings.release_branches),
             f"--key={key}",
             f"--job-url={url}",
             *([f"--series={settings.series}"] if settings.series else []),
@@ -94,6 +96,13 @@ class Lab:
         settings = self._settings
         command = [settings.program, *arguments, f"--server={settings.lab}", "--token-file=-"]
         return await call(command, stdin=settings.secret("ci-token"))
+
+
+def _release_branches(patterns: list[str] | None) -> list[str]:
+    """Without the setting the usual names count, and with an empty list none does."""
+    if patterns is None:
+        return []
+    return [f"--release-branch={pattern}" for pattern in patterns or [""]]
 
 
 def _repo_url(repository: str) -> list[str]:

@@ -12,16 +12,10 @@ from twisted.internet import defer
 
 from .errors import FleetError
 from .process import Finished, call
+from .refs import ref_of
 from .settings import Settings
 
 _fetching: defaultdict[Path, defer.DeferredLock] = defaultdict(defer.DeferredLock)
-
-
-def ref_of(branch: str) -> str:
-    """Give a branch's full name. A pull request is tested at its head, not merged."""
-    if pull := re.fullmatch(r"refs/pull/(\d+)/(head|merge)", branch):
-        return f"refs/pull/{pull[1]}/head"
-    return f"refs/heads/{branch}"
 
 
 class Mirror:
@@ -37,10 +31,13 @@ class Mirror:
         if revision and not re.fullmatch(r"[0-9a-fA-F]{7,64}", revision):
             raise FleetError(f"{revision!r} is not a commit's id")
         ref = ref_of(branch)
+        if (await call(["git", "check-ref-format", ref])).code != 0:
+            raise FleetError(f"{branch!r} is not the name of a branch, a tag or a pull request")
         refspecs = [f"+{each}:{each}" for each in {self._main, ref}]
         async with _fetching[self.path]:
             if not (self.path / "HEAD").exists():
                 await self._must("init", "--quiet", "--bare")
+            await self._make_room_for(ref)
             await self._must(
                 "fetch", "--quiet", "--no-tags", "--", self._settings.repository, *refspecs
             )
@@ -55,11 +52,20 @@ class Mirror:
 
     async def touches_paths(self, commit: str, branch: str, before: str | None) -> bool:
         """Say whether a push changed anything that the filter names. In doubt, it did."""
-        if branch == self._settings.main_branch:
-            base = await self._find(before or f"{commit}^")
-        else:
-            # Its verdicts are against the merge base, so every commit since then counts.
-            base = (await self._git("merge-base", self._main, commit)).stdout.strip()
+        if ref_of(branch) == self._main:
+            return await self._differs(await self._find(before or f"{commit}^"), commit)
+        base = (await self._git("merge-base", self._main, commit)).stdout.strip()
+        if await self._differs(base, commit):
+            return True
+        # A release branch is compared with its own commits. One that undoes its fix is like its
+        # merge base again, and one that follows the main branch is its own merge base.
+        since = ["-1", "--full-history", f"{base}..{commit}"]
+        if await self._must("rev-list", *since, "--", *self._settings.paths):
+            return True
+        earlier = await self._find(before) if before else None
+        return earlier is not None and await self._differs(earlier, commit)
+
+    async def _differs(self, base: str | None, commit: str) -> bool:
         if not base:
             return True
         paths = self._settings.paths
@@ -69,6 +75,12 @@ class Mirror:
         if diff.code == 0 and not await self._must("rev-list", "-1", commit, "--", *paths):
             raise FleetError(f"no commit has ever touched {', '.join(paths)}: mend `paths`")
         return diff.code == 1
+
+    async def _make_room_for(self, ref: str) -> None:
+        """Forget deleted branches that are in the way: git cannot hold both `a` and `a/b`."""
+        for held in (await self._must("for-each-ref", "--format=%(refname)")).split("\n"):
+            if held.startswith(f"{ref}/") or ref.startswith(f"{held}/"):
+                await self._must("update-ref", "-d", held)
 
     async def _find(self, name: str) -> str | None:
         found = await self._git("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")

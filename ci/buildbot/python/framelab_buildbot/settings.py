@@ -2,10 +2,12 @@
 
 import json
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Self
 
 from .errors import FleetError
+from .refs import is_pull_request, ref_of
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Settings:
     url: str
     web_endpoint: str
     worker_endpoint: str
+    release_branches: list[str] | None = None
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -71,6 +74,15 @@ class Settings:
     def shard_builder(self) -> str:
         """The name of the builder that runs shards, and of its scheduler."""
         return f"{self.name}-shard"
+
+    def watches(self, branch: str) -> bool:
+        """Say whether changes to a branch or a pull request are run."""
+        if is_pull_request(branch):
+            return self.pull_requests
+        ref = ref_of(branch)
+        return ref in map(ref_of, (self.main_branch, *self.branches)) or any(
+            fnmatchcase(ref, f"refs/heads/{pattern}") for pattern in self.release_branches or []
+        )
 
     def machine(self, name: str) -> Machine:
         """Find a worker by its name."""

@@ -10,10 +10,13 @@ from typing import TYPE_CHECKING, Any
 from buildbot.process import results
 from buildbot.process.buildstep import BuildStep, ShellMixin
 from buildbot.process.remotecommand import RemoteShellCommand
+from buildbot.steps.source.git import Git
 from buildbot.util.twisted import async_to_deferred
+from twisted.internet import defer
 
 from . import properties
 from .errors import FleetError
+from .refs import ref_of
 from .settings import Machine, Settings
 
 if TYPE_CHECKING:
@@ -25,6 +28,14 @@ if TYPE_CHECKING:
 STARTS = 3
 #: `framelab work` says that it is alive this many times in the silence that it is allowed.
 BEATS = 4
+
+
+class Checkout(Git):
+    """Fetches by the ref's full name. Given a plain one, git prefers a tag to the branch."""
+
+    def run_vc(self, branch: str, revision: str, patch: object) -> defer.Deferred[Any]:
+        """Check the commit out."""
+        return super().run_vc(ref_of(branch), revision, patch)
 
 
 class WorkerStep(ShellMixin, BuildStep):
