@@ -1,5 +1,6 @@
 //! From a log's bytes to lines of text.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use framelab_model::Digest;
@@ -10,6 +11,8 @@ const MOST_QUOTED: usize = 1000;
 const MOST_PUT_LINES: usize = 200;
 /// How the lines that follow a finished `put` start.
 const NEW_MESSAGE: [&[u8]; 4] = [b"-- ", b"WARNING: ", b"ERROR: ", b"Dumping screenshot to "];
+
+const ESCAPE: char = '\x1b';
 
 /// The lines without their endings. A cut log loses its unfinished last line.
 pub(super) fn split(log: &[u8], is_cut: bool) -> impl Iterator<Item = &[u8]> + Clone {
@@ -55,6 +58,31 @@ pub(super) fn text(line: &[u8]) -> String {
     text
 }
 
+/// A line as a terminal shows it: without colours, links and cursor movements.
+pub(super) fn on_screen(line: &str) -> Cow<'_, str> {
+    if !has_escapes(line.as_bytes()) {
+        return line.into();
+    }
+    // The library would drop the tabs too.
+    let cells: Vec<_> = line
+        .split('\t')
+        .map(strip_ansi_escapes::strip_str)
+        .collect();
+    cells.join("\t").into()
+}
+
+/// The same for a line that may not be text.
+pub(super) fn bytes_on_screen(line: &[u8]) -> Cow<'_, [u8]> {
+    match has_escapes(line) {
+        true => on_screen(&text(line)).into_owned().into_bytes().into(),
+        false => line.into(),
+    }
+}
+
+pub(super) fn has_escapes(line: &[u8]) -> bool {
+    line.contains(&(ESCAPE as u8))
+}
+
 pub(super) fn push(text: &mut String, line: &str) {
     text.push_str(line);
     text.push('\n');
@@ -87,6 +115,7 @@ impl Puts {
             self.lines_left -= 1;
             return true;
         }
+        let line = bytes_on_screen(line);
         let Some(value) = line.strip_prefix(b"-- ") else {
             return false;
         };
@@ -95,6 +124,7 @@ impl Puts {
             // Quotes in a string are not escaped, so the last that could close it is taken.
             self.lines_left = after
                 .take(MOST_PUT_LINES)
+                .map(bytes_on_screen)
                 .take_while(|next| !NEW_MESSAGE.iter().any(|start| next.starts_with(start)))
                 .zip(1..)
                 .filter(|(next, _)| next.contains(&b'"'))

@@ -1,11 +1,13 @@
 //! Reading a log: its masked form, what the movie itself reports, and the lines that are replayed.
 
 mod clock;
+mod detection;
 mod lines;
 mod masks;
 mod reports;
 #[cfg(test)]
 mod tests;
+mod unfinished;
 
 use std::borrow::Cow;
 
@@ -13,8 +15,10 @@ use framelab_model::{LineDifference, LogRules, Mismatch, TestTotals};
 use regex::Regex;
 
 use crate::replay::first_difference;
+pub use detection::{Detection, lost_detection};
 pub use masks::Surroundings;
 use reports::{Errors, Reports};
+use unfinished::OpenTests;
 
 /// The line that the lab writes between a set-up command's output and the engine's.
 pub const SET_UP_DONE: &str = "framelab: set-up done";
@@ -85,18 +89,33 @@ impl Reading {
     }
 }
 
-/// One line, before and after masking. A target's patterns may match either form.
+/// One line, before and after masking. A target's patterns may match any of its forms.
 #[derive(Default)]
 struct Line {
+    /// As it reads on screen.
     plain: String,
+    /// As it reads on screen, masked.
     masked: String,
+    /// Only where it holds terminal escapes.
+    escaped: Option<Escaped>,
+}
+
+/// A line with its terminal escapes.
+struct Escaped {
+    plain: String,
+    stored: String,
 }
 
 impl Line {
+    /// The form that is stored and compared with a baseline's.
+    fn stored(&self) -> &str {
+        self.escaped.as_ref().map_or(&self.masked, |it| &it.stored)
+    }
+
     fn matches(&self, patterns: &[Regex]) -> bool {
-        let matches =
-            |pattern: &Regex| pattern.is_match(&self.masked) || pattern.is_match(&self.plain);
-        patterns.iter().any(matches)
+        let escaped = self.escaped.iter().flat_map(|it| [&it.plain, &it.stored]);
+        let mut forms = [&self.masked, &self.plain].into_iter().chain(escaped);
+        forms.any(|form| patterns.iter().any(|pattern| pattern.is_match(form)))
     }
 }
 
@@ -120,7 +139,7 @@ impl Checks {
         let mut reading = Reading::default();
         let (mut errors, mut reports) = (Errors::default(), Reports::default());
         let (mut in_set_up, mut is_dying) = (log.has_set_up, false);
-        let mut puts = lines::Puts::default();
+        let (mut puts, mut open_tests) = (lines::Puts::default(), OpenTests::default());
         let mut rest = lines::split(log.bytes, log.is_cut);
         let (mut previous, mut line) = (None, Line::default());
         while let Some(bytes) = rest.next() {
@@ -128,13 +147,13 @@ impl Checks {
             // A flood is mostly one line over and over.
             if previous.replace((bytes, is_put)) != Some((bytes, is_put)) {
                 let is_memory = line.plain.ends_with(BEFORE_MEMORY);
-                line = self.mask(bytes, is_put, surroundings);
+                line = self.line(bytes, is_put, surroundings);
                 if is_memory {
-                    line.masked = "<memory>".into();
+                    (line.masked, line.escaped) = ("<memory>".into(), None);
                 }
-                is_dying |= reports::starts_sanitizer_report(bytes);
+                is_dying |= reports::starts_sanitizer_report(line.plain.as_bytes());
             }
-            lines::push(&mut reading.masked, &line.masked);
+            lines::push(&mut reading.masked, line.stored());
             if in_set_up {
                 in_set_up = line.plain != SET_UP_DONE;
                 continue;
@@ -144,7 +163,10 @@ impl Checks {
             }
             let is_fatal = self.dialect == Dialect::Director && line.plain.starts_with("ERROR: ");
             if reports.note(&line, is_put) || is_fatal || line.matches(&self.errors) {
-                errors.add(&line.masked);
+                errors.add(line.stored());
+            }
+            if let Some(error) = open_tests.note(&line.plain) {
+                errors.add(error);
             }
             let is_replayed = match &self.replay {
                 Some(patterns) => line.matches(patterns),
@@ -152,7 +174,7 @@ impl Checks {
                 None => is_put || (self.dialect == Dialect::Plain && !is_dying),
             };
             if is_replayed {
-                lines::push(&mut reading.replay, &line.masked);
+                lines::push(&mut reading.replay, line.stored());
             }
         }
         reading.errors = errors.finish(log.is_cut);
@@ -174,12 +196,14 @@ impl Checks {
         let (mut wanted, mut puts) = (String::new(), lines::Puts::default());
         let mut rest = lines::split(&expected, false);
         while let Some(bytes) = rest.next() {
-            let line = self.mask(bytes, puts.includes(bytes, rest.clone()), surroundings);
+            let line = self.line(bytes, puts.includes(bytes, rest.clone()), surroundings);
             if !line.matches(&self.ignore) {
-                lines::push(&mut wanted, &line.masked);
+                lines::push(&mut wanted, &lines::on_screen(line.stored()));
             }
         }
-        let (wanted, replay) = (lines::trim_ends(&wanted), lines::trim_ends(replay));
+        let replay: Vec<_> = replay.split('\n').map(lines::on_screen).collect();
+        let replay = replay.join("\n");
+        let (wanted, replay) = (lines::trim_ends(&wanted), lines::trim_ends(&replay));
         let found = first_difference(&wanted, &replay, !may_go_on, true)?;
         Some(LineDifference {
             line: found.line,
@@ -188,7 +212,28 @@ impl Checks {
         })
     }
 
-    fn mask(&self, bytes: &[u8], is_put: bool, surroundings: &Surroundings) -> Line {
+    fn line(&self, bytes: &[u8], is_put: bool, surroundings: &Surroundings) -> Line {
+        let shown = lines::bytes_on_screen(bytes);
+        let masked = self.mask(&shown, is_put, surroundings);
+        let escaped = lines::has_escapes(bytes).then(|| {
+            // Baselines and approvals hold lines with their escapes, so those are kept, unless
+            // they stand in the way of a mask.
+            let kept = self.mask(bytes, is_put, surroundings);
+            let is_masked =
+                !lines::has_escapes(kept.as_bytes()) || lines::on_screen(&kept) == masked;
+            Escaped {
+                plain: lines::text(bytes),
+                stored: if is_masked { kept } else { masked.clone() },
+            }
+        });
+        Line {
+            plain: lines::text(&shown),
+            masked,
+            escaped,
+        }
+    }
+
+    fn mask(&self, bytes: &[u8], is_put: bool, surroundings: &Surroundings) -> String {
         let mut masked = lines::text(&masks::apply(bytes, is_put, surroundings));
         for mask in &self.masks {
             // A pattern that can match nothing would otherwise stand between all characters.
@@ -198,9 +243,6 @@ impl Checks {
                 masked = changed;
             }
         }
-        Line {
-            plain: lines::text(bytes),
-            masked,
-        }
+        masked
     }
 }

@@ -47,10 +47,12 @@ impl Reports {
         if self.is_in_mismatch {
             self.complete_mismatch(&line.masked, is_put);
         }
-        let text = line.plain.as_str();
-        if !NOTABLE.is_match(text.as_bytes()) {
+        // A stray escape may hide the rest of its line on screen.
+        let written = line.escaped.as_ref().map(|it| &it.plain);
+        let mut forms = [&line.plain].into_iter().chain(written);
+        let Some(text) = forms.find(|form| NOTABLE.is_match(form.as_bytes())) else {
             return false;
-        }
+        };
         self.start_mismatch(text);
         let (passes, fails) = (text.contains("[PASS]"), text.contains("[FAIL]"));
         if passes || fails {
@@ -67,9 +69,9 @@ impl Reports {
             return true;
         }
         if text.contains("SUMMARY: ") && !text.contains("UndefinedBehaviorSanitizer: undefined") {
-            self.sanitizer.get_or_insert_with(|| clip(&line.masked));
+            self.sanitizer.get_or_insert_with(|| clip(line.stored()));
         } else if text.contains("Assertion ") || text.contains(" panicked at ") {
-            self.assertion = Some(clip(&line.masked));
+            self.assertion = Some(clip(line.stored()));
         }
         true
     }

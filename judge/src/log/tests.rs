@@ -285,3 +285,75 @@ proptest! {
         prop_assert_eq!(reading.masked.lines().count(), lines);
     }
 }
+
+#[test]
+fn a_coloured_line_is_checked_as_it_reads_on_screen() {
+    let rules = LogRules {
+        errors: vec!["^HALT\tnow$".into(), "\x1b\\[35m".into()],
+        ignore: vec!["^ALSA ".into()],
+        ..LogRules::default()
+    };
+    let log = b"\x1b[1;31mERROR:\x1b[0m a\n\x1b[1mHALT\x1b[0m\tnow\n[\x1b[31mFAIL\x1b[0m] \x83\n\
+        \x1b[35mpurple\n\x1b] BUILDBOT: hidden\n\x1b[2mALSA\x1b[0m [FAIL]\n\x1b[32m-- 1\x1b[0m\n";
+    let checks = Checks::new(&rules, Dialect::Director).unwrap();
+    let reading = checks.read(whole(log), &around());
+    assert_eq!(reading.errors.len(), 5, "{:?}", reading.errors);
+    assert_eq!(reading.tests.unwrap().failed, 1);
+    assert_eq!(reading.replay, "\x1b[32m-- 1\x1b[0m\n");
+    let differs = |file: &[u8]| {
+        checks
+            .unexpected(file, &reading.replay, false, &around())
+            .is_some()
+    };
+    assert_eq!(
+        [&b"-- 1"[..], b"\x1b[32m-- 1\x1b[0m", b"-- 2"].map(differs),
+        [false, false, true]
+    );
+}
+
+#[test]
+fn escapes_are_stored_unless_they_stand_in_the_way_of_a_mask() {
+    for (line, masked) in [
+        (
+            "\x1b[31mred\x1b[0m at /tmp/s",
+            "\x1b[31mred\x1b[0m at <scratch>",
+        ),
+        ("\x1b[2m2026-01-02T03:04:05Z\x1b[0m up", "<time> up"),
+        ("\x1b[4m/tmp/s/out/1.png\x1b[0m", "<out>/1.png"),
+    ] {
+        assert_eq!(read(line).masked, format!("{masked}\n"));
+    }
+}
+
+#[test]
+fn only_a_test_that_is_stopped_before_its_end_is_an_error() {
+    let stop = "WARNING: Lingo::execute(): Stopping due to debug few frames only!\n";
+    for (start, errors) in [
+        (">> Compiling file lists.lingo of size 9156, id: 1\n", 1),
+        ("-- \"UTBeginTest(): a\"\n", 1),
+        (
+            "-- \"UTRunAllTests(): Starting a test run!\"\n-- \"UTEndTest(): a\"\n",
+            1,
+        ),
+        ("-- \"UTBeginTest(): a\"\n-- \"UTEndTest(): a\"\n", 0),
+        ("-- \"a movie\"\n", 0),
+    ] {
+        assert_eq!(
+            read(&[start, stop, stop].concat()).errors.len(),
+            errors,
+            "{start}"
+        );
+    }
+}
+
+#[test]
+fn a_log_that_ends_before_the_game_starts_tells_nothing_of_detection() {
+    let picked = "User picked target 'sky' (engine ID 'sky', game ID 'sky')...\n";
+    let running = format!("{picked}Running Beneath a Steel Sky\n");
+    let known = format!("{running}sky.dsk: d41d8cd98f00b204e9800998ecf8427e, 0 bytes.\n");
+    for log in ["", picked, &running] {
+        assert_eq!(lost_detection(&known, log), None);
+    }
+    let guessed = format!("Matched game IDs for the sky engine: sky\n{known}");
+    assert!(lost_detection(&known, &guessed).is_some());
+}
