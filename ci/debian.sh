@@ -41,6 +41,14 @@ CONF
   apt_get update || fail "cannot read the suite $2; if a key is missing, update debian-archive-keyring"
 }
 
+# scummvm_source SUITE
+# Downloads the suite's archive of ScummVM's source into $scratch, and goes there.
+scummvm_source() {
+  private_apt deb-src "$1"
+  cd "$scratch" || exit
+  apt_get source --download-only --tar-only scummvm
+}
+
 apt_get() {
   apt-get -qq --config-file "$scratch/apt.conf" "$@" >&2
 }

@@ -58,5 +58,6 @@ install_for_tests() {
     provide "ScummVM 2.7.0" ci/get-scummvm bookworm "$FRAMELAB_ENGINES/bookworm" &&
     provide "ScummVM 2.9.0" ci/get-scummvm trixie "$FRAMELAB_ENGINES/trixie" &&
     provide "ScummVM's detection table" ci/get-detection-table "$FRAMELAB_ENGINES" &&
+    provide "ScummVM's Lingo tests" ci/get-lingo-tests "$FRAMELAB_ENGINES/lingo-tests" &&
     provide "two free games" ci/get-games "$FRAMELAB_ENGINES/games"
 }

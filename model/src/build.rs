@@ -9,6 +9,8 @@ use crate::Digest;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Build {
     /// The digest of the [`Tree`](crate::Tree) of its files. A lone program is a tree of one.
+    /// Where the engine has libraries or data files of its own outside that tree, the digest covers
+    /// them too, and then names no stored tree.
     pub digest: Digest,
     /// The program's path in that tree.
     pub exe: String,
@@ -31,7 +33,8 @@ pub enum BuildKind {
 }
 
 impl Build {
-    /// Whether an equal digest means an equal engine, so that a result may be used again.
+    /// Whether an equal digest means an equal engine, so that a result may be used again in the
+    /// same [environment](crate::Origin::environment).
     pub fn is_reusable(&self) -> bool {
         self.kind != BuildKind::Script
     }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Build, Target};
+use crate::{Build, Digest, Target};
 
 /// A run's number in its lab, from 1. It is never used twice.
 #[derive(
@@ -77,6 +77,10 @@ pub struct Origin {
     pub engine: Option<String>,
     pub targets: Option<String>,
     pub repo: Option<String>,
+    /// A digest of what the engine got from the machine, such as the system's libraries. A result
+    /// is reused only where this is equal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub environment: Option<Digest>,
 }
 
 /// How often news is run again to see whether it holds.

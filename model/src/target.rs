@@ -209,7 +209,8 @@ impl Default for ScummvmDriver {
     }
 }
 
-/// Any other engine. Arguments may hold `{engine}`, `{case}` and `{out}`; no shell reads them.
+/// Any other engine. Arguments may hold `{engine}`, `{build}`, `{case}` and `{out}`; no shell
+/// reads them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct CommandDriver {

@@ -132,7 +132,9 @@ impl<'a> Builder<'a> {
             )));
         }
         Ok(
-            match LocalBuild::resolve(&engine, self.args.exe.as_deref(), self.cache) {
+            match LocalBuild::resolve(&engine, self.args.exe.as_deref(), self.cache)
+                .and_then(|build| build.with_dependencies(self.cache))
+            {
                 Err(error) if error.is_bad_input() => Err(Failure::from(error).to_string()),
                 build => Ok(build?),
             },

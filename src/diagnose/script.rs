@@ -6,10 +6,11 @@ use std::fs::{self, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::process::Command;
 
 use framelab_model::Tree;
 use framelab_targets::{HashCache, snapshot};
-use framelab_worker::{Invocation, Layout, LocalBuild, Screen, invocation};
+use framelab_worker::{Invocation, Layout, LocalBuild, Screen, invocation_in};
 
 use super::probe::Subject;
 use crate::exit::Failure;
@@ -36,7 +37,8 @@ pub fn prepare(
     };
     let tree = snapshot(&layout.data, &mut HashCache::default()).map_err(Failure::input)?;
     let made = copy(&tree, &layout.data, &layout.game).and_then(|()| {
-        let run = invocation(
+        let run = invocation_in(
+            &build.root,
             &subject.target,
             &subject.target.cases[0],
             build.build.kind,
@@ -81,6 +83,9 @@ fn text(run: &Invocation, screen: Screen, debugger: Option<&str>) -> String {
         "env"
     }
     .to_owned();
+    if can_fix_addresses() {
+        env.insert_str(0, "setarch -R ");
+    }
     if screen == Screen::Window {
         env += r#" XAUTHORITY="${XAUTHORITY:-$HOME/.Xauthority}""#;
     }
@@ -115,6 +120,16 @@ fn text(run: &Invocation, screen: Screen, debugger: Option<&str>) -> String {
     };
     steps.push(format!("{env} \\\n  {front}{}", words(&run.command)));
     format!("({})\n", steps.join(" &&\n"))
+}
+
+/// Whether a shell can turn address randomisation off, as the lab does.
+fn can_fix_addresses() -> bool {
+    let tried = Command::new("setarch").args(["-R", "true"]).output();
+    let works = tried.is_ok_and(|output| output.status.success());
+    if !works {
+        tracing::warn!("`setarch -R` does not work here, so the command gets random addresses");
+    }
+    works
 }
 
 fn is_script(program: &Path) -> bool {

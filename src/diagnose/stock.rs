@@ -45,7 +45,7 @@ impl Stock {
             .resolve(&self.folder)
             .ok()
         });
-        if let Some(found) = here.filter(|found| found.build == *build) {
+        if let Some(found) = here.filter(|found| found.is(build)) {
             return Ok(Some(found));
         }
         let checkout = self.check_out(build.digest).await?;

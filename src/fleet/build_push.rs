@@ -40,7 +40,7 @@ impl Args {
             );
         }
         let build = PushedBuild {
-            build: local.build,
+            build: local.without_dependencies(),
             label: self.label,
             commit: self.commit,
         };

@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::builder::NonEmptyStringValueParser;
 use framelab_dashboard::fleet::RunState;
 use framelab_model::{Digest, LabLink, Origin, Plan, RunReport, Status};
+use framelab_report::describe;
 use framelab_worker::remote::{Cache, push};
 use framelab_worker::{LocalBuild, Options, Places};
 
@@ -27,7 +28,7 @@ pub struct RemoteArgs {
     /// Run only the I-th of N parts; N jobs that do so make one run
     #[arg(long, value_name = "I/N", requires = "server")]
     shard: Option<Part>,
-    /// Jobs with one key make one run [default with --shard: the build, targets and commit]
+    /// Jobs with one key make one run [default with --shard: the build, its libraries, the targets and commit]
     #[arg(long, value_name = "TEXT", requires = "server", value_parser = NonEmptyStringValueParser::new())]
     key: Option<String>,
     /// The page of the CI job, for the run's page to link to
@@ -69,6 +70,9 @@ impl RemoteArgs {
             (None, Some(_)) if !plan.build.is_reusable() => Err(Failure::usage(
                 "a lone script says nothing of the engine behind it, so its shards need --key",
             )),
+            (None, Some(_)) if plan.origin.environment.is_none() => Err(Failure::usage(
+                "without `ldd` the engine's libraries are not known, so its shards need --key",
+            )),
             (None, Some(part)) => {
                 let Plan {
                     build,
@@ -79,6 +83,7 @@ impl RemoteArgs {
                     ..
                 } = plan;
                 let place = (&revision.commit, &revision.branch);
+                let build = (build, plan.origin.environment);
                 Ok(Digest::of_json(&(build, targets, series, label, place, part.of)).to_string())
             }
         }
@@ -99,7 +104,10 @@ pub fn run_remote(
         shards: args.shard.map_or(1, |part| part.of),
         url: args.job_url.clone(),
         // This machine's paths mean nothing on the server.
-        origin: Origin::default(),
+        origin: Origin {
+            environment: plan.origin.environment,
+            ..Origin::default()
+        },
         ..plan
     };
     let places = Places {
@@ -130,6 +138,12 @@ async fn take_part(
     );
     say(format!("Run {run}: {}", state.page));
 
+    // A shard that has lost its cases would look as if it had none, and so be quiet.
+    if let Some(note) = describe::trimmed(&state.progress.summary.counts) {
+        return Err(Failure::usage(format!(
+            "run {run} cannot be joined: {note}; give another --key"
+        )));
+    }
     let shard = lab.shard(run, number).await?;
     let worked = if shard.cases.is_empty() {
         say("The lab has all of these results already, so nothing is run.");

@@ -29,7 +29,9 @@ impl EngineArgs {
 
     pub fn resolve(&self, cache: &Path) -> Result<LocalBuild, Failure> {
         Ok(match self.path() {
-            Some(path) => LocalBuild::resolve(path, self.exe.as_deref(), cache)?,
+            Some(path) => {
+                LocalBuild::resolve(path, self.exe.as_deref(), cache)?.with_dependencies(cache)?
+            }
             None => LocalBuild::builtin(cache)?,
         })
     }

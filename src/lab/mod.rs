@@ -3,6 +3,7 @@
 pub mod choice;
 mod compare;
 pub mod engine;
+mod environment;
 pub mod execute;
 pub mod git;
 pub mod location;

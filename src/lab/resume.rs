@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use framelab_history::Lab;
 use framelab_model::{BuildKind, RunId};
+use framelab_report::describe;
 
 use super::engine::EngineArgs;
 use super::execute::MachineArgs;
@@ -21,6 +22,12 @@ pub fn finish(
     machine: &MachineArgs,
 ) -> Result<(), Failure> {
     let (shard, origin) = (lab.shard(run, None)?, lab.origin(run)?);
+    let counts = lab.summary(run)?.counts;
+    if let Some(note) = describe::trimmed(&counts).filter(|_| counts.missing > 0) {
+        return Err(Failure::usage(format!(
+            "run {run} cannot be finished: {note}; start a new run"
+        )));
+    }
     if shard.cases.is_empty() {
         return Ok(());
     }
@@ -34,7 +41,7 @@ pub fn finish(
         engine.exe.get_or_insert(shard.build.exe.clone());
     }
     let build = engine.resolve(cache)?;
-    if build.build != shard.build {
+    if !build.is(&shard.build) {
         return Err(Failure::usage(format!(
             "run {run} is of the build {}, and the engine is now {}: name the old one with --engine, or start a new run",
             shard.build.digest.short(),

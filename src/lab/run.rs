@@ -6,9 +6,9 @@ use framelab_model::{BuildKind, Confirm, Origin, Plan};
 use super::engine::{BUILTIN, EngineArgs, absolute};
 use super::execute::MachineArgs;
 use super::location::LabDir;
-use super::resume;
 use super::revision::RevisionArgs;
 use super::show::ShowArgs;
+use super::{environment, resume};
 use crate::exit::{Failure, Finish};
 use crate::fleet::{RemoteArgs, run_remote};
 use crate::targets::Selection;
@@ -110,12 +110,13 @@ impl Args {
                 prepared.file.display()
             )));
         }
-        let plan = Plan {
+        let mut plan = Plan {
             revision: self.revision.resolve()?,
             origin: Origin {
                 engine: self.engine.origin(),
                 targets: absolute(&prepared.file),
                 repo: self.revision.repo.as_deref().and_then(absolute),
+                environment: environment::of(&build, &prepared, &cache),
             },
             ..self
                 .plan
@@ -125,12 +126,16 @@ impl Args {
             tracing::warn!(
                 "nothing is reused: a lone script says nothing of the engine behind it; give --engine its folder"
             );
+        } else if plan.reuse && plan.origin.environment.is_none() {
+            tracing::warn!("nothing is reused: `ldd` is needed to list the engine's libraries");
+            plan.reuse = false;
         }
         if self.remote.server.is_some() {
             let report = run_remote(&self.remote, plan, &build, &prepared, &self.machine)?;
             return self.show.show_without_pictures(&report);
         }
         let lab = self.lab.create()?;
+        plan.reuse = plan.reuse && environment::is_unchanged(&lab, &plan)?;
         let run = MachineArgs::plan(&lab, &plan, &prepared)?;
         let summary = self
             .machine

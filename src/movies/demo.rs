@@ -146,7 +146,7 @@ impl Demo {
             origin: Origin {
                 engine: Some(BUILTIN.to_owned()),
                 targets: absolute(&prepared.file),
-                repo: None,
+                ..Origin::default()
             },
             ..Plan::new(self.build.build.clone(), prepared.targets.clone())
         };

@@ -1,23 +1,22 @@
 //! `framelab doctor`: what is missing on this machine, found by trying each thing.
 
-use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::Arc;
 
 use framelab_history::{Error, FORMAT_VERSION, Lab};
-use framelab_model::{Case, CommandDriver, Driver, Outcome, Plan, PlannedTarget, Target};
+use framelab_model::{BuildKind, Case, CommandDriver, Driver, Outcome, Target};
 use framelab_report::{columns, count, printable};
-use framelab_worker::{Isolation, LocalBuild, Options, Places};
+use framelab_worker::{Isolation, LocalBuild, check_fixed_addresses};
 use indicatif::HumanBytes;
 use serde::Serialize;
 
+use super::engine_data;
+use super::trial::Trial;
 use crate::exit::{Exit, Failure, Finish};
 use crate::lab::engine::EngineArgs;
-use crate::lab::execute::runtime;
 use crate::lab::location::LabDir;
 use crate::output;
-use crate::targets::Selection;
+use crate::targets::{Prepared, Selection};
 
 /// With less free space than this, a run is likely to fill the disk.
 const ROOM: u64 = 1 << 30;
@@ -67,6 +66,7 @@ impl Args {
         let mut checks = vec![
             Check::new("running a case", true, trial(Isolation::Copy)),
             Check::new("overlay", false, overlay),
+            Check::new("fixed addresses", false, fixed_addresses()),
             Check::new("scratch space", true, room(&std::env::temp_dir())),
             Check::new("cache", true, room(&cache)),
             Check::new("lab", true, self.check_lab()),
@@ -86,11 +86,13 @@ impl Args {
             ),
         ];
         if self.engine.engine.is_some() {
-            let engine = self
-                .engine
-                .resolve(&cache)
-                .map(|it| format!("{}, build {}", it.build.exe, it.build.digest.short()));
+            let build = self.engine.resolve(&cache);
+            let scummvm = build.as_ref().ok().filter(|it| self.is_scummvm(it, &cache));
+            let data = scummvm.map(engine_data::check);
+            let engine =
+                build.map(|it| format!("{}, build {}", it.build.exe, it.build.digest.short()));
             checks.push(Check::new("engine", true, engine));
+            checks.extend(data.map(|data| Check::new("engine data", false, data)));
         }
         if self.targets.is_some() {
             checks.push(Check::new("targets", true, self.check_targets(&cache)));
@@ -131,10 +133,25 @@ impl Args {
         Ok(format!("{state}; {}", room(&self.lab.dir)?))
     }
 
-    fn check_targets(&self, cache: &Path) -> Result<String, Failure> {
+    /// By its name, or by the driver that the targets start it with.
+    fn is_scummvm(&self, build: &LocalBuild, cache: &Path) -> bool {
+        let is_driven = |prepared: Prepared| {
+            let mut drivers = prepared.targets.iter().map(|it| &it.target.driver);
+            drivers.any(|driver| matches!(driver, Driver::Scummvm(_)))
+        };
+        build.build.kind != BuildKind::Builtin
+            && (build.build.exe.to_lowercase().contains("scummvm")
+                || (self.targets.is_some() && self.prepare(cache).is_ok_and(is_driven)))
+    }
+
+    fn prepare(&self, cache: &Path) -> Result<Prepared, Failure> {
         let mut selection = Selection::default();
         selection.file.targets.clone_from(&self.targets);
-        let prepared = selection.prepare(None, cache)?;
+        selection.prepare(None, cache)
+    }
+
+    fn check_targets(&self, cache: &Path) -> Result<String, Failure> {
+        let prepared = self.prepare(cache)?;
         let absent = prepared
             .targets
             .iter()
@@ -186,15 +203,22 @@ fn room(folder: &Path) -> Result<String, Failure> {
     }
 }
 
-/// Runs one case, whose engine is this program, in a lab of its own.
+fn fixed_addresses() -> Result<String, Failure> {
+    match check_fixed_addresses() {
+        Ok(()) => Ok("engines run without address randomisation".to_owned()),
+        Err(error) => Err(Failure::usage(format!(
+            "address randomisation cannot be turned off ({error}), so cases that compare pointers may flake; \
+             in a container, allow the personality system call"
+        ))),
+    }
+}
+
+/// Runs one case, whose engine is this program.
 fn trial(isolation: Isolation) -> Result<String, Failure> {
-    let dir = tempfile::tempdir().map_err(Failure::lab)?;
-    let game = dir.path().join("game");
-    fs::create_dir(&game).map_err(Failure::lab)?;
-    let build = LocalBuild::builtin(&dir.path().join("cache"))?;
+    let cache = tempfile::tempdir().map_err(Failure::lab)?;
+    let build = LocalBuild::builtin(cache.path())?;
     let command = ["{engine}", "--version"].map(String::from).into();
     let target = Target {
-        id: "trial".into(),
         cases: vec![Case::named("trial")],
         driver: Driver::Command(CommandDriver {
             command,
@@ -202,41 +226,12 @@ fn trial(isolation: Isolation) -> Result<String, Failure> {
         }),
         ..Target::default()
     };
-    let lab = Lab::create(dir.path().join("lab"))?;
-    let run = lab.plan(&Plan::new(
-        build.build,
-        vec![PlannedTarget {
-            target,
-            filtered: false,
-        }],
-    ))?;
-    let places = Places {
-        build_root: build.root,
-        folders: [("trial".to_owned(), game)].into(),
-    };
-    let options = Options {
-        isolation,
-        ..Options::default()
-    };
-    let work = framelab_worker::work(
-        Arc::new(lab.clone()),
-        lab.shard(run, None)?,
-        places,
-        options,
-        drop,
-        Default::default(),
-    );
-    runtime()?.block_on(work).map_err(Failure::lab)?;
-    match &lab.report(run)?.cases[..] {
-        [case] if case.outcome == Outcome::Ok => {
-            Ok("a trial case was started, supervised and stored".to_owned())
-        }
-        cases => Err(Failure::incomplete(format!(
+    let case = Trial::run(&build, target, &[], isolation)?.case;
+    match case.outcome {
+        Outcome::Ok => Ok("a trial case was started, supervised and stored".to_owned()),
+        _ => Err(Failure::incomplete(format!(
             "a trial case did not run: {}",
-            cases
-                .iter()
-                .filter_map(|case| case.detail.as_deref())
-                .collect::<String>()
+            case.detail.unwrap_or_default()
         ))),
     }
 }

@@ -11,6 +11,7 @@ mod buildbot;
 mod cache;
 mod ci_jobs;
 mod init;
+mod libraries;
 mod notices;
 mod pages;
 mod proxy;

@@ -79,6 +79,37 @@ impl Desk {
         self
     }
 
+    /// Compiles C, with paths from the desk.
+    pub fn compile(&self, source: &str, output: &str, flags: &[&str]) -> PathBuf {
+        self.write("source.c", source);
+        fs::create_dir_all(self.path(output).parent().unwrap()).unwrap();
+        let mut compiler = Command::new("cc");
+        compiler.args(["source.c", "-o", output]).args(flags);
+        assert!(
+            compiler
+                .current_dir(self.path(""))
+                .status()
+                .unwrap()
+                .success()
+        );
+        self.path(output)
+    }
+
+    /// What `doctor` says in one of its checks, and whether that passed.
+    pub fn doctor(&self, mut framelab: Command, check: &str) -> (bool, String) {
+        framelab
+            .args(["doctor", "--json", "--engine"])
+            .arg(&self.engine);
+        let output = framelab.output().unwrap();
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        let mut checks = report["checks"].as_array().unwrap().iter();
+        let found = checks.find(|it| it["name"] == check).unwrap();
+        (
+            found["ok"] == true,
+            found["finding"].as_str().unwrap().into(),
+        )
+    }
+
     /// Writes a target file with one target, named `t`.
     pub fn target(&self, settings: &str) -> &Self {
         self.write(

@@ -61,3 +61,14 @@ fn an_expected_file_fails_a_case_at_the_first_line_that_differs() {
     };
     assert_eq!(ran.output("wrong").unexpected, Some(difference));
 }
+
+#[test]
+fn an_error_line_in_terminal_colours_is_news() {
+    let desk = Desk::new();
+    desk.cases(&["a"], "log = { errors = ['^ERROR: '], replay = [] }");
+    desk.script("echo fine").run();
+    let ran = desk
+        .script(r"printf '\033[1;31mERROR:\033[0m no shader\n'")
+        .run();
+    assert_eq!((ran.code, ran.case("a").verdict), (1, Verdict::Broken));
+}

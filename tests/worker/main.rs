@@ -1,14 +1,19 @@
 //! Running cases, through the binary: builds, isolation, supervision, drivers and checks.
 #![cfg(target_os = "linux")]
 
+mod addresses;
 mod any_engine;
 mod builds;
 mod builtin;
+mod dependencies;
 mod desk;
+mod detection;
 mod isolation;
+mod lingo;
 mod logs;
 mod misbehaving;
 mod pictures;
+mod recipes;
 mod scummvm;
 mod seeding;
 mod stopping;

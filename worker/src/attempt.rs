@@ -140,7 +140,7 @@ impl Bench {
             scratch: slot.folder.clone(),
         };
         let (out, written) = (layout.out(), stage.written.clone());
-        let orders = match player.invocation(&layout, Screen::Headless) {
+        let orders = match player.invocation(&self.build_root, &layout, Screen::Headless) {
             Ok(invocation) => lay_out(invocation, stage, player.target.limits.output_bytes)?,
             Err(error) => return not_run(format!("cannot read scummvm.conf: {error}")),
         };

@@ -17,11 +17,11 @@ mod work;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use build::{BuildError, LocalBuild};
-pub use driver::{Invocation, Layout, Screen, invocation};
+pub use build::{BuildError, EngineData, LocalBuild};
+pub use driver::{Invocation, Layout, Screen, invocation, invocation_in};
 pub use error::WorkError;
 pub use isolation::{Isolation, UnknownIsolation};
-pub use warden::become_warden_if_asked;
+pub use warden::{become_warden_if_asked, check_fixed_addresses};
 pub use work::{Event, Options, Places, Summary, work};
 
 /// A job's panic is passed on when the jobs end; until then the others must be able to stop.

@@ -6,5 +6,5 @@ mod outside;
 mod repo;
 
 pub use files::{flat_png, png, write, write_script};
-pub use outside::{Scummvm, corpus, scummvm, skip};
+pub use outside::{Scummvm, corpus, lingo_tests, scummvm, skip};
 pub use repo::Repo;

@@ -40,6 +40,17 @@ pub fn corpus() -> Option<PathBuf> {
     found
 }
 
+/// The `*.lingo` tests of ScummVM 2.9.0's source tree, as `ci/get-lingo-tests` unpacks them.
+pub fn lingo_tests() -> Option<PathBuf> {
+    let found = env::var_os("FRAMELAB_ENGINES")
+        .map(|dir| PathBuf::from(dir).join("lingo-tests"))
+        .filter(|dir| dir.join("lingotests").is_file());
+    if found.is_none() {
+        skip("ScummVM's Lingo tests in $FRAMELAB_ENGINES/lingo-tests");
+    }
+    found
+}
+
 /// The folder of a real build; the program in it is `scummvm`.
 pub fn scummvm(version: Scummvm) -> Option<PathBuf> {
     let suite = match version {

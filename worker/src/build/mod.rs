@@ -1,12 +1,17 @@
 //! Finds the build that `--engine` names.
 
 mod archive;
+mod dependencies;
+mod engine_data;
+mod libraries;
+mod named;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
+pub use engine_data::EngineData;
 use framelab_model::{Build, BuildKind, Tree};
 use framelab_targets::{HashCache, SnapshotError, snapshot, snapshot_file};
 use rustix::fs::{Access, access};

@@ -6,7 +6,7 @@ use std::path::Path;
 use framelab_model::{Outcome, ScummvmDriver};
 
 use super::found::{files_under, is_number, mentions};
-use super::{Found, Invocation, Layout, Player};
+use super::{Found, Invocation, Layout, Placeholders, Player};
 
 pub(super) const STATE_FILE: &str = "state.jsonl";
 /// What `fewframesonly` gives in ScummVM since 2.9.0.
@@ -16,6 +16,7 @@ pub(super) fn start(
     player: &Player<'_>,
     driver: &ScummvmDriver,
     layout: &Layout,
+    values: &Placeholders,
     run: &mut Invocation,
 ) {
     let options = &player.target.builtin;
@@ -48,7 +49,7 @@ pub(super) fn start(
         run.arg("--state");
     }
     run.command
-        .extend(options.args.iter().map(|arg| player.fill(arg, layout)));
+        .extend(options.args.iter().map(|arg| values.fill(arg)));
     run.arg("--");
     run.arg(player.movie());
 }

@@ -6,18 +6,18 @@ use std::path::Path;
 use framelab_model::CommandDriver;
 
 use super::found::{mentions, stem};
-use super::{Found, Invocation, Layout, Pattern, Player};
+use super::{Found, Invocation, Pattern, Placeholders, Player};
 
 pub(super) fn start(
     player: &Player<'_>,
     driver: &CommandDriver,
-    layout: &Layout,
+    values: &Placeholders,
     run: &mut Invocation,
 ) {
-    let fill = |words: &[String]| words.iter().map(|word| player.fill(word, layout)).collect();
+    let fill = |words: &[String]| words.iter().map(|word| values.fill(word)).collect();
     run.setup = fill(&driver.setup);
     run.command = fill(&driver.command);
-    run.command.extend(player.extra_args(layout));
+    run.command.extend(player.extra_args(values));
 }
 
 /// A frame's name is its file's stem; files that share a stem go by their paths.

@@ -4,6 +4,7 @@ mod builtin;
 mod command;
 mod found;
 mod ini;
+mod placeholders;
 pub(crate) mod scummvm;
 pub(crate) mod sdl;
 pub(crate) mod seeds;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use found::{Found, Pattern, is_number};
 use framelab_judge::log::{Dialect, Reading};
 use framelab_model::{BuildKind, Case, CommandDriver, Driver, Outcome, ScummvmDriver, Target};
+use placeholders::Placeholders;
 
 /// The places that a case's command names. All are absolute.
 #[derive(Debug, Clone)]
@@ -65,7 +67,7 @@ pub struct Invocation {
     pub command: Vec<OsString>,
 }
 
-/// How a case is started. It fails only if the game's own `scummvm.conf` cannot be read.
+/// As [`invocation_in`], for a build whose program lies in its top folder.
 pub fn invocation(
     target: &Target,
     case: &Case,
@@ -73,7 +75,26 @@ pub fn invocation(
     layout: &Layout,
     screen: Screen,
 ) -> io::Result<Invocation> {
-    Player::new(target, case, kind).invocation(layout, screen)
+    let build = layout.engine.parent().unwrap_or(&layout.engine);
+    invocation_in(build, target, case, kind, layout, screen)
+}
+
+/// How a case is started, where `build` is the folder that `{build}` stands for. It fails only if
+/// the game's own `scummvm.conf` cannot be read.
+pub fn invocation_in(
+    build: &Path,
+    target: &Target,
+    case: &Case,
+    kind: BuildKind,
+    layout: &Layout,
+    screen: Screen,
+) -> io::Result<Invocation> {
+    Player::new(target, case, kind).invocation(build, layout, screen)
+}
+
+/// The `PATH` that engines get.
+pub(crate) fn search_path() -> OsString {
+    std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into())
 }
 
 /// A case with the driver that plays it on this build.
@@ -113,16 +134,19 @@ impl<'a> Player<'a> {
         }
     }
 
-    pub fn invocation(&self, layout: &Layout, screen: Screen) -> io::Result<Invocation> {
+    pub fn invocation(
+        &self,
+        build: &Path,
+        layout: &Layout,
+        screen: Screen,
+    ) -> io::Result<Invocation> {
         let (home, tmp) = (layout.scratch.join("home"), layout.scratch.join("tmp"));
         let mut run = Invocation {
             folders: vec![home.clone(), tmp.clone(), layout.out()],
             cwd: layout.game.clone(),
             ..Invocation::default()
         };
-        let path =
-            std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
-        run.set("PATH", path);
+        run.set("PATH", search_path());
         run.set("HOME", home);
         run.set("TMPDIR", tmp);
         run.set("LANG", "C.UTF-8");
@@ -141,13 +165,16 @@ impl<'a> Player<'a> {
                 run.set("SDL_VIDEO_DUMMY_SAVE_FRAMES", "1");
             }
         }
+        let values = Placeholders::new(build, layout, self.movie());
         match self.engine {
-            Engine::Scummvm(driver) => scummvm::start(self, driver, layout, screen, &mut run)?,
-            Engine::Builtin(driver) => builtin::start(self, driver, layout, &mut run),
-            Engine::Command(driver) => command::start(self, driver, layout, &mut run),
+            Engine::Scummvm(driver) => {
+                scummvm::start(self, driver, layout, &values, screen, &mut run)?
+            }
+            Engine::Builtin(driver) => builtin::start(self, driver, layout, &values, &mut run),
+            Engine::Command(driver) => command::start(self, driver, &values, &mut run),
         }
         for (name, value) in &self.target.env {
-            run.set(name, self.fill(value, layout));
+            run.set(name, values.fill(value));
         }
         Ok(run)
     }
@@ -164,32 +191,9 @@ impl<'a> Player<'a> {
     }
 
     /// The target's arguments, then the case's.
-    fn extra_args(&self, layout: &Layout) -> Vec<OsString> {
+    fn extra_args(&self, values: &Placeholders) -> Vec<OsString> {
         let args = self.target.args.iter().chain(&self.case.args);
-        args.map(|arg| self.fill(arg, layout)).collect()
-    }
-
-    /// Fills in placeholders. What is put in is not looked at again.
-    fn fill(&self, mut text: &str, layout: &Layout) -> OsString {
-        let out = layout.out();
-        let values = [
-            ("{engine}", layout.engine.as_path()),
-            ("{case}", Path::new(self.movie())),
-            ("{out}", &out),
-        ];
-        let mut filled = OsString::new();
-        loop {
-            let places = values
-                .iter()
-                .filter_map(|(name, value)| Some((text.find(name)?, name.len(), value)));
-            let Some((at, length, value)) = places.min() else {
-                filled.push(text);
-                return filled;
-            };
-            filled.push(&text[..at]);
-            filled.push(value);
-            text = &text[at + length..];
-        }
+        args.map(|arg| values.fill(arg)).collect()
     }
 
     /// Whether a play without frames has no output.

@@ -9,7 +9,8 @@ use framelab_model::ScummvmDriver;
 
 use super::found::{files_under, mentions};
 use super::ini::Ini;
-use super::{Found, Invocation, Layout, Player, Screen};
+use super::{Found, Invocation, Layout, Placeholders, Player, Screen};
+use crate::EngineData;
 
 /// Where 2.7.0 puts its frames. It draws nothing unless the folder is there.
 pub(crate) const DUMPS: &str = "dumps";
@@ -51,6 +52,7 @@ pub(super) fn start(
     player: &Player<'_>,
     driver: &ScummvmDriver,
     layout: &Layout,
+    values: &Placeholders,
     screen: Screen,
     run: &mut Invocation,
 ) -> io::Result<()> {
@@ -69,6 +71,14 @@ pub(super) fn start(
             ini.set(GLOBAL, key, value);
         }
     }
+    // Here they yield to a launcher's options and the target's; ScummVM searches this `extrapath`
+    // as well as one from its command line or the game's section.
+    let EngineData { data, themes } = EngineData::find(&layout.engine);
+    for (key, folder) in [("extrapath", data), ("themepath", themes)] {
+        if let Some(folder) = folder {
+            ini.set(GLOBAL, key, folder.as_os_str().as_encoded_bytes());
+        }
+    }
     match fs::read(layout.data.join("scummvm.conf")) {
         Ok(file) if game.is_some() => ini.read(&file),
         Err(error) if game.is_some() && error.kind() != io::ErrorKind::NotFound => {
@@ -78,8 +88,9 @@ pub(super) fn start(
     }
     let section = game.filter(|game| ini.has_section(game));
     for (key, value) in &driver.config {
-        ini.set(section.unwrap_or(GLOBAL), key, value);
-        ini.set(GLOBAL, key, value);
+        let value = values.fill(value).into_encoded_bytes();
+        ini.set(section.unwrap_or(GLOBAL), key, &value);
+        ini.set(GLOBAL, key, &value);
     }
     // ScummVM rewrites this file, so it never gets the game's own.
     let config = layout.scratch.join("scummvm.ini");
@@ -96,7 +107,7 @@ pub(super) fn start(
     if path.is_none_or(|path| path.is_empty() || path.starts_with(b"/")) {
         run.arg("--path=.");
     }
-    run.command.extend(player.extra_args(layout));
+    run.command.extend(player.extra_args(values));
     run.arg(game.unwrap_or("--auto-detect"));
     Ok(())
 }
@@ -109,6 +120,9 @@ fn play_movie(
     run: &mut Invocation,
 ) {
     let mut flags: Vec<&str> = driver.debugflags.iter().map(String::as_str).collect();
+    if is_lingo_test(player, driver) {
+        flags.retain(|flag| !flag.eq_ignore_ascii_case("fewframesonly"));
+    }
     if screen == Screen::Window {
         flags.retain(|flag| !["fewframesonly", "fast", "screenshot"].contains(flag));
     } else if player.wants_frames() {
@@ -124,6 +138,14 @@ fn play_movie(
         run.option("--debugflags", flags.join(","));
     }
     run.option("--start-movie", player.movie());
+}
+
+/// A script of ScummVM's own tests ends by itself. `fewframesonly` would stop it after 1,000
+/// instructions, and its other assertions would never be tried.
+fn is_lingo_test(player: &Player<'_>, driver: &ScummvmDriver) -> bool {
+    let game = driver.game_id.as_deref();
+    matches!(game, Some("directortest" | "director:directortest"))
+        || player.movie().ends_with(".lingo")
 }
 
 /// 2.7.0 takes a slash in a movie's Mac name, as in `File I/O`, for a folder that must exist.

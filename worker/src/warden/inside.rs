@@ -14,7 +14,7 @@ use framelab_judge::outcome::Exit;
 use rustix::io::Errno;
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 
-use super::{GRACE, Orders, Report, processes};
+use super::{GRACE, Orders, Report, addresses, processes};
 use crate::lock;
 
 /// What the thread that waits and the thread that listens to the lab share.
@@ -61,6 +61,8 @@ fn supervise(orders: &Orders, mut lab: UnixStream) -> io::Result<Report> {
     // Polling is too slow for an engine that writes one file as fast as it can.
     lower_limit(Resource::Fsize, orders.largest_file)?;
     lower_limit(Resource::Core, 0)?;
+    // Cases still run where the system refuses, which `framelab doctor` reports.
+    let _ = addresses::turn_off_randomisation();
     thread::Builder::new().spawn(move || {
         let _ = lab.read(&mut [0]);
         signal(Signal::TERM);

@@ -5,6 +5,7 @@
 //! closes its side to stop the case; so does the kernel if the lab is killed. The warden answers
 //! with a [`Report`]. Its standard output and error are the case's log.
 
+mod addresses;
 mod inside;
 #[cfg(target_os = "linux")]
 mod namespace;
@@ -14,6 +15,7 @@ mod watch;
 use std::ffi::OsString;
 use std::time::Duration;
 
+pub use addresses::check_fixed_addresses;
 use framelab_judge::outcome::Exit;
 use serde::{Deserialize, Serialize};
 pub(crate) use watch::{Watched, watch};

@@ -1,0 +1,94 @@
+//! Real ScummVM's logs tell a game that has lost its detection entry.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use framelab_judge::log::{Detection, lost_detection};
+use framelab_model::Outcome;
+use framelab_testkit::{Scummvm, corpus, scummvm};
+
+use crate::desk::Desk;
+
+/// An entry that both releases have: the hash of the file's first 5,000 bytes, and its size.
+const ENTRY: (&str, &str, usize) = ("CHOPSUEY.EXE", "785e26240153a028549e8a66c2e904bf", 772_382);
+
+/// Writes a Director 4 projector of the entry's name and size, and gives its hash.
+fn write_projector(desk: &Desk, movie: &[u8]) -> String {
+    let (name, _, size) = ENTRY;
+    let mut file = b"MZ".to_vec();
+    file.resize(8000, 0);
+    file.extend(b"PJ93");
+    file.extend(8036_u32.to_le_bytes());
+    file.resize(8036, 0);
+    file.extend(movie);
+    file.resize(size - 4, 0);
+    file.extend(8000_u32.to_le_bytes());
+    let start = desk.write("start", &file[..5000]);
+    desk.write(Path::new("game").join(name), file);
+    let sum = Command::new("md5sum").arg(start).output().unwrap().stdout;
+    String::from_utf8_lossy(&sum[..32]).into_owned()
+}
+
+/// A copy of a build whose entry has another hash.
+fn with_entry(desk: &Desk, build: &Path, hash: &str) -> PathBuf {
+    let copy = desk.path("patched");
+    fs::create_dir(&copy).unwrap();
+    for name in ["lib", "data", "scummvm"] {
+        symlink(build.join(name), copy.join(name)).unwrap();
+    }
+    let mut sed = Command::new("sed");
+    sed.arg(format!("s/{}/{hash}/", ENTRY.1)).env("LC_ALL", "C");
+    sed.arg(build.join("scummvm.bin"));
+    sed.stdout(fs::File::create(copy.join("scummvm.bin")).unwrap());
+    assert!(sed.status().unwrap().success());
+    copy.join("scummvm")
+}
+
+#[test]
+fn a_game_that_plays_on_without_its_entry_is_told_from_one_that_never_had_one() {
+    for version in [Scummvm::V2_7, Scummvm::V2_9] {
+        let (Some(build), Some(corpus)) = (scummvm(version), corpus()) else {
+            return;
+        };
+        let mut desk = Desk::new();
+        let movie = fs::read(corpus.join("director-tests/D4-win/TEXTWRAP.DIR")).unwrap();
+        let hash = write_projector(&desk, &movie);
+        desk.write("game/A.DIR", movie);
+        desk.target("path = 'game'\ncases = ['A.DIR']\nscreenshots = false");
+        let play = |desk: &Desk| {
+            let ran = desk.run();
+            assert_eq!(
+                ran.case("A.DIR").outcome,
+                Outcome::Ok,
+                "{}",
+                ran.log("A.DIR")
+            );
+            ran.log("A.DIR")
+        };
+        desk.engine = with_entry(&desk, &build, &hash);
+        let known = play(&desk);
+        desk.engine = build.join("scummvm");
+        let guessed = play(&desk);
+        fs::remove_file(desk.path("game").join(ENTRY.0)).unwrap();
+        desk.write("game/D4-win", "");
+        let marked = play(&desk);
+
+        assert_eq!(
+            Detection::of(&known),
+            Some(Detection::Entry("chopsuey".into())),
+            "{known}"
+        );
+        for fallback in [&guessed, &marked] {
+            let error = lost_detection(&known, fallback);
+            assert!(
+                error.is_some_and(|it| it.contains("chopsuey")),
+                "{fallback}"
+            );
+            assert_eq!(lost_detection(fallback, fallback), None);
+            assert_eq!(lost_detection(fallback, &known), None);
+        }
+        assert_eq!(lost_detection(&known, &known), None);
+    }
+}

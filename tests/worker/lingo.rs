@@ -1,0 +1,82 @@
+//! ScummVM's own tests are run to their end, and give the same each time.
+
+use std::fs;
+use std::process::Command;
+
+use framelab_model::{Outcome, Verdict};
+use framelab_testkit::{Scummvm, lingo_tests, scummvm};
+
+use crate::addresses::can_be_fixed;
+use crate::desk::Desk;
+use crate::scummvm::set;
+
+/// A desk with 2.9.0, whose game is some of that release's Lingo tests.
+fn desk_with(scripts: &[&str]) -> Option<Desk> {
+    let (mut desk, tests) = (Desk::new(), lingo_tests()?);
+    desk.engine = scummvm(Scummvm::V2_9)?;
+    for name in scripts.iter().chain(&["lingotests"]) {
+        desk.write(format!("game/{name}"), fs::read(tests.join(name)).unwrap());
+    }
+    Some(desk)
+}
+
+#[test]
+fn a_false_assertion_at_the_end_of_a_long_script_is_found_under_any_flags() {
+    for settings in [
+        "game_id = 'directortest'\ndebugflags = ['fast']",
+        "game_id = 'directortest'\nscreenshots = false",
+        "debugflags = 'fewframesonly,fast'",
+    ] {
+        let Some(desk) = desk_with(&["lists.lingo"]) else {
+            return;
+        };
+        desk.target(&format!("path = 'game'\ncases = ['*.lingo']\n{settings}"));
+        let known = desk.run().output("lists.lingo").errors;
+        let script = fs::read(desk.path("game/lists.lingo")).unwrap();
+        desk.write(
+            "game/lists.lingo",
+            [&script[..], b"\nscummvmAssertEqual(41, 42)\n"].concat(),
+        );
+        let ran = desk.run();
+        assert_eq!(
+            (ran.code, ran.case("lists.lingo").verdict),
+            (1, Verdict::Broken),
+            "{settings}"
+        );
+        let errors = ran.output("lists.lingo").errors;
+        assert_eq!(errors[..known.len()], known);
+        assert!(
+            errors[known.len()].contains("41 is not equal 42"),
+            "{errors:?}"
+        );
+    }
+}
+
+#[test]
+fn a_unit_suite_that_fewframesonly_stops_is_not_ok() {
+    let mut desk = Desk::new();
+    let settings = "cases = ['RUNTESTS.DIR']\nscreenshots = false";
+    let Some(()) = set(&mut desk, Scummvm::V2_9, "D4-unit", settings) else {
+        return;
+    };
+    let output = desk.run().output("RUNTESTS.DIR");
+    assert_eq!(output.outcome, Outcome::Failed);
+    assert!(output.errors[0].contains("fewframesonly stopped a test"));
+}
+
+#[test]
+fn the_tests_that_compare_pointers_repeat() {
+    let desk = desk_with(&["strings.lingo", "equality.lingo"]);
+    let Some(desk) = desk.filter(|_| can_be_fixed()) else {
+        return;
+    };
+    let output = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/ci/check-repeats"))
+        .args([&desk.engine, &desk.path("game")])
+        .arg("4")
+        .env("FRAMELAB", env!("CARGO_BIN_EXE_framelab"))
+        .env("FRAMELAB_CACHE", desk.path("cache"))
+        .output()
+        .unwrap();
+    let repeats = String::from_utf8_lossy(&output.stdout);
+    assert_eq!(repeats.matches(": 2 of 2 same\n").count(), 4, "{output:?}");
+}

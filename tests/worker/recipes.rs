@@ -1,0 +1,187 @@
+//! The build recipes of the documentation and the templates give real ScummVM its data files.
+//!
+//! Compiling is left out: `make` yields Debian's program, with nothing to tell it where they are.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use framelab_model::{Digest, Outcome};
+use framelab_testkit::{Repo, Scummvm, corpus, scummvm, write, write_script};
+
+use crate::desk::Desk;
+
+/// Its text is drawn in the fonts of `classicmacfonts.dat`.
+const MOVIE: &str = "text-colour madness";
+const FONTS: &str = "dists/engine-data/classicmacfonts.dat";
+
+/// The text of a file of this repository, from the start of one phrase up to another.
+fn quoted(file: &str, from: &str, to: &str) -> String {
+    let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap();
+    let rest = &text[text.find(from).unwrap()..];
+    rest[..rest.find(to).unwrap_or(rest.len())].to_owned()
+}
+
+fn shell(folder: &Path, script: &str) {
+    let mut command = Command::new("sh");
+    let output = command.args(["-ec", script]).current_dir(folder).output();
+    assert!(output.as_ref().unwrap().status.success(), "{output:?}");
+}
+
+/// Lays a folder out as ScummVM's source tree.
+fn write_source(tree: &Path, real: &Path) {
+    let program = format!(
+        r#"exec {0:?}/lib/ld-linux-x86-64.so.2 --library-path {0:?}/lib {0:?}/scummvm.bin "$@""#,
+        real
+    );
+    write_script(tree.join("program"), &program);
+    let configure =
+        r#"printf 'srcdir = %s\nall:\n\tcp $(srcdir)/program scummvm\n' "${0%/*}" >Makefile"#;
+    write_script(tree.join("configure"), configure);
+    for (folder, names) in [
+        (
+            "dists/engine-data",
+            &[
+                "classicmacfonts.dat",
+                "macgui.dat",
+                "encoding.dat",
+                "fonts.dat",
+            ][..],
+        ),
+        ("gui/themes", &["scummremastered.zip"]),
+    ] {
+        fs::create_dir_all(tree.join(folder)).unwrap();
+        for name in names {
+            symlink(real.join("data").join(name), tree.join(folder).join(name)).unwrap();
+        }
+    }
+    write(tree.join("engines/director/lingo/tests/lingotests"), "");
+    write(
+        tree.join("engines/director/lingo/tests/sum.lingo"),
+        "put 1 + 2\n",
+    );
+}
+
+/// A desk with the movie as its target and a source tree in `source`, and the whole build.
+fn desk(source: &str) -> Option<(Desk, PathBuf)> {
+    let (mut desk, real) = (Desk::new(), scummvm(Scummvm::V2_9)?);
+    let movie = fs::read(corpus()?.join("director-tests/D3-mac").join(MOVIE)).unwrap();
+    desk.write(Path::new("game").join(MOVIE), movie);
+    desk.write("game/D3-mac", "");
+    desk.target(&format!("path = 'game'\ncases = ['{MOVIE}']"));
+    write_source(&desk.path(source), &real);
+    desk.engine = real.join("scummvm");
+    Some((desk, real))
+}
+
+fn last_picture(desk: &Desk) -> Digest {
+    desk.run().output(MOVIE).frames.last().unwrap().seen
+}
+
+#[test]
+fn the_templates_make_a_build_that_draws_as_a_whole_one_and_holds_the_lingo_tests() {
+    for recipe in [
+        quoted("ci/buildbot/templates/fleet.toml", "./configure", "\"\"\""),
+        quoted("ci/github-actions.yml", "./configure", "cargo install"),
+    ] {
+        let Some((mut desk, _)) = desk("source") else {
+            return;
+        };
+        let whole = last_picture(&desk);
+        shell(&desk.path("source"), &recipe);
+        fs::rename(desk.path("source/dist"), desk.path("dist")).unwrap();
+        fs::remove_dir_all(desk.path("source")).unwrap();
+        desk.engine = desk.path("dist");
+        assert_eq!(last_picture(&desk), whole, "{recipe}");
+        assert!(desk.doctor(desk.framelab(), "engine data").0, "{recipe}");
+
+        let target = quoted("docs/fleet.md", "name = \"lingo\"", "```");
+        desk.write("framelab.toml", format!("[[target]]\n{target}"));
+        let ran = desk.run();
+        assert_eq!(ran.case("sum.lingo").outcome, Outcome::Ok);
+        assert!(ran.log("sum.lingo").contains("\n-- 3\n"));
+    }
+}
+
+#[test]
+fn the_files_are_found_in_each_layout_and_missed_by_the_doctor_without_one() {
+    let Some((mut desk, _)) = desk("søurce: 1") else {
+        return;
+    };
+    let whole = last_picture(&desk);
+    let layouts = r#"./configure && make
+        mkdir ../apart && (cd ../apart && "$OLDPWD/configure" && sed -i 's/cp .*program/cp "$(srcdir)"\/program/' Makefile && make)
+        mkdir -p ../prefix/bin ../prefix/share ../bare ../linked
+        cp -r dists/engine-data ../prefix/share/scummvm
+        cp scummvm ../prefix/bin
+        cp scummvm ../bare
+        ln -s "$PWD/scummvm" ../linked"#;
+    shell(&desk.path("søurce: 1"), layouts);
+    for folder in ["søurce: 1", "apart", "prefix/bin", "linked"] {
+        desk.engine = desk.path(folder).join("scummvm");
+        assert_eq!(last_picture(&desk), whole, "{folder}");
+    }
+
+    desk.engine = desk.path("bare/scummvm");
+    assert_ne!(last_picture(&desk), whole);
+    let (is_ok, finding) = desk.doctor(desk.framelab(), "engine data");
+    assert!(
+        !is_ok && finding.contains("classicmacfonts.dat and macgui.dat"),
+        "{finding}"
+    );
+
+    fs::rename(desk.path("prefix/share/scummvm"), desk.path("bare/odd")).unwrap();
+    for setting in [
+        "args = ['--extrapath={build}/odd']",
+        "config = { extrapath = '{build}/odd' }",
+    ] {
+        desk.target(&format!("path = 'game'\ncases = ['{MOVIE}']\n{setting}"));
+        assert_eq!(last_picture(&desk), whole, "{setting}");
+    }
+}
+
+#[test]
+fn the_recipe_of_bisect_finds_the_commit_that_lost_the_fonts() {
+    let Some((desk, real)) = desk("source") else {
+        return;
+    };
+    let repo = Repo::init();
+    write_source(repo.path(), &real);
+    let good = repo.commit("Begin");
+    fs::remove_file(repo.path().join(FONTS)).unwrap();
+    let bad = repo.commit("Lose the fonts");
+    let recipe = quoted("docs/causes.md", "./configure", "'");
+    let mut bisect = desk.framelab();
+    bisect.args([
+        "bisect", MOVIE, "--good", &good, "--bad", &bad, "--build", &recipe,
+    ]);
+    bisect
+        .args(["--engine", "scummvm", "--repo"])
+        .arg(repo.path());
+    let output = bisect.output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&output.stdout).contains("Lose the fonts"),
+        "{output:?}"
+    );
+    assert_eq!(output.status.code(), Some(0), "{output:?}");
+}
+
+#[test]
+fn build_is_the_top_of_the_build_in_commands_arguments_and_variables() {
+    let mut desk = Desk::new();
+    desk.write("dist/note", "from the set-up\n");
+    write_script(desk.path("dist/bin/play"), r#"echo "$@" "$PLACE""#);
+    desk.engine = desk.path("dist");
+    desk.target(
+        "driver = 'command'\npath = 'game'\ncases = ['a']\nsetup = ['cat', '{build}/note']\n\
+         command = ['{build}/bin/play', '${build}']\nargs = ['{build}/x']\nenv = { PLACE = '{build}/y' }",
+    );
+    let log = desk.run_with(&["--exe", "bin/play"]).log("a");
+    let expected = "from the set-up\n\nframelab: set-up done\n${build} <build>/x <build>/y\n";
+    assert_eq!(log, expected);
+    let mut repro = desk.framelab();
+    let printed = repro.args(["repro", "1", "a", "--dir", "by-hand"]).output();
+    let printed = String::from_utf8(printed.unwrap().stdout).unwrap();
+    assert!(printed.contains("/dist/x"), "{printed}");
+}
