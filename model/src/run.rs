@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Build, Target};
+use crate::{Build, Digest, Target};
 
 /// A run's number in its lab, from 1. It is never used twice.
 #[derive(
@@ -85,6 +85,10 @@ pub struct Origin {
     /// Whether a filter left out targets or cases of the list.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub filtered: bool,
+    /// A digest of what the engine got from the machine, such as the system's libraries. A result
+    /// is reused only where this is equal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub environment: Option<Digest>,
 }
 
 /// How often news is run again to see whether it holds.
