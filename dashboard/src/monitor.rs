@@ -12,7 +12,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
-use framelab_history::browse::{InboxCounts, RunFilter, Window};
+use framelab_history::browse::{InboxCounts, RunFilter};
 use framelab_model::{RunKind, RunSummary, Verdict};
 use serde_json::{Value, json};
 use tracing::Instrument;
@@ -113,7 +113,7 @@ async fn metrics(
                 off_main: Some(false),
                 ..RunFilter::default()
             };
-            newest.extend(lab.list_runs(&filter, Window::first(1))?.items);
+            newest.extend(lab.standing_run(&filter)?);
         }
         Ok((lab.inbox_counts()?, newest))
     });

@@ -98,8 +98,9 @@ pub(crate) fn compare_case(
         }
         (None, _) => return Ok(None),
         (Some(row), before) => {
-            // A case that the old run planned and did not run is not new: nobody knows how it compares.
-            let is_unknown = before.is_none() && planned(old)?.is_some();
+            // A case that the old run did not run, or filtered out, is not new: nobody knows how it compares.
+            let is_unknown = before.is_none()
+                && (planned(old)?.is_some() || RunRow::by_id(db, old)?.is_filtered);
             let Some(inputs) = Inputs::against(context, case, before)?.filter(|_| !is_unknown)
             else {
                 return not_compared(context, case, &row, old).map(Some);

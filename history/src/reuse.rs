@@ -1,4 +1,4 @@
-//! Taking over results whose build, data and settings are unchanged.
+//! Taking over results whose build, libraries, data and settings are unchanged.
 
 use framelab_model::{CaseResult, Extent, RunId, Verdict};
 
@@ -13,8 +13,10 @@ const MAX_SOURCES: u32 = 20;
 
 /// Gives each planned case the result that it had in the newest run under the same conditions.
 pub(crate) fn take_over(lab: &Lab, run: RunId, planned: &[CaseRow]) -> Result<()> {
-    let sql = "SELECT id FROM runs WHERE build_id = (SELECT build_id FROM runs WHERE id = ?1)
-               AND id != ?1 AND kind != 'import' ORDER BY id DESC LIMIT ?2";
+    let sql = "SELECT r.id FROM runs ours CROSS JOIN runs r ON r.build_id = ours.build_id
+               WHERE ours.id = ?1 AND r.id != ?1 AND r.kind != 'import'
+                 AND r.origin ->> 'environment' IS ours.origin ->> 'environment'
+               ORDER BY r.id DESC LIMIT ?2";
     let sources = lab.read(|db| db.all(sql, (run.0, MAX_SOURCES), |row| row.get(0).map(RunId)))?;
     for case in planned.iter().filter(|_| !sources.is_empty()) {
         if let Some(result) =

@@ -193,7 +193,11 @@ fn headline(report: &RunReport) -> String {
                 (counts.in_doubt > 0).then(|| format!("{} in doubt", number(counts.in_doubt))),
             );
             parts.extend((news > 0).then(|| format!("news in {}", number(news))));
-            parts.join(", ")
+            let reason = counts
+                .unplaced
+                .iter()
+                .map(|it| format!(": {}", crate::words::printable(it)));
+            parts.join(", ") + &reason.collect::<String>()
         }
         Status::News => format!(
             "news in {} of {}",
@@ -220,6 +224,7 @@ fn about(report: &RunReport) -> String {
         .map(|label| clip(label, WIDTH))
         .collect();
     parts.push(format!("build {}", summary.build.digest.short()));
+    parts.extend(summary.counts.filtered.then(|| "filtered".to_owned()));
     if let Some(commit) = &summary.commit {
         let commit: String = commit.chars().take(10).collect();
         let subject = summary

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use clap::builder::NonEmptyStringValueParser;
 use framelab_dashboard::fleet::RunState;
 use framelab_history::fleet::{PushedBuild, TargetList};
-use framelab_model::{DataHome, Digest, Plan, PlannedTarget};
+use framelab_model::{DataHome, Digest, Origin, Plan, PlannedTarget};
 use framelab_report::count;
 use framelab_targets::fill_from_build;
 use framelab_worker::remote::{Cache, RemoteLab};
@@ -92,6 +92,10 @@ impl Args {
             // Without a key, a plan whose answer was lost would be made twice.
             key: Some(self.key.clone().unwrap_or_else(unique_key)),
             url: self.job_url.clone(),
+            origin: Origin {
+                list: Some(self.list.clone()),
+                ..Origin::default()
+            },
             ..plan
         };
         Ok(client.post("plans", &plan).await?)

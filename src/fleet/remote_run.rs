@@ -105,8 +105,10 @@ pub fn run_remote(
         url: args.job_url.clone(),
         // This machine's paths mean nothing on the server.
         origin: Origin {
-            environment: plan.origin.environment,
-            ..Origin::default()
+            engine: None,
+            targets: None,
+            repo: None,
+            ..plan.origin
         },
         ..plan
     };
@@ -144,14 +146,22 @@ async fn take_part(
             "run {run} cannot be joined: {note}; give another --key"
         )));
     }
-    let shard = lab.shard(run, number).await?;
-    let worked = if shard.cases.is_empty() {
+    let shard = lab.compact_shard(run, number).await?;
+    let worked = if shard.shard.cases.is_empty() {
         say("The lab has all of these results already, so nothing is run.");
         Ok(())
     } else {
-        let (name, cases) = (options.name.clone(), shard.cases.len());
+        let (name, cases) = (options.name.clone(), shard.shard.cases.len());
         let heartbeat = Duration::from_secs(HEARTBEAT);
-        let shift = Shift::begin(&lab, &shard, number, &name, plan.url.as_deref(), heartbeat).await;
+        let shift = Shift::begin(
+            &lab,
+            &shard.shard,
+            number,
+            &name,
+            plan.url.as_deref(),
+            heartbeat,
+        )
+        .await;
         let worked = work(
             cache.in_front_of(lab.clone()),
             shard,

@@ -1,9 +1,9 @@
 //! Finds each target's folder on a worker: in the build, among its own games, or from the lab.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use framelab_model::{DataHome, Digest, LabLink, LinkError, Shard, Target, Tree};
+use framelab_model::{CompactShard, DataHome, Digest, LabLink, LinkError, Shard, Target, Tree};
 use framelab_targets::{HashCache, snapshot};
 use framelab_worker::Places;
 use framelab_worker::remote::{Cache, Checkout, TransferError};
@@ -40,27 +40,6 @@ pub fn held_games(shard: &Shard, games: Option<&Path>, cache: &Path) -> HashMap<
     held
 }
 
-/// A shard with only the targets that `keep` accepts.
-pub fn part_of(shard: &Shard, keep: impl Fn(&Target) -> bool) -> Shard {
-    let targets: Vec<Target> = shard
-        .targets
-        .iter()
-        .filter(|it| keep(it))
-        .cloned()
-        .collect();
-    let ids: HashSet<&str> = targets.iter().map(|target| &*target.id).collect();
-    let cases = shard
-        .cases
-        .iter()
-        .filter(|case| ids.contains(&*case.key.target));
-    Shard {
-        run: shard.run,
-        build: shard.build.clone(),
-        cases: cases.cloned().collect(),
-        targets,
-    }
-}
-
 /// What a worker has for a shard.
 pub struct Supplies<'a> {
     pub lab: &'a dyn LabLink,
@@ -72,11 +51,11 @@ pub struct Supplies<'a> {
 impl Supplies<'_> {
     /// Splits a shard into parts whose games fit in the cache beside the build. A game that is
     /// too large for that is a part of its own.
-    pub async fn batches(&self, shard: &Shard) -> Vec<Shard> {
+    pub async fn batches(&self, shard: &CompactShard) -> Vec<CompactShard> {
         let room = self.cache.limit().saturating_sub(self.build.tree.size());
         let mut batch_of = HashMap::new();
         let (mut last, mut used) = (0, 0_u64);
-        for digest in shard.targets.iter().filter_map(data_in_lab) {
+        for digest in shard.shard.targets.iter().filter_map(data_in_lab) {
             if batch_of.contains_key(&digest) {
                 continue;
             }
@@ -91,7 +70,7 @@ impl Supplies<'_> {
         }
         let batch = |target: &Target| data_in_lab(target).map_or(0, |digest| batch_of[&digest]);
         (0..=last)
-            .map(|each| part_of(shard, |target| batch(target) == each))
+            .map(|each| shard.part(|target| batch(target) == each))
             .collect()
     }
 

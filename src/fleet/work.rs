@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 use framelab_buildbot::parse_size;
-use framelab_model::{LabLink, RunId, Shard};
+use framelab_model::{CompactShard, LabLink, RunId};
 use framelab_report::count;
 use framelab_report::notice::byte_size;
 use framelab_worker::remote::{Cache, RemoteLab, TransferError};
@@ -18,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 use super::say;
 use super::server::{ServerArgs, users_cache};
 use super::shift::{HEARTBEAT, Shift};
-use super::supplies::{Supplies, held_games, part_of};
+use super::supplies::{Supplies, held_games};
 use crate::exit::{Exit, Failure, Finish};
 use crate::lab::execute::{MachineArgs, runtime, stop_on_signal};
 use crate::output;
@@ -81,11 +81,12 @@ impl Args {
 
         runtime()?.block_on(async {
             tokio::spawn(show_life(lab.clone(), heartbeat));
-            let mut shard = lab.shard(self.run, self.shard).await?;
-            let held = held_games(&shard, self.games.as_deref(), &folder);
+            let mut compact = lab.compact_shard(self.run, self.shard).await?;
+            let held = held_games(&compact.shard, self.games.as_deref(), &folder);
             if self.held_only {
-                shard = part_of(&shard, |target| held.contains_key(&target.id));
+                compact = compact.part(|target| held.contains_key(&target.id));
             }
+            let shard = &compact.shard;
             if shard.cases.is_empty() {
                 output::line(format!(
                     "Run {} has nothing left for this worker.",
@@ -95,8 +96,8 @@ impl Args {
             }
             let stop = stop_on_signal()?;
             let url = self.job_url.as_deref();
-            let shift = Shift::begin(&lab, &shard, self.shard, &options.name, url, heartbeat).await;
-            let ended = play(&lab, &cache, &shard, held, &options, &stop).await;
+            let shift = Shift::begin(&lab, shard, self.shard, &options.name, url, heartbeat).await;
+            let ended = play(&lab, &cache, &compact, held, &options, &stop).await;
             cache.trim();
 
             let traffic = lab.traffic();
@@ -122,13 +123,13 @@ impl Args {
 async fn play(
     lab: &Arc<RemoteLab>,
     cache: &Cache,
-    shard: &Shard,
+    shard: &CompactShard,
     held: HashMap<String, PathBuf>,
     options: &Options,
     stop: &CancellationToken,
 ) -> Result<(), Halt> {
     let build = stop
-        .run_until_cancelled(cache.check_out(&**lab, shard.build.digest))
+        .run_until_cancelled(cache.check_out(&**lab, shard.shard.build.digest))
         .await;
     let supplies = Supplies {
         lab: &**lab,
@@ -138,11 +139,13 @@ async fn play(
     };
     let batches = stop.run_until_cancelled(supplies.batches(shard)).await;
     for batch in batches.ok_or(Halt::Stopped)? {
-        let fetched = stop.run_until_cancelled(supplies.places(&batch)).await;
+        let fetched = stop
+            .run_until_cancelled(supplies.places(&batch.shard))
+            .await;
         let (places, _checkouts) = fetched.ok_or(Halt::Stopped)??;
         let link = cache.in_front_of(lab.clone());
         let working =
-            framelab_worker::work(link, batch, places, options.clone(), tell, stop.clone());
+            framelab_worker::run_shard(link, batch, places, options.clone(), tell, stop.clone());
         if working.await?.stopped {
             return Err(Halt::Stopped);
         }

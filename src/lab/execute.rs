@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use framelab_history::Lab;
-use framelab_model::{Blob, LabLink, Plan, RunId, Shard};
+use framelab_model::{Blob, CompactShard, LabLink, Plan, RunId};
 use framelab_worker::{Isolation, LocalBuild, Options, Places, Summary};
 use tokio_util::sync::CancellationToken;
 
@@ -75,7 +75,7 @@ impl MachineArgs {
             build_root: build.root.clone(),
             folders: prepared.folders.clone(),
         };
-        let shard = lab.shard(run, shard)?;
+        let shard = lab.compact_shard(run, shard)?;
         runtime()?.block_on(async {
             work(
                 Arc::new(lab.clone()),
@@ -101,14 +101,14 @@ pub fn runtime() -> Result<tokio::runtime::Runtime, Failure> {
 /// Runs a shard, with its progress on standard error.
 pub async fn work(
     lab: Arc<dyn LabLink>,
-    shard: Shard,
+    shard: CompactShard,
     places: Places,
     options: Options,
     stop: CancellationToken,
 ) -> Result<Summary, Failure> {
-    let progress = Arc::new(Progress::start(&shard));
+    let progress = Arc::new(Progress::start(&shard.shard));
     let listener = Arc::clone(&progress);
-    let summary = framelab_worker::work(
+    let summary = framelab_worker::run_shard(
         lab,
         shard,
         places,

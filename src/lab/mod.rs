@@ -6,6 +6,7 @@ pub mod engine;
 mod environment;
 pub mod execute;
 pub mod git;
+mod list_name;
 pub mod location;
 mod log;
 mod progress;

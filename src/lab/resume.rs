@@ -21,7 +21,7 @@ pub fn finish(
     cache: &Path,
     machine: &MachineArgs,
 ) -> Result<(), Failure> {
-    let (shard, origin) = (lab.shard(run, None)?, lab.origin(run)?);
+    let (shard, origin) = (lab.compact_shard(run, None)?.shard, lab.origin(run)?);
     let counts = lab.summary(run)?.counts;
     if let Some(note) = describe::trimmed(&counts).filter(|_| counts.missing > 0) {
         return Err(Failure::usage(format!(
@@ -74,6 +74,7 @@ pub fn finish(
             )));
         }
     }
+    lab.reopen_run(run)?;
     machine
         .run_here(lab, run, None, &build, &prepared)
         .map(drop)

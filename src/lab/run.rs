@@ -5,6 +5,7 @@ use framelab_model::{BuildKind, Confirm, Origin, Plan};
 
 use super::engine::{BUILTIN, EngineArgs, absolute};
 use super::execute::MachineArgs;
+use super::list_name;
 use super::location::LabDir;
 use super::revision::RevisionArgs;
 use super::show::ShowArgs;
@@ -19,6 +20,9 @@ pub struct Args {
     engine: EngineArgs,
     #[command(flatten)]
     selection: Selection,
+    /// A name for the target file, if its place varies; a target that leaves its list is news
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new(), conflicts_with = "resume")]
+    list: Option<String>,
     #[command(flatten)]
     lab: LabDir,
     #[command(flatten)]
@@ -117,6 +121,11 @@ impl Args {
                 targets: absolute(&prepared.file),
                 repo: self.revision.repo.as_deref().and_then(absolute),
                 environment: environment::of(&build, &prepared, &cache),
+                list: Some(self.list.clone().unwrap_or_else(|| {
+                    let is_local = self.remote.server.is_none();
+                    list_name::of(&prepared.file, is_local.then_some(&*self.lab.dir))
+                })),
+                filtered: prepared.is_filtered,
             },
             ..self
                 .plan
@@ -135,7 +144,6 @@ impl Args {
             return self.show.show_without_pictures(&report);
         }
         let lab = self.lab.create()?;
-        plan.reuse = plan.reuse && environment::is_unchanged(&lab, &plan)?;
         let run = MachineArgs::plan(&lab, &plan, &prepared)?;
         let summary = self
             .machine

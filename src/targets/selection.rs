@@ -65,6 +65,8 @@ pub struct Prepared {
     /// The target file, as an absolute path.
     pub file: PathBuf,
     pub targets: Vec<PlannedTarget>,
+    /// Whether the filters left out any of the file's targets or cases.
+    pub is_filtered: bool,
     /// By target id. A folder that is not on this machine is not among them.
     pub folders: HashMap<String, PathBuf>,
     /// The content of each of those folders, by the target's data digest.
@@ -81,10 +83,18 @@ impl Selection {
         build: Option<(&Tree, &Path)>,
         cache: &Path,
     ) -> Result<Prepared, Failure> {
-        let file = self.file.open(self.screenshots)?;
+        let mut file = self
+            .file
+            .read(self.screenshots)
+            .map_err(Failure::diagnostic)?;
+        let listed = file.targets.len();
+        file.select(&self.file.target)
+            .map_err(Failure::diagnostic)?;
+        let is_filtered = file.targets.len() < listed || !self.case.is_empty();
         let mut resolved = file.resolve().runnable().map_err(Failure::diagnostic)?;
         let mut prepared = Prepared {
             file: file.path,
+            is_filtered,
             ..Prepared::default()
         };
         if let Some((tree, root)) = build {

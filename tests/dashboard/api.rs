@@ -427,6 +427,27 @@ fn metrics_and_the_badge_tell_how_the_lab_stands() {
 }
 
 #[test]
+fn a_filtered_run_cannot_turn_the_badge_green() {
+    let made = Made::new();
+    let server = made.serve();
+    let badge_after = |colour, filtered| {
+        made.run_with(&[("a", made.shows(colour))], |plan| {
+            plan.origin.filtered = filtered
+        });
+        server.get("/badge.svg").expect(200).text()
+    };
+    let (black, white) = ([0, 0, 0, 255], [255; 4]);
+    assert!(badge_after(black, true).contains(">partly run<"));
+    assert!(badge_after(white, false).contains(">1 to review<"));
+    assert!(badge_after(white, true).contains(">1 to review<"));
+    assert!(badge_after(white, false).contains(">nothing new<"));
+    assert!(badge_after(black, true).contains(">1 to review<"));
+    assert!(badge_after(black, true).contains(">1 to review<"));
+    let metrics = server.get("/metrics").text();
+    assert!(metrics.contains(r#"verdict="changed"} 1"#), "{metrics}");
+}
+
+#[test]
 fn pages_answer_while_writes_wait_for_the_database() {
     let made = Made::with_news();
     let server = made.serve();

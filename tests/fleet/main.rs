@@ -13,6 +13,7 @@ mod ci_jobs;
 mod init;
 mod libraries;
 mod notices;
+mod over;
 mod pages;
 mod proxy;
 mod rig;

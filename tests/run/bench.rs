@@ -154,6 +154,12 @@ cat "$n/log"
         }
     }
 
+    /// Makes the engine another build, or an earlier one again.
+    pub fn build(&self, name: &str) -> &Self {
+        write(self.path("engine/version"), name);
+        self
+    }
+
     /// How often a case has been started since it was staged.
     pub fn starts(&self, case: &str) -> usize {
         fs::read(self.path("stage").join(case).join("starts")).map_or(0, |starts| starts.len())

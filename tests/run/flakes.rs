@@ -57,6 +57,32 @@ fn a_flake_is_news_once_and_then_only_its_known_variants_pass() {
 }
 
 #[test]
+fn a_rejected_variant_excuses_nothing_whenever_it_is_rejected() {
+    let bench = Bench::new();
+    bench.play(usual());
+    let flake = attempts(&bench, &[odd(), usual()]).is(1, "flaky");
+    bench.play(odd()).is(0, "same");
+    bench.framelab(&["reject", "2"]);
+    assert_eq!(bench.report("3").is(1, "changed")["baseline"], 1);
+    bench.play(usual()).is(1, "changed");
+    let again = attempts(&bench, &[odd(), usual()]).is(1, "flaky");
+    assert_eq!(again["change"], flake["change"]);
+    assert_eq!(again["review"]["decision"], "rejected");
+    bench.play(odd()).is(1, "changed");
+}
+
+#[test]
+fn a_fix_is_confirmed_so_that_one_lucky_attempt_does_not_give_it() {
+    let bench = Bench::new();
+    let crash = || greys(&[0]).crashing();
+    bench.play(crash());
+    attempts(&bench, &[usual(), crash()]).is(1, "flaky");
+    let bench = Bench::new();
+    bench.play(crash());
+    assert_eq!(bench.play(usual()).is(0, "fixed")["attempts"], 3);
+}
+
+#[test]
 fn an_intermittent_crash_is_flaky() {
     let bench = Bench::new();
     bench.play(usual());

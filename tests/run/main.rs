@@ -1,6 +1,7 @@
 //! `framelab run` and the commands around it, through the binary: the rules of the design on
 //! scripted engines, and real ScummVM builds on real movies.
 
+mod ancestry;
 mod bad_input;
 mod baselines;
 mod bench;
@@ -10,9 +11,12 @@ mod branches;
 mod browser;
 mod causes;
 mod corpus;
+mod evidence;
 mod flakes;
+mod lists;
 mod references;
 mod repro;
+mod retries;
 mod reviews;
 #[path = "../support/server.rs"]
 mod server;

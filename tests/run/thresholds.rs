@@ -5,6 +5,8 @@ use serde_json::json;
 
 use crate::bench::{Bench, Scene, frame_changes, greys, pictures};
 
+const MASK: &str = "masks = [{ x = 0, y = 0, width = 10, height = 1 }]";
+
 /// A black frame of 10 by 10 whose first pixels are white.
 fn specks(count: u32) -> Scene {
     pictures(vec![png(10, 10, |x, y| {
@@ -57,10 +59,7 @@ fn a_count_or_a_percentage_of_pixels_may_differ() {
 #[test]
 fn only_pixels_outside_the_masks_count() {
     let bench = Bench::new();
-    bench.target(
-        &["intro"],
-        "masks = [{ x = 0, y = 0, width = 10, height = 1 }]",
-    );
+    bench.target(&["intro"], MASK);
     bench.play(specks(0));
     bench.play(specks(10)).is(0, "same");
     assert_eq!(
@@ -124,6 +123,46 @@ fn a_comparison_that_needs_dropped_pixels_says_so_and_is_not_green() {
             .is(3, "same")["exact"],
         false
     );
+}
+
+#[test]
+fn two_runs_that_dropped_their_pixels_are_not_called_the_same() {
+    let bench = Bench::new();
+    for level in [100, 102, 98] {
+        assert_eq!(bench.play(greys(&[level])).code, 0);
+    }
+    let compared = bench.framelab(&["compare", "2", "3", "--json"]);
+    assert_eq!(compared.is(3, "same")["exact"], false);
+    bench
+        .framelab(&["compare", "2", "1", "--json"])
+        .is(0, "same");
+}
+
+#[test]
+fn runs_that_differ_under_a_mask_alone_compare_exactly() {
+    let bench = Bench::new();
+    bench.target(&["intro"], MASK);
+    for count in [0, 3, 7] {
+        bench.play(specks(count));
+    }
+    bench
+        .framelab(&["compare", "2", "3", "--json"])
+        .is(0, "same");
+}
+
+#[test]
+fn a_change_that_a_mask_hid_is_listed_once_the_mask_is_gone() {
+    for is_retry in [true, false] {
+        let bench = Bench::new();
+        bench.target(&["intro"], MASK);
+        bench.build("old").play(specks(0));
+        bench.build("new").play(specks(5)).is(0, "same");
+        bench.target(&["intro"], "");
+        let case = bench
+            .build(if is_retry { "new" } else { "newer" })
+            .play(specks(5));
+        assert_eq!(frame_changes(&case.is(1, "changed")), ["1 pixels 5"]);
+    }
 }
 
 #[test]

@@ -158,6 +158,7 @@ impl Bench {
             report,
             ended,
             log: raw_log,
+            fell_silent,
         } = self.supervise(task, &orders, &layout, &written, &mut capture)?;
         let took = started.elapsed();
         if self.stop.is_cancelled() {
@@ -192,6 +193,7 @@ impl Bench {
             ended,
             exit,
             set_up_failed,
+            fell_silent,
             log: RawLog {
                 bytes: unseeded.as_deref().unwrap_or(&raw_log),
                 is_cut: ended.is_cut(),

@@ -22,7 +22,7 @@ pub use driver::{Invocation, Layout, Screen, invocation, invocation_in};
 pub use error::WorkError;
 pub use isolation::{Isolation, UnknownIsolation};
 pub use warden::{become_warden_if_asked, check_fixed_addresses};
-pub use work::{Event, Options, Places, Summary, work};
+pub use work::{Event, Options, Places, Summary, run_shard, work};
 
 /// A job's panic is passed on when the jobs end; until then the others must be able to stop.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use framelab_model::{
-    Again, Assignment, Blob, BuildKind, CaseResult, Digest, LabLink, Outcome, Shard, Tree,
+    Again, Assignment, Blob, BuildKind, CaseResult, CompactShard, Digest, LabLink, Outcome, Shard,
+    Tree,
 };
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::UnboundedSender;
@@ -26,6 +27,8 @@ const MOST_ATTEMPTS: u32 = 100;
 /// A case that waits for an attempt.
 struct Job<'a> {
     assignment: &'a Assignment,
+    /// What stands for its baseline's frames.
+    track: Option<Digest>,
     /// Or why it cannot run here.
     task: Result<Task<'a>, (Outcome, String)>,
     attempt: u32,
@@ -61,12 +64,13 @@ struct Shift<'a> {
 pub(crate) fn run(
     lab: Arc<dyn LabLink>,
     runtime: Handle,
-    shard: &Shard,
+    compact: &CompactShard,
     places: &Places,
     options: &Options,
     events: UnboundedSender<Event>,
     stop: CancellationToken,
 ) -> Result<Summary, WorkError> {
+    let shard = &compact.shard;
     let scratch = Scratch::new(&options.scratch)?;
     let root = scratch.path().to_owned();
     let folders: HashMap<&str, PathBuf> = (places.folders.iter())
@@ -123,7 +127,7 @@ pub(crate) fn run(
         );
     }
     let mut state = State::default();
-    for assignment in &shard.cases {
+    for (assignment, track) in compact.cases() {
         let key = &assignment.key;
         let unknown = || WorkError::BadShard(format!("no target has the case {key}"));
         let (target, case, rules) = *cases.get(&(&key.target, &key.case)).ok_or_else(unknown)?;
@@ -146,6 +150,7 @@ pub(crate) fn run(
         };
         state.waiting.push_back(Job {
             assignment,
+            track,
             task,
             attempt: 1,
         });
@@ -238,8 +243,20 @@ impl<'a> Shift<'a> {
             key: key.clone(),
             attempt,
         });
+        let mut assignment = job.assignment.clone();
+        if let (Some(track), Ok(_)) = (job.track, &job.task) {
+            assignment.frames = self.bench.store.pictures(self.shard.run, track)?;
+        }
+        let assignment = &assignment;
         let (made, under_load) = self.noting_company(|| match &job.task {
-            Ok(task) => self.bench.attempt(task, slot, attempt == 1),
+            Ok(task) => self.bench.attempt(
+                &Task {
+                    assignment,
+                    ..*task
+                },
+                slot,
+                attempt == 1,
+            ),
             Err((outcome, detail)) => Ok(Some(Attempt::not_made(*outcome, detail.clone()))),
         });
         let Some(Attempt {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use framelab_model::{Blob, CaseResult, LabLink, LinkError, Receipt, Reply};
+use framelab_model::{Blob, CaseResult, Digest, Frame, LabLink, LinkError, Receipt, Reply, RunId};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
@@ -58,6 +58,14 @@ impl Store {
         match self.read(blob) {
             Err(WorkError::Link(LinkError::NotFound(_))) => Ok(None),
             other => other.map(Some),
+        }
+    }
+
+    /// A baseline's frames. Where the lab has none any more, every picture is kept as it is drawn.
+    pub fn pictures(&self, run: RunId, track: Digest) -> Result<Vec<Frame>, WorkError> {
+        match self.call(self.lab.pictures(run, track)) {
+            Err(LinkError::NotFound(_)) => Ok(Vec::new()),
+            other => Ok(other?),
         }
     }
 

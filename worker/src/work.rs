@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use framelab_model::{CaseKey, LabLink, Outcome, Shard, Verdict};
+use framelab_model::{CaseKey, CompactShard, LabLink, Outcome, Shard, Verdict};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
@@ -84,14 +84,26 @@ pub struct Summary {
     pub engine_cpu: Duration,
 }
 
+/// As [`run_shard`], for a shard that lists its baselines' frames.
+pub async fn work(
+    lab: Arc<dyn LabLink>,
+    shard: Shard,
+    places: Places,
+    options: Options,
+    events: impl Fn(Event),
+    stop: CancellationToken,
+) -> Result<Summary, WorkError> {
+    run_shard(lab, shard.into(), places, options, events, stop).await
+}
+
 /// Runs a shard's cases and hands in each result as it comes, with the further attempts and raw
 /// logs that the lab asks for. When it returns, no engine is left running.
 ///
 /// The program must have called [`become_warden_if_asked`](crate::become_warden_if_asked), and
 /// the runtime must have timers.
-pub async fn work(
+pub async fn run_shard(
     lab: Arc<dyn LabLink>,
-    shard: Shard,
+    shard: CompactShard,
     places: Places,
     options: Options,
     events: impl Fn(Event),

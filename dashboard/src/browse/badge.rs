@@ -5,7 +5,7 @@ use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use framelab_history::browse::{RunFilter, Window};
+use framelab_history::browse::RunFilter;
 use framelab_model::{Plan, RunKind, RunSummary, Status};
 use serde::Deserialize;
 use serde_json::json;
@@ -34,7 +34,7 @@ struct Line {
     branch: Option<String>,
 }
 
-/// The status of the newest regular run.
+/// The status of the newest regular run. A filtered run can take the green away, and not give it.
 #[utoipa::path(get, path = "/badge.svg", tag = "monitoring", params(Line),
     responses((status = 200, description = "The badge.", content_type = "image/svg+xml")))]
 async fn get_badge(
@@ -57,7 +57,7 @@ async fn get_badge(
             kind: Some(RunKind::Regular),
             build: None,
         };
-        let run = lab.list_runs(&filter, Window::first(1))?.items.pop();
+        let run = lab.standing_run(&filter)?;
         let (text, colour) = run.as_ref().map_or(("no runs".to_owned(), "#5d6273"), look);
         let svg = page.render(
             "browse/badge.svg",
@@ -70,6 +70,7 @@ async fn get_badge(
 
 fn look(run: &RunSummary) -> (String, &'static str) {
     match (run.status, run.counts.rejected) {
+        (Status::Quiet, _) if run.counts.filtered => ("partly run".to_owned(), "#5d6273"),
         (Status::Quiet, _) => ("nothing new".to_owned(), "#14743c"),
         (Status::Incomplete, _) => ("incomplete".to_owned(), "#1a5fc8"),
         (Status::News, 0) => (format!("{} to review", run.counts.undecided), "#9a5406"),

@@ -142,6 +142,7 @@ pub(super) async fn progress(
 }
 
 /// Says that nothing more is on its way, so that people hear of a run that stays incomplete.
+/// It then takes no new result.
 #[utoipa::path(post, path = "/api/v1/runs/{run}/close", tag = "ci", security(("token" = [])),
     params(("run" = u32, Path)),
     responses((status = 200, description = "The run.", body = RunState)))]
@@ -187,7 +188,11 @@ fn report_of_shard(lab: &Lab, run: RunId, number: u32) -> framelab_history::Resu
         cases.extend(lab.list_cases(run, &removed, all)?.items);
     }
     cases.sort_by_cached_key(CaseReport::key);
-    summary.counts = Counts::of_cases(&cases);
+    let whole = std::mem::replace(&mut summary.counts, Counts::of_cases(&cases));
+    summary.counts.filtered = whole.filtered;
+    if let Some(reason) = whole.unplaced {
+        summary.counts.set_unplaced(reason);
+    }
     (summary.complete, summary.status) = (summary.counts.is_complete(), summary.counts.status());
     Ok(RunReport {
         summary,

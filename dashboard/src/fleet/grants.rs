@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use framelab_history::Lab;
 use framelab_history::tokens::Role;
-use framelab_model::{Blob, RunId, Shard, Time};
+use framelab_model::{Blob, RunId, Time};
 use tokio::sync::Mutex;
 
 use crate::web::{Problem, Site};
@@ -12,18 +12,25 @@ use crate::web::{Problem, Site};
 /// For so many seconds after its last result, a complete run still takes further attempts and
 /// results that are sent again.
 const AFTERMATH: i64 = 24 * 3600;
+/// A run that lacks results is given up after so many seconds without one.
+const GIVEN_UP: i64 = 7 * 24 * 3600;
 const MOST_RUNS: usize = 16;
 
-/// Refuses a worker's token a run that is over.
+/// Refuses work on a run that is over.
 pub(super) fn check_run(lab: &Lab, role: Role, run: RunId) -> Result<(), Problem> {
-    if role == Role::Worker {
-        let summary = lab.summary(run)?;
-        if summary.complete && Time::now().0 - summary.updated.0 > AFTERMATH {
-            let message = format!("run {run} is over, and closed to workers");
-            return Err(Problem::forbidden(message));
-        }
-    }
-    Ok(())
+    let summary = lab.summary(run)?;
+    let silence = Time::now().0 - summary.updated.0;
+    let message = if summary.complete {
+        (role == Role::Worker && silence > AFTERMATH).then_some("")
+    } else {
+        (silence > GIVEN_UP || lab.is_closed(run)?)
+            .then_some("; planning it again, with its key, opens it for the cases that it lacks")
+    };
+    message.map_or(Ok(()), |advice| {
+        Err(Problem::forbidden(format!(
+            "run {run} is over, and closed to workers{advice}"
+        )))
+    })
 }
 
 /// The blobs that the newest runs are known to need.
@@ -32,13 +39,8 @@ pub(super) struct Grants(Mutex<BTreeMap<RunId, HashSet<Blob>>>);
 
 impl Grants {
     /// Grants the baselines that a worker was just given, which a nearer run may yet replace.
-    pub async fn add_baselines(&self, shard: &Shard) {
-        let mut runs = self.0.lock().await;
-        let granted = entry(&mut runs, shard.run);
-        for case in &shard.cases {
-            granted.extend(case.frames.iter().map(|it| Blob::picture(it.kept)));
-            granted.extend(case.traces.iter().map(|it| Blob::file(it.kept)));
-        }
+    pub async fn add(&self, run: RunId, blobs: Vec<Blob>) {
+        entry(&mut *self.0.lock().await, run).extend(blobs);
     }
 
     /// Refuses a blob that a run does not need.

@@ -25,6 +25,7 @@ const BODY_BYTES: usize = 32 << 20;
 #[derive(OpenApi)]
 #[openapi(paths(
     worker_api::shard,
+    worker_api::track,
     worker_api::hand_in,
     worker_api::report_shift,
     blobs::download,
@@ -51,6 +52,7 @@ pub(crate) fn section() -> Section {
         .route("/api/v1/runs/{run}/progress", get(ci_api::progress));
     let for_machines = Router::new()
         .route("/api/v1/runs/{run}/shard", get(worker_api::shard))
+        .route("/api/v1/runs/{run}/tracks/{digest}", get(worker_api::track))
         .route("/api/v1/results", post(worker_api::hand_in))
         .route("/api/v1/shifts", post(worker_api::report_shift))
         .route("/api/v1/blobs/missing", post(blobs::missing))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::{Path, Query, State};
 use axum::{Extension, Json};
 use framelab_history::fleet::ShiftReport;
-use framelab_model::{CaseResult, Receipt, RunId, Shard};
+use framelab_model::{Blob, CaseResult, CompactShard, Digest, Frame, Receipt, RunId};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -19,27 +19,67 @@ pub(super) struct Which {
     pub number: Option<u32>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Form {
+    /// Gives `tracks`, a digest for each case's baseline, in place of the cases' `frames`.
+    #[serde(default)]
+    compact: bool,
+}
+
 /// The cases that no engine has run yet, with their baselines. It takes nothing off any queue.
 #[utoipa::path(get, path = "/api/v1/runs/{run}/shard", tag = "workers", security(("token" = [])),
-    params(("run" = u32, Path), Which),
-    responses((status = 200, description = "The work that is left.", body = Shard)))]
+    params(("run" = u32, Path), Which, Form),
+    responses((status = 200, description = "The work that is left.", body = CompactShard)))]
 pub(super) async fn shard(
     State(site): State<Site>,
     caller: Allowed<can::Work>,
     Extension(grants): Extension<Arc<Grants>>,
     Path(run): Path<RunId>,
     Query(which): Query<Which>,
-) -> Result<Json<Shard>, Problem> {
+    Query(Form { compact }): Query<Form>,
+) -> Result<Json<CompactShard>, Problem> {
     let shard = site.lab(move |lab| {
         check_run(lab, caller.role, run)?;
-        Ok(lab.shard(run, which.number)?)
+        Ok(match compact {
+            true => lab.compact_shard(run, which.number)?,
+            false => lab.shard(run, which.number)?.into(),
+        })
     });
     let shard = shard.await?;
-    grants.add_baselines(&shard).await;
+    let cases = shard.shard.cases.iter();
+    let traces = cases.clone().flat_map(|case| &case.traces);
+    let blobs = pictures_of(cases.flat_map(|case| &case.frames));
+    let blobs = blobs.chain(traces.map(|trace| Blob::file(trace.kept)));
+    grants.add(run, blobs.collect()).await;
     Ok(Json(shard))
 }
 
-/// Records and judges a result whose blobs were uploaded. It is safe to send twice.
+/// The frames of a baseline that a compact shard names.
+#[utoipa::path(get, path = "/api/v1/runs/{run}/tracks/{digest}", tag = "workers", security(("token" = [])),
+    params(("run" = u32, Path), ("digest" = String, Path)),
+    responses((status = 200, description = "In playing order.", body = Vec<Frame>)))]
+pub(super) async fn track(
+    State(site): State<Site>,
+    caller: Allowed<can::Work>,
+    Extension(grants): Extension<Arc<Grants>>,
+    Path((run, track)): Path<(RunId, Digest)>,
+) -> Result<Json<Vec<Frame>>, Problem> {
+    let frames = site.lab(move |lab| {
+        check_run(lab, caller.role, run)?;
+        Ok(lab.pictures(run, track)?)
+    });
+    let frames = frames.await?;
+    grants.add(run, pictures_of(&frames).collect()).await;
+    Ok(Json(frames))
+}
+
+fn pictures_of<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> impl Iterator<Item = Blob> {
+    frames.into_iter().map(|frame| Blob::picture(frame.kept))
+}
+
+/// Records and judges a result whose blobs were uploaded. It is safe to send twice. An attempt
+/// that no receipt asked for is refused, and so is a new result for a closed run.
 #[utoipa::path(post, path = "/api/v1/results", tag = "workers", security(("token" = [])),
     request_body = CaseResult,
     responses((status = 200, description = "The verdict, and what more is wanted.", body = Receipt)))]

@@ -16,8 +16,10 @@ pub(crate) fn doubt(
     run: &RunRow,
     plan: &Plan,
 ) -> Result<Option<String>> {
-    let is_by_order = plan.revision.ancestors.is_none() && !run.off_main;
-    if plan.kind != RunKind::Regular || is_by_order || !ancestry.ancestors(db, run)?.is_empty() {
+    // With no commit, a list of no ancestors asks for a fresh start.
+    let has_no_history = plan.revision.ancestors.is_none() || run.commit_id.is_none();
+    let needs_no_place = has_no_history && !run.off_main;
+    if plan.kind != RunKind::Regular || needs_no_place || !ancestry.ancestors(db, run)?.is_empty() {
         return Ok(None);
     }
     // The first run of the main branch may well come after those of other branches.

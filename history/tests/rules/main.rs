@@ -3,8 +3,10 @@
 mod blobs;
 mod fixture;
 mod inbox;
+mod locking;
 mod masks;
 mod opening;
 mod order;
 mod results;
+mod tracks;
 mod upkeep;

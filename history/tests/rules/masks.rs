@@ -74,4 +74,10 @@ fn lifting_a_mask_under_which_pixels_were_dropped_puts_the_run_in_doubt() {
         (lab.case(run).exact, lab.lab.summary(run).unwrap().status),
         (false, Status::Incomplete)
     );
+    // The build is run again, as its page advises.
+    let again = lab.draw(99);
+    assert_eq!(
+        (lab.verdict(again), lab.inbox()),
+        (Verdict::Changed, vec![again.0])
+    );
 }

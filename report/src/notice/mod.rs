@@ -25,6 +25,8 @@ pub fn headline(summary: &RunSummary) -> String {
     let mut parts = Vec::new();
     if !counts.is_complete() {
         parts.push(format!("incomplete: {} of {cases} missing", counts.missing));
+    } else if counts.unplaced.is_some() {
+        parts.push(format!("incomplete: no baseline was found for {cases}"));
     } else if counts.in_doubt > 0 {
         parts.push(format!(
             "incomplete: {} of {cases} in doubt",

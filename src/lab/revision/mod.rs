@@ -18,7 +18,7 @@ use self::ancestry::Ancestry;
 use self::main_branch::USUAL_MAIN_BRANCHES;
 use self::placing::{Branches, Line};
 use self::refs::{RefName, Refs};
-use self::web_address::web_address;
+pub use self::web_address::web_address;
 use super::git::Git;
 use crate::exit::Failure;
 

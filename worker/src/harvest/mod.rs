@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use framelab_judge::log::{RawLog, Reading, Surroundings};
 use framelab_judge::outcome::{self, Exit, Play};
+use framelab_judge::replay::SILENT_AT_STOP;
 use framelab_model::{Assignment, Blob, Digest, Ending, LinkError, Outcome, Output};
 use rustix::fs::{Mode, OFlags};
 
@@ -27,6 +28,8 @@ pub(crate) struct Played<'a> {
     pub ended: Ending,
     pub exit: Exit,
     pub set_up_failed: bool,
+    /// Whether the log is all that the engine had to say.
+    pub fell_silent: bool,
     pub log: RawLog<'a>,
     pub surroundings: Surroundings,
     pub out: &'a Path,
@@ -99,13 +102,16 @@ impl Harvest {
         };
         let Reading {
             masked,
-            replay,
+            mut replay,
             mut errors,
             mismatches,
             tests,
             ..
         } = log;
         errors.append(&mut harvest.faults);
+        if ended == Ending::FrameLimit && played.fell_silent {
+            replay += &format!("{SILENT_AT_STOP}\n");
+        }
         harvest.output = Output {
             outcome: ruling.outcome,
             ended,

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use framelab_model::{
-    Blob, BlobKind, CaseResult, LabLink, LinkError, Receipt, Reply, RunId, Shard,
+    Blob, BlobKind, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError, Receipt, Reply,
+    RunId, Shard,
 };
 
 use super::{Cache, TransferError};
@@ -25,6 +26,14 @@ impl Cache {
 impl LabLink for Cached {
     fn shard(&self, run: RunId, number: Option<u32>) -> Reply<'_, Shard> {
         self.lab.shard(run, number)
+    }
+
+    fn compact_shard(&self, run: RunId, number: Option<u32>) -> Reply<'_, CompactShard> {
+        self.lab.compact_shard(run, number)
+    }
+
+    fn pictures(&self, run: RunId, track: Digest) -> Reply<'_, Vec<Frame>> {
+        self.lab.pictures(run, track)
     }
 
     fn fetch<'a>(&'a self, blob: Blob, to: &'a Path) -> Reply<'a, ()> {

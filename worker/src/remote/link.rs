@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use framelab_model::{
-    Blob, BlobKind, CaseResult, LabLink, LinkError, Receipt, Reply, RunId, Shard,
+    Blob, BlobKind, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError, Receipt, Reply,
+    RunId, Shard,
 };
 use futures_util::TryStreamExt;
 use reqwest::header::CONTENT_LENGTH;
@@ -67,6 +68,18 @@ impl RemoteLab {
         }
     }
 
+    async fn get_shard(
+        &self,
+        run: RunId,
+        number: Option<u32>,
+        is_compact: bool,
+    ) -> Result<CompactShard, LinkError> {
+        self.run.store(run.0, Relaxed);
+        let mut query = vec![("compact", is_compact.to_string())];
+        query.extend(number.map(|number| ("number", number.to_string())));
+        self.client.get(&format!("runs/{run}/shard"), &query).await
+    }
+
     async fn download(&self, blob: Blob, to: &Path, pulse: Pulse) -> Result<(), Fault> {
         let mut request = self.client.request(Method::GET, &path_of(blob));
         if let run @ 1.. = self.run.load(Relaxed) {
@@ -125,10 +138,18 @@ fn local(path: &Path) -> impl FnOnce(io::Error) -> Fault {
 
 impl LabLink for RemoteLab {
     fn shard(&self, run: RunId, number: Option<u32>) -> Reply<'_, Shard> {
+        Box::pin(async move { Ok(self.get_shard(run, number, false).await?.shard) })
+    }
+
+    fn compact_shard(&self, run: RunId, number: Option<u32>) -> Reply<'_, CompactShard> {
+        Box::pin(self.get_shard(run, number, true))
+    }
+
+    fn pictures(&self, run: RunId, track: Digest) -> Reply<'_, Vec<Frame>> {
         Box::pin(async move {
-            self.run.store(run.0, Relaxed);
-            let query = Vec::from_iter(number.map(|number| ("number", number.to_string())));
-            self.client.get(&format!("runs/{run}/shard"), &query).await
+            self.client
+                .get(&format!("runs/{run}/tracks/{track}"), &[])
+                .await
         })
     }
 

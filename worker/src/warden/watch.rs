@@ -25,12 +25,17 @@ const TRICKLE: usize = 4 << 10;
 /// A warden that has not ended this long after it was told to is killed.
 const PATIENCE: Duration = GRACE.saturating_mul(10);
 
+/// After its last frame an engine runs on for at least this long, to show that it has no more to say.
+const MIN_SILENCE: Duration = Duration::from_millis(300);
+
 /// All that was seen of a case's processes, which are gone.
 pub(crate) struct Watched {
     /// None if the warden itself was killed.
     pub report: Option<Report>,
     pub ended: Ending,
     pub log: Vec<u8>,
+    /// Whether the log is all that the engine had to say, whenever the lab might have stopped it.
+    pub fell_silent: bool,
 }
 
 /// Runs a case to its end. `inspect` is called now and then, and may give a reason to stop it.
@@ -55,6 +60,7 @@ pub(crate) fn watch(
     let mut next_look = started + TICK;
     let mut cut: Option<(Ending, Instant)> = None;
     let mut is_trickle = false;
+    let (mut last_look, mut listen_until, mut fell_silent) = (started, None, false);
     loop {
         let pipe = (log.is_open && !is_trickle).then_some(&log.pipe);
         let has_ended = wait(&warden.socket, pipe)?;
@@ -64,6 +70,14 @@ pub(crate) fn watch(
             warden.has_ended = has_ended;
             break;
         }
+        if listen_until
+            .take_if(|until| log.is_over || now >= *until || stop.is_cancelled())
+            .is_some()
+        {
+            fell_silent = !log.is_over;
+            let _ = warden.socket.shutdown(Shutdown::Write);
+        }
+        let look_before = last_look;
         let reason = if cut.is_some() {
             None
         } else if log.is_over {
@@ -72,6 +86,7 @@ pub(crate) fn watch(
             Some(Ending::Time)
         } else if now >= next_look {
             let reason = inspect();
+            last_look = now;
             // Looking at a large folder takes long, and must stay a small part of the work.
             next_look = now + TICK.max((now.elapsed() * 50).min(TICK * 10));
             reason
@@ -81,10 +96,14 @@ pub(crate) fn watch(
         if let Some(reason) = reason {
             cut = Some((reason, now));
             if reason == Ending::FrameLimit {
-                // What the engine says about being stopped is no part of a complete play.
+                while log.read_some()? >= TRICKLE && !log.is_over {}
+                // What the engine says from here on is no part of a complete play.
                 log.most = log.bytes.len() as u64;
+                // Another play may be noticed later than this one, by up to a look.
+                listen_until = Some(now + (2 * (now - look_before)).clamp(MIN_SILENCE, GRACE * 2));
+            } else {
+                let _ = warden.socket.shutdown(Shutdown::Write);
             }
-            let _ = warden.socket.shutdown(Shutdown::Write);
         }
     }
     let report = warden.finish()?;
@@ -96,6 +115,7 @@ pub(crate) fn watch(
     };
     Ok(Watched {
         report,
+        fell_silent: fell_silent || !log.is_over && (cut.is_none() || listen_until.is_some()),
         ended: cut.map_or(by_itself, |(reason, _)| reason),
         log: log.bytes,
     })
