@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use framelab_model::{Rgba, Size, Threshold};
 
+use crate::alpha::visible_pair;
 use crate::decode::MAX_PIXELS;
 use crate::marks::Marks;
 use crate::picture::{Picture, over_grey};
@@ -15,7 +16,8 @@ const MASK_STRIPE: Rgba = [120, 160, 230, 255];
 /// The new picture in pale grey, with differing pixels in red, those that only one picture has
 /// in orange, and masks striped in blue. It is large enough for both, up to the limit on pixels.
 pub fn draw_difference(old: &Picture, new: &Picture, threshold: &Threshold) -> Picture {
-    let marks = Marks::between(old, new, threshold);
+    let [old, new] = visible_pair(old, new);
+    let marks = Marks::between(&old, &new, threshold);
     let mut size = marks.size();
     size.height = size.height.min((MAX_PIXELS / u64::from(size.width)) as u32);
     let width = size.width as usize;
@@ -51,6 +53,7 @@ fn pale(pixel: Rgba) -> Rgba {
 
 /// The picture at most `width` wide, each pixel the mean of those that it stands for.
 pub fn thumbnail(picture: &Picture, width: u32) -> Picture {
+    let picture = picture.visible();
     let full = picture.size();
     let width = width.clamp(1, full.width);
     let height = ((full.height * width + full.width / 2) / full.width).max(1);

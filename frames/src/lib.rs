@@ -3,6 +3,7 @@
 //! Everything here is a function of bytes or pixels. It knows nothing of files, runs or the
 //! store, and it measures a difference without deciding whether that is a change.
 
+mod alpha;
 mod cause;
 mod compare;
 mod decode;
@@ -16,8 +17,12 @@ mod regions;
 mod stream;
 mod visibility;
 
+pub use alpha::visible_png;
 pub use compare::{count, measure};
-pub use decode::{DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, is_png, png_size};
+pub use decode::{
+    DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, SIGNATURE_BYTES, is_animated_png, is_png,
+    looks_like_picture, png_size,
+};
 pub use draw::{draw_difference, thumbnail};
 pub use explain::{describe, explain};
 pub use identify::identify;

@@ -15,7 +15,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Reads a PNG or BMP file, which is known by its content.
+    /// Reads a PNG, BMP, JPEG, WebP, GIF, PNM, TGA or QOI file, which is known by its content.
     pub fn decode(file: &[u8]) -> Result<Self, DecodeError> {
         decode::picture(file)
     }
@@ -35,6 +35,11 @@ impl Picture {
     pub(crate) fn new(size: Size, pixels: Vec<Rgba>) -> Self {
         assert!(!pixels.is_empty() && pixels.len() as u64 == area(size));
         Self { size, pixels }
+    }
+
+    pub(crate) fn into_opaque(mut self) -> Self {
+        self.pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
+        self
     }
 
     pub const fn size(&self) -> Size {

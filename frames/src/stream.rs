@@ -6,9 +6,11 @@ use std::thread;
 
 use framelab_model::{Rgba, Size, Threshold};
 
+use crate::alpha::has_alpha;
+use crate::compare::count;
 use crate::decode::{DecodeError, Rows};
 use crate::marks::{mark_row, words_for};
-use crate::picture::{area, canvas};
+use crate::picture::{Picture, area, canvas};
 
 /// From this many pixels, the old file is decoded on a thread of its own.
 const LARGE: u64 = 1 << 20;
@@ -43,13 +45,22 @@ pub fn count_files(old: &[u8], new: &[u8], threshold: &Threshold) -> Result<File
             pixels: 0,
         });
     }
+    let (old_file, new_file) = (old, new);
     let mut old = Rows::open(old).map_err(Unreadable::Old)?;
     let new = Rows::open(new).map_err(Unreadable::New)?;
     let (old_size, new_size) = (old.size(), new.size());
-    let pixels = if area(old_size) < LARGE {
+    let counted = if area(old_size) < LARGE {
         count_bands(old_size, |band| old.read(1, band), new, 1, threshold)?
     } else {
         count_on_two_threads(old, new, threshold)?
+    };
+    let pixels = match counted {
+        Some(pixels) => pixels,
+        None => count(
+            &Picture::decode(old_file).map_err(Unreadable::Old)?,
+            &Picture::decode(new_file).map_err(Unreadable::New)?,
+            threshold,
+        ),
     };
     Ok(FileCount {
         old_size,
@@ -71,7 +82,7 @@ fn count_on_two_threads(
     mut old: Rows,
     new: Rows,
     threshold: &Threshold,
-) -> Result<u64, Unreadable> {
+) -> Result<Option<u64>, Unreadable> {
     let old_size = old.size();
     thread::scope(|scope| {
         // The same few buffers go round, and the thread ends when they stop coming back.
@@ -95,21 +106,25 @@ fn count_on_two_threads(
     })
 }
 
+/// None if either picture turns out to have no alpha, which changes how its pixels count.
 fn count_bands(
     old_size: Size,
     mut next_old: impl FnMut(&mut Vec<Rgba>) -> Result<(), DecodeError>,
     mut new: Rows,
     rows: u32,
     threshold: &Threshold,
-) -> Result<u64, Unreadable> {
+) -> Result<Option<u64>, Unreadable> {
     let new_size = new.size();
     let size = canvas(old_size, new_size);
     let (mut old_band, mut new_band) = (Vec::new(), Vec::new());
     let mut marks = vec![0; words_for(size.width)];
     let mut pixels = 0;
+    let (mut old_has_alpha, mut new_has_alpha) = (false, false);
     for top in (0..size.height).step_by(rows as usize) {
         new.read(rows, &mut new_band).map_err(Unreadable::New)?;
         next_old(&mut old_band).map_err(Unreadable::Old)?;
+        old_has_alpha = old_has_alpha || has_alpha(&old_band);
+        new_has_alpha = new_has_alpha || has_alpha(&new_band);
         let mut old_rows = old_band.chunks_exact(old_size.width as usize);
         let mut new_rows = new_band.chunks_exact(new_size.width as usize);
         for y in top..top + rows {
@@ -123,5 +138,5 @@ fn count_bands(
             );
         }
     }
-    Ok(pixels)
+    Ok((old_has_alpha && new_has_alpha).then_some(pixels))
 }

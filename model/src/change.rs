@@ -88,6 +88,13 @@ pub struct FrameChange {
     pub cause: Option<Cause>,
 }
 
+impl FrameChange {
+    /// Whether it is a change only because one of its two stored pictures is lost or damaged.
+    pub fn lacks_picture(&self) -> bool {
+        self.kind == ChangeKind::Pixels && self.pixels == 0
+    }
+}
+
 /// The first line at which two texts differ. A side that has ended has no text.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct LineDifference {

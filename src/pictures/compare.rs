@@ -4,11 +4,15 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use framelab_frames::{FileCount, Picture, Unreadable, count_files, draw_difference, measure};
+use framelab_frames::{
+    DecodeError, FileCount, Picture, Unreadable, count_files, draw_difference, is_animated_png,
+    measure,
+};
 use framelab_judge::threshold::is_changed;
 use framelab_model::{Difference, Digest, Threshold};
 
 use super::file::{self, FileError};
+use super::listing::has_read_extension;
 
 /// What is wanted of a changed pair besides its count. Either needs the whole pictures.
 #[derive(Debug, Clone, Copy, Default)]
@@ -69,6 +73,19 @@ impl Comparer {
         })
     }
 
+    /// Whether two files are byte for byte the same, in a form that is sound but not read.
+    pub fn are_equal_and_unread(old: &Path, new: &Path) -> bool {
+        let (Ok(file), Ok(other)) = (file::read(old), file::read(new)) else {
+            return false;
+        };
+        file == other
+            && match Picture::decode(&file) {
+                Err(DecodeError::Unsupported(_)) => true,
+                Err(DecodeError::UnknownFormat) => !has_read_extension(new),
+                _ => false,
+            }
+    }
+
     fn work_out(&self, old: &[u8], new: &[u8]) -> Result<Compared, Unreadable> {
         let count = count_files(old, new, &self.threshold)?;
         let is_changed = is_changed(
@@ -77,6 +94,18 @@ impl Comparer {
             count.new_size,
             count.pixels,
         );
+        if !is_changed && old != new {
+            let animated = || {
+                let cause = "it is animated, and only the first of its pictures can be compared";
+                DecodeError::Unsupported(cause.to_owned())
+            };
+            if is_animated_png(old) {
+                return Err(Unreadable::Old(animated()));
+            }
+            if is_animated_png(new) {
+                return Err(Unreadable::New(animated()));
+            }
+        }
         let (mut difference, mut drawn) = (None, None);
         if is_changed && (self.extras.measure || self.extras.draw) {
             let old = Picture::decode(old).map_err(Unreadable::Old)?;

@@ -11,17 +11,21 @@ use serde::Serialize;
 
 use super::compare::{Comparer, Extras};
 use super::file::FileError;
+use super::listing::LeftOut;
 use super::pairing::{self, Pair};
 use super::threshold::ThresholdArgs;
 use crate::exit::{Exit, Failure, Finish};
 use crate::output;
+
+/// Further files that were passed over are only counted, except in JSON.
+const MAX_NAMED: usize = 20;
 
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Exit codes: 0 all the same, 1 a difference, 2 something could not be compared."
 )]
 pub struct Args {
-    /// The old picture (PNG or BMP), or a folder of them
+    /// The old picture (PNG, BMP, JPEG, WebP, GIF, PNM, TGA or QOI), or a folder of them
     #[arg(value_name = "A")]
     old: PathBuf,
     /// The new picture or folder
@@ -79,6 +83,8 @@ struct Answer {
     pairs: Vec<Row>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     errors: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    passed_over: Vec<String>,
 }
 
 impl Args {
@@ -96,8 +102,8 @@ impl Args {
         } else {
             self.compare_files(&comparer)?
         };
-        for error in &answer.errors {
-            let _ = writeln!(std::io::stderr(), "{}", printable(error));
+        for line in answer.errors.iter().chain(&name_some(&answer.passed_over)) {
+            let _ = writeln!(std::io::stderr(), "{}", printable(line));
         }
         if self.json {
             output::json(&answer)?;
@@ -155,24 +161,26 @@ impl Args {
         Ok(Answer {
             pairs: vec![row],
             errors: Vec::new(),
+            passed_over: Vec::new(),
         })
     }
 
     fn compare_folders(&self, comparer: &Comparer) -> Result<Answer, Failure> {
-        let mut errors = Vec::new();
-        let pairs = pairing::folders(&self.old, &self.new, &mut errors);
-        if pairs.is_empty() && errors.is_empty() {
-            let cause = format!(
-                "neither it nor {} holds a .png or .bmp file",
-                self.new.display()
-            );
-            return Err(refuse(&FileError::new(&self.old, cause)));
-        }
+        let mut left_out = LeftOut::default();
+        let pairs = pairing::folders(&self.old, &self.new, &mut left_out);
+        let LeftOut {
+            mut errors,
+            passed_over,
+        } = left_out;
+        let mut passed_over: Vec<_> = passed_over
+            .iter()
+            .map(|path| FileError::new(path, "it is not a picture").to_string())
+            .collect();
         let out = |pair: &Pair| {
             let mut path = self.out.as_ref()?.join(&pair.name);
             if path
                 .extension()
-                .is_some_and(|end| !end.eq_ignore_ascii_case("png"))
+                .is_none_or(|end| !end.eq_ignore_ascii_case("png"))
             {
                 path.add_extension("png");
             }
@@ -182,15 +190,41 @@ impl Args {
             .par_iter()
             .map(|pair| compare(comparer, pair, out(pair).as_deref()))
             .collect();
-        let pairs = results
-            .into_iter()
-            .filter_map(|row| row.map_err(|error| errors.push(error)).ok())
-            .collect();
+        let mut rows = Vec::new();
+        for (pair, result) in pairs.iter().zip(results) {
+            match (result, pair.old.as_ref().zip(pair.new.as_ref())) {
+                (Ok(row), _) => rows.push(row),
+                (Err(error), Some((old, new))) if Comparer::are_equal_and_unread(old, new) => {
+                    passed_over.push(format!("{error} (the two files are identical)"));
+                }
+                (Err(error), _) => errors.push(error),
+            }
+        }
+        if rows.is_empty() && errors.is_empty() {
+            let mut cause = format!(
+                "neither it nor {} holds a picture that can be read",
+                self.new.display()
+            );
+            for line in name_some(&passed_over) {
+                cause += &format!("; {line}");
+            }
+            return Err(refuse(&FileError::new(&self.old, cause)));
+        }
         Ok(Answer {
-            pairs,
+            pairs: rows,
             errors: errors.iter().map(FileError::to_string).collect(),
+            passed_over,
         })
     }
+}
+
+fn name_some(passed_over: &[String]) -> Vec<String> {
+    let named = passed_over.iter().take(MAX_NAMED);
+    let more = passed_over.len().saturating_sub(MAX_NAMED);
+    named
+        .map(|file| format!("passed over {file}"))
+        .chain((more > 0).then(|| format!("passed over {more} more, which --json names")))
+        .collect()
 }
 
 fn refuse(error: &FileError) -> Failure {

@@ -3,6 +3,7 @@
 mod compare;
 mod diff;
 mod file;
+mod listing;
 mod pairing;
 mod threshold;
 

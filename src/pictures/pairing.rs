@@ -1,11 +1,9 @@
 //! Which picture of one folder goes with which of the other.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
-use super::file::FileError;
+use super::listing::{LeftOut, has_picture_extension, pictures};
 
 /// A picture's files. One side may be without.
 #[derive(Debug)]
@@ -16,22 +14,18 @@ pub struct Pair {
     pub new: Option<PathBuf>,
 }
 
-/// Pairs by path, and then a lone `a.bmp` with a lone `a.png`. What cannot be listed is
-/// added to `errors`.
-pub fn folders(old: &Path, new: &Path, errors: &mut Vec<FileError>) -> Vec<Pair> {
-    let (in_old, in_new) = (pictures(old, errors), pictures(new, errors));
+/// Pairs by path, and then a lone `a.bmp` with a lone `a.png`.
+pub fn folders(old: &Path, new: &Path, left_out: &mut LeftOut) -> Vec<Pair> {
+    let (in_old, in_new) = (pictures(old, left_out), pictures(new, left_out));
     let mut only_old: HashMap<PathBuf, Vec<&PathBuf>> = HashMap::new();
     for name in in_old.difference(&in_new) {
-        only_old
-            .entry(name.with_extension(""))
-            .or_default()
-            .push(name);
+        only_old.entry(stem(name)).or_default().push(name);
     }
     let mut pairs = Vec::new();
     for name in &in_new {
         let partner = in_old
             .get(name)
-            .or_else(|| only_old.get_mut(&name.with_extension(""))?.pop());
+            .or_else(|| only_old.get_mut(&stem(name))?.pop());
         pairs.push(Pair {
             name: name.clone(),
             old: partner.map(|name| old.join(name)),
@@ -47,30 +41,13 @@ pub fn folders(old: &Path, new: &Path, errors: &mut Vec<FileError>) -> Vec<Pair>
     pairs
 }
 
-fn pictures(folder: &Path, errors: &mut Vec<FileError>) -> BTreeSet<PathBuf> {
-    let mut names = BTreeSet::new();
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-        match entry {
-            Ok(entry) if entry.file_type().is_dir() || !is_picture(entry.path()) => {}
-            Ok(entry) if !entry.file_type().is_file() => {
-                errors.push(FileError::new(entry.path(), "it is not a plain file"))
-            }
-            Ok(entry) => names.extend(entry.path().strip_prefix(folder).map(Path::to_owned)),
-            Err(error) => errors.push(error.into()),
-        }
+/// What files of one picture in different formats share. `shot.001` is not `shot.002`.
+fn stem(name: &Path) -> PathBuf {
+    if has_picture_extension(name) {
+        name.with_extension("")
+    } else {
+        name.to_owned()
     }
-    names
-}
-
-fn is_picture(path: &Path) -> bool {
-    // macOS leaves a `._NAME` beside each file that it copies to another file system.
-    let is_sidecar = path
-        .file_name()
-        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
-    let is_named_so = path
-        .extension()
-        .is_some_and(|end| end.eq_ignore_ascii_case("png") || end.eq_ignore_ascii_case("bmp"));
-    is_named_so && !is_sidecar
 }
 
 /// A key that puts `2.png` before `10.png`.

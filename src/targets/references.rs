@@ -32,7 +32,7 @@ pub(super) fn check(registered: &Registered) -> Vec<Mistake> {
         Some(
             mistake
                 .in_target(&registered.target.id)
-                .mend("save it as a PNG or a BMP"),
+                .mend("save it as a PNG"),
         )
     };
     files

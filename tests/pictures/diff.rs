@@ -9,6 +9,8 @@ use framelab_testkit::{corpus, flat_png, png, write};
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
+use crate::animated::animated_png;
+
 struct Said {
     code: i32,
     out: String,
@@ -167,13 +169,13 @@ fn bad_input_exits_2_and_names_the_cause() {
         .unwrap();
     for (arguments, cause) in [
         ("a.png none.png", "none.png: No such file"),
-        ("a.png empty/a.txt", "a.txt: it is neither a PNG nor a BMP"),
+        ("a.png empty/a.txt", "a.txt: it is not a PNG, BMP, JPEG"),
         (
             "a.png huge.png",
             "huge.png: the file is past the limit of 320 MiB",
         ),
         ("a.png empty", "two pictures or two folders"),
-        ("empty empty", "holds a .png or .bmp"),
+        ("empty empty", "passed over empty/a.txt"),
         ("a.png b.png --out empty/../a.png", "apart"),
         (". . --out drawn", "apart"),
         ("a.png b.png --out empty", "empty: Is a directory"),
@@ -222,4 +224,56 @@ fn changes_are_drawn_and_explained_on_request() {
         fs::read(dir.path().join("one.png")).unwrap(),
         drawn.to_png()
     );
+}
+
+fn ppm(shade: u8) -> Vec<u8> {
+    [&b"P6 2 2 255\n"[..], &[shade; 12]].concat()
+}
+
+#[test]
+fn pictures_of_any_format_or_name_are_compared_and_other_files_named() {
+    let dir = files(&[
+        ("a/1.ppm", ppm(0)),
+        ("b/1.ppm", ppm(255)),
+        ("a/2.PPM", ppm(7)),
+        ("b/2.png", flat_png(2, 2, [7; 3])),
+        ("a/shot.001", ppm(0)),
+        ("b/shot.002", ppm(0)),
+        ("b/log.txt", b"text".to_vec()),
+    ]);
+    let said = diff(dir.path(), "a b");
+    assert_eq!(
+        (said.code, &*said.out, &*said.err),
+        (
+            1,
+            "1.ppm: 4 pixels differ\nshot.001: missing\nshot.002: added\n3 changed, 1 the same\n",
+            "passed over b/log.txt: it is not a picture\n"
+        )
+    );
+    let passed_over = parsed(&diff(dir.path(), "a b --json"))["passed_over"].take();
+    assert_eq!(passed_over, json!(["b/log.txt: it is not a picture"]));
+}
+
+#[test]
+fn pictures_that_cannot_be_read_pass_only_if_their_files_are_identical() {
+    type Writer = fn(u8) -> Vec<u8>;
+    let kinds: [(&str, Writer); 4] = [
+        ("x.tiff", |shade| [&b"II*\0"[..], &[shade]].concat()),
+        ("x.yuv", |shade| vec![shade; 6]),
+        ("x.ppm", |shade| [ppm(0), ppm(shade)].concat()),
+        ("x.png", animated_png),
+    ];
+    for (name, file) in kinds {
+        for (shade, code) in [(50, 0), (99, 2)] {
+            let dir = files(&[
+                ("a/1.ppm", ppm(0)),
+                ("b/1.ppm", ppm(0)),
+                (&format!("a/{name}"), file(50)),
+                (&format!("b/{name}"), file(shade)),
+            ]);
+            let said = diff(dir.path(), "a b");
+            assert_eq!(said.code, code, "{name}: {}", said.err);
+            assert_eq!(said.err.contains(name), (name, code) != ("x.png", 0));
+        }
+    }
 }

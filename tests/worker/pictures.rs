@@ -52,7 +52,7 @@ fn a_bad_picture_fails_its_case_and_no_other() {
         .run();
     for (case, reason) in [
         ("corrupt", "cut short"),
-        ("text", "neither a PNG nor a BMP"),
+        ("text", "not a PNG, BMP, JPEG"),
         ("enormous", "past the limit"),
         ("long", "larger than 320 MiB"),
         ("link", "not a plain file"),

@@ -1,11 +1,14 @@
 //! Files to pixels, within limits that are checked before memory is taken.
 
-mod bmp;
+mod format;
 mod png;
 mod rows;
+mod whole;
 
 use framelab_model::{Rgba, Size};
 
+use self::format::Format;
+pub use self::format::{SIGNATURE_BYTES, looks_like_picture};
 pub(crate) use self::rows::Rows;
 use crate::picture::{Picture, area};
 
@@ -13,15 +16,16 @@ use crate::picture::{Picture, area};
 pub const MAX_SIDE: u32 = 16_384;
 /// The most pixels in a picture: enough for 7680×4320.
 pub const MAX_PIXELS: u64 = 1 << 25;
-/// No picture within the limits needs a larger file, so a caller need not read one.
+/// No picture within the limits needs a larger file, unless it is written as text, so a caller
+/// need not read one.
 pub const MAX_FILE_BYTES: u64 = 320 << 20;
 
 /// Why a file is not a picture.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
-    #[error("it is neither a PNG nor a BMP file")]
+    #[error("it is not a PNG, BMP, JPEG, WebP, GIF, PNM, TGA or QOI file")]
     UnknownFormat,
-    #[error("this kind of BMP file is not read: {0}")]
+    #[error("{0}")]
     Unsupported(String),
     #[error("the picture is cut short")]
     Truncated,
@@ -45,14 +49,15 @@ pub fn png_size(file: &[u8]) -> Option<Size> {
     Some(Size { width, height })
 }
 
+/// Whether a file is a PNG with pictures beyond its default one, which alone is decoded.
+pub fn is_animated_png(file: &[u8]) -> bool {
+    is_png(file) && png::Png::open(file).is_ok_and(|png| png.is_animated())
+}
+
 pub(crate) fn picture(file: &[u8]) -> Result<Picture, DecodeError> {
-    if is_png(file) {
-        png::Png::open(file)?.into_picture()
-    } else if file.starts_with(b"BM") {
-        bmp::picture(file)
-    } else {
-        Err(DecodeError::UnknownFormat)
-    }
+    Format::of(file)
+        .ok_or(DecodeError::UnknownFormat)?
+        .decode(file)
 }
 
 fn within_limits(width: u32, height: u32) -> Result<Size, DecodeError> {
@@ -61,6 +66,11 @@ fn within_limits(width: u32, height: u32) -> Result<Size, DecodeError> {
         return Err(DecodeError::TooLarge { width, height });
     }
     Ok(size)
+}
+
+/// The nearest 8-bit value.
+fn narrow(sample: u16) -> u8 {
+    ((u32::from(sample) + 128) / 257) as u8
 }
 
 /// Turns pixels of one to four 8-bit channels into RGBA.

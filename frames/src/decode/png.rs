@@ -5,7 +5,7 @@ use std::io::{Cursor, ErrorKind};
 use framelab_model::{Rgba, Size};
 use png::{BitDepth, Decoder, DecodingError, Reader, Transformations};
 
-use super::{DecodeError, widen, within_limits};
+use super::{DecodeError, narrow, widen, within_limits};
 use crate::picture::{Picture, area};
 
 /// A PNG file whose header has been read.
@@ -45,6 +45,14 @@ impl<'a> Png<'a> {
     /// Whether its rows come one after another, which those of an interlaced file do not.
     pub(super) fn is_in_order(&self) -> bool {
         !self.reader.info().interlaced
+    }
+
+    pub(super) fn is_animated(&self) -> bool {
+        let info = self.reader.info();
+        // The default picture is the first frame only if a frame's header comes before it.
+        let default_frames = u32::from(info.frame_control.is_some());
+        info.animation_control
+            .is_some_and(|animation| animation.num_frames > default_frames)
     }
 
     pub(super) fn into_picture(mut self) -> Result<Picture, DecodeError> {
@@ -95,8 +103,10 @@ impl<'a> Png<'a> {
         }
         if is_deep {
             for index in 0..count {
-                self.samples[index] =
-                    narrow([self.samples[2 * index], self.samples[2 * index + 1]]);
+                self.samples[index] = narrow(u16::from_be_bytes([
+                    self.samples[2 * index],
+                    self.samples[2 * index + 1],
+                ]));
             }
         }
         if !is_rgba {
@@ -104,11 +114,6 @@ impl<'a> Png<'a> {
         }
         Ok(())
     }
-}
-
-/// The nearest 8-bit value.
-fn narrow(sample: [u8; 2]) -> u8 {
-    ((u32::from(u16::from_be_bytes(sample)) + 128) / 257) as u8
 }
 
 fn refuse(error: DecodingError) -> DecodeError {

@@ -50,6 +50,9 @@ fn start(old: &[Frame], new: &[Frame], changes: &ByName) -> Option<Explanation> 
     let first = changes
         .get(&*old_1.name)
         .filter(|_| old_1.name == new_1.name)?;
+    if first.lacks_picture() {
+        return None;
+    }
     let (old_moves, new_moves) = (old_1.kept != old_2.kept, new_1.kept != new_2.kept);
     if let Some(Cause::Blank { was_blank }) = first.cause {
         let is_single = if was_blank { old_moves } else { new_moves };
@@ -83,7 +86,10 @@ fn sequence(old: &[Frame], new: &[Frame], changes: &ByName) -> Vec<Explanation> 
         }
         in_place.extend(paired);
     }
-    let mut lines = by_cause(&in_place);
+    let (lost, measured): (Vec<_>, Vec<_>) =
+        in_place.into_iter().partition(|it| it.lacks_picture());
+    let mut lines = by_cause(&measured);
+    lines.extend(words::lost(&lost));
     lines.extend(words::replaced(&unpaired));
     lines.extend(words::dropped(old, &found.dropped));
     lines.extend(words::inserted(new, &found.inserted));

@@ -78,6 +78,19 @@ pub(super) fn changed(changes: &[&FrameChange]) -> Explanation {
     }
 }
 
+/// The line for frames that could not be measured. Nothing says that two such changes are alike
+/// but their pictures' digests.
+pub(super) fn lost(changes: &[&FrameChange]) -> Option<Explanation> {
+    let when = frames(&changes.first()?.frame, changes.len());
+    let pictures: BTreeSet<_> = changes.iter().map(|it| (it.old, it.new)).collect();
+    let what = "A stored picture is lost or damaged";
+    Some(Explanation {
+        kind: Kind::Redrawn,
+        text: format!("{what}, so {when} could not be compared"),
+        group: format!("{what} {}", tag(&pictures)),
+    })
+}
+
 /// The change that is shown longest, and of those the largest.
 fn typical<'a>(changes: &[&'a FrameChange]) -> &'a FrameChange {
     let held = changes

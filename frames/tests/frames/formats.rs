@@ -8,7 +8,7 @@ use framelab_model::{Digest, Threshold};
 
 use crate::{BLACK, RED, WHITE, noise, picture};
 
-fn convert(input: &[u8], arguments: &str) -> Option<Vec<u8>> {
+pub fn convert(input: &[u8], arguments: &str) -> Option<Vec<u8>> {
     let mut command = Command::new("convert");
     command
         .arg("-")
@@ -26,13 +26,13 @@ fn convert(input: &[u8], arguments: &str) -> Option<Vec<u8>> {
 }
 
 /// 37×11, so that rows need padding and interlace passes end unevenly.
-fn few_colours(colours: &[[u8; 4]]) -> Picture {
+pub fn few_colours(colours: &[[u8; 4]]) -> Picture {
     picture(37, 11, |x, y| {
         colours[usize::from(noise(1, x / 3, y)[0]) % colours.len()]
     })
 }
 
-fn assert_holds(file: &[u8], expected: &Picture, what: &str) {
+pub fn assert_holds(file: &[u8], expected: &Picture, what: &str) {
     assert_eq!(Picture::decode(file).as_ref(), Ok(expected), "{what}");
     for time in ["first", "remembered"] {
         assert_eq!(identify(file), Ok(expected.digest()), "{what}, {time}");

@@ -1,10 +1,12 @@
 //! The crate's behaviour, through its public functions.
 
+mod alpha;
 mod causes;
 mod comparing;
 mod drawing;
 mod explanations;
 mod formats;
+mod other_formats;
 
 use framelab_frames::Picture;
 use framelab_model::{Rect, Rgba, Size};

@@ -5,7 +5,8 @@ use std::io;
 use std::path::Path;
 
 use framelab_frames::{
-    DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, Picture, count, identify, is_png,
+    DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, Picture, count, identify, is_animated_png,
+    is_png,
 };
 use framelab_judge::threshold::is_changed;
 use framelab_model::{Assignment, Blob, Case, Digest, Frame, ReferenceCheck, Threshold};
@@ -99,6 +100,11 @@ impl Harvest {
                     continue;
                 }
             };
+            if is_animated_png(&drawn.file) && self.faults.len() < MOST_NAMED {
+                self.fault(format_args!(
+                    "frame {name} is animated, and only the first of its pictures is compared"
+                ));
+            }
             let seen = drawn.seen;
             let mut kept = seen;
             if let Some(&old) = baseline.get(name.as_str()).filter(|&&old| old != seen) {
