@@ -1,7 +1,8 @@
 //! One case in words. All that these functions give is printable.
 
 use framelab_model::{
-    CaseReport, ChangeKind, FrameChange, LineDifference, Outcome, TestTotals, TraceChange, Verdict,
+    CaseReport, ChangeKind, Counts, FrameChange, LineDifference, Outcome, TestTotals, TraceChange,
+    Verdict,
 };
 
 use crate::words::{clip, count, number, some_of};
@@ -11,6 +12,8 @@ pub(crate) const WIDTH: usize = 200;
 
 /// How much of two long lines stands before the place where they part.
 const LEAD_IN: usize = 40;
+
+const LOST_PICTURE: &str = "a stored picture is lost or damaged";
 
 /// The most items of each list in a case's details.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +31,16 @@ pub fn name(case: &CaseReport) -> String {
         clip(&case.target, WIDTH),
         clip(&case.name, WIDTH)
     )
+}
+
+/// What `gc` has taken from a run, if anything.
+pub fn trimmed(counts: &Counts) -> Option<String> {
+    (counts.trimmed > 0).then(|| {
+        format!(
+            "`framelab gc` has dropped the results and logs of {} without news from this run",
+            count(counts.trimmed, "case")
+        )
+    })
 }
 
 /// An outcome in plain words.
@@ -121,6 +134,12 @@ pub fn details(case: &CaseReport, depth: Depth) -> Vec<String> {
     );
     let failed: Vec<_> = case.references.iter().filter(|it| !it.passed).collect();
     lines.plain(failed.iter().map(|check| match &check.frame {
+        Some(frame) if check.pixels == 0 => {
+            format!(
+                "frame {frame} could not be compared with {}",
+                check.reference
+            )
+        }
         Some(frame) => format!(
             "frame {frame} differs from {} in {}",
             check.reference,
@@ -183,6 +202,7 @@ fn suspects(case: &CaseReport) -> Option<String> {
 /// What happened to one frame.
 pub fn frame_change(change: &FrameChange) -> String {
     let what = match change.kind {
+        ChangeKind::Pixels if change.lacks_picture() => LOST_PICTURE.to_owned(),
         ChangeKind::Pixels => count(change.pixels, "pixel"),
         ChangeKind::Resized => "another size".to_owned(),
         ChangeKind::Added => "added".to_owned(),
@@ -199,8 +219,9 @@ fn frame_changes(changes: &[FrameChange]) -> Vec<String> {
         (ChangeKind::Missing, "missing"),
         (ChangeKind::Added, "added"),
     ];
+    let (lost, measured): (Vec<_>, Vec<_>) = changes.iter().partition(|it| it.lacks_picture());
     let line = |(kind, word)| {
-        let alike: Vec<_> = changes.iter().filter(|it| it.kind == kind).collect();
+        let alike: Vec<_> = measured.iter().filter(|it| it.kind == kind).collect();
         let names = some_of(alike.iter().map(|it| it.frame.clone()), 5);
         let most = alike.iter().map(|it| it.pixels).max()?;
         let (noun, up_to) = if alike.len() == 1 {
@@ -215,7 +236,12 @@ fn frame_changes(changes: &[FrameChange]) -> Vec<String> {
             _ => format!("{word} {noun}: {names}"),
         })
     };
-    kinds.into_iter().filter_map(line).collect()
+    let lost = (!lost.is_empty()).then(|| {
+        let names = some_of(lost.iter().map(|it| it.frame.clone()), 5);
+        let noun = if lost.len() == 1 { "frame" } else { "frames" };
+        format!("{noun} not compared: {names} ({LOST_PICTURE})")
+    });
+    kinds.into_iter().filter_map(line).chain(lost).collect()
 }
 
 fn trace_change(change: &TraceChange) -> String {

@@ -30,6 +30,13 @@ pub fn junit(report: &RunReport) -> Result<String, JunitError> {
     }
     let mut xml = Report::new(format!("framelab run {}", report.summary.run));
     xml.add_test_suites(suites.into_values());
+    if let Some(note) = describe::trimmed(&report.summary.counts) {
+        let mut status = TestCaseStatus::skipped();
+        status.set_message(note);
+        let mut suite = TestSuite::new("framelab gc");
+        suite.add_test_case(TestCase::new("the dropped cases", status));
+        xml.add_test_suite(suite);
+    }
     // A run can be red without a red case: it may have no cases at all.
     let kind = match report.summary.status {
         Status::Incomplete if xml.errors == 0 => Some(NonSuccessKind::Error),

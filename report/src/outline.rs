@@ -283,6 +283,9 @@ fn totals(report: &RunReport) -> Vec<String> {
             tally(counts.outcomes.iter().map(|(it, n)| (it.as_str(), *n)))
         ));
     }
+    lines.extend(describe::trimmed(counts).map(|note| {
+        format!("Trimmed: {note}. They count among the verdicts and outcomes, and nowhere else")
+    }));
     let present = || {
         report
             .cases

@@ -1,6 +1,7 @@
 //! Choosing among the cases of a stored run.
 
 use framelab_model::{CaseReport, RunReport};
+use framelab_report::describe;
 use globset::Glob;
 
 use crate::exit::Failure;
@@ -24,10 +25,13 @@ pub fn choose<'a>(
     of_targets
         .and_then(|chosen| narrow(chosen, cases, "case", |case| [&case.case, &case.name]))
         .map_err(|what| {
-            Failure::usage(format!(
-                "run {0} has no {what}; `framelab report {0} --all` lists its cases",
-                report.summary.run
-            ))
+            let run = report.summary.run;
+            Failure::usage(match describe::trimmed(&report.summary.counts) {
+                Some(note) => format!("run {run} has no {what}, but {note}"),
+                None => format!(
+                    "run {run} has no {what}; `framelab report {run} --all` lists its cases"
+                ),
+            })
         })
 }
 

@@ -122,7 +122,10 @@ fn a_cases_page_shows_the_suspects_and_gives_a_bug_report() {
     };
     let after = format!(
         "[after]({})",
-        server.url(&format!("/api/v1/pictures/{}", picture.as_str().unwrap()))
+        server.url(&format!(
+            "/api/v1/pictures/{}?visible=true",
+            picture.as_str().unwrap()
+        ))
     );
     for part in [
         "`intro` in `game`",

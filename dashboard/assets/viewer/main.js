@@ -112,8 +112,8 @@ function show(name) {
     choice.ariaPressed = String(choice.dataset.mode === stage.dataset.mode);
     choice.disabled = !isPair && choice.dataset.mode !== "side";
   }
-  const path = (digest) => digest && `/api/v1/pictures/${digest}`;
-  const difference = `${path(step.new)}/difference/${step.old}?tolerance=${stage.dataset.tolerance}`;
+  const path = (digest) => digest && `/api/v1/pictures/${digest}?visible=true`;
+  const difference = `/api/v1/pictures/${step.new}/difference/${step.old}?tolerance=${stage.dataset.tolerance}`;
   load("old", path(step.old));
   load("new", path(step.new));
   load("diff", stage.dataset.mode === "diff" && difference);

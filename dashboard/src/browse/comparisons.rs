@@ -14,6 +14,7 @@ use serde::Serialize;
 use tokio::sync::watch;
 use utoipa::ToSchema;
 
+use super::trimmed;
 use crate::web::{Problem, Site};
 
 /// How many are kept, or under way. The one that was asked for longest ago gives way.
@@ -92,6 +93,8 @@ impl Comparisons {
         old: RunId,
         new: RunId,
     ) -> Result<watch::Receiver<Report>, Problem> {
+        trimmed::refuse(lab, old)?;
+        trimmed::refuse(lab, new)?;
         let stamp = lab.comparison_stamp(old, new)?;
         let mut jobs = self.jobs();
         let known = jobs.iter().position(|job| job.runs == (old, new));

@@ -9,7 +9,7 @@ use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
-use framelab_frames::Picture;
+use framelab_frames::{Picture, visible_png};
 use framelab_history::Lab;
 use framelab_model::{Blob, Digest, Rect, Size, Threshold};
 use serde::Deserialize;
@@ -56,6 +56,7 @@ impl Cut {
         match self {
             Self::Width(width) => framelab_frames::thumbnail(picture, width),
             Self::Crop(rect) => {
+                let picture = picture.visible();
                 let full = picture.size();
                 let (width, height) = (rect.width.min(full.width), rect.height.min(full.height));
                 let (left, top) = (
@@ -129,6 +130,9 @@ struct Smaller {
     width: Option<u32>,
     /// `x,y,width,height`: just that part, moved inside the picture if need be.
     crop: Option<String>,
+    /// Makes a picture whose alpha is 0 throughout opaque, as a thumbnail always is.
+    #[serde(default)]
+    visible: bool,
 }
 
 impl Smaller {
@@ -176,7 +180,12 @@ async fn get_picture(
         None => {
             darkroom
                 .develop(&site, move |lab| {
-                    Ok(lab.blobs().read(Blob::picture(picture))?)
+                    let png = lab.blobs().read(Blob::picture(picture))?;
+                    Ok(if smaller.visible {
+                        visible_png(png)
+                    } else {
+                        png
+                    })
                 })
                 .await
         }

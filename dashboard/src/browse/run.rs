@@ -12,7 +12,7 @@ use framelab_history::browse::{CaseFilter, Compared, Group, Paged, Window};
 use framelab_model::{CaseReport, Decision, Outcome, RunId, RunSummary, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use utoipa::{IntoParams, OpenApi};
+use utoipa::{IntoParams, OpenApi, ToSchema};
 
 use super::card::{Card, GroupCard};
 use super::comparisons::{Comparisons, Progress, Stage};
@@ -144,11 +144,20 @@ async fn get_run(
     }
 }
 
+#[derive(Serialize, ToSchema)]
+struct CaseList {
+    #[serde(flatten)]
+    #[schema(inline)]
+    cases: Paged<CaseReport>,
+    /// How many of the run's cases no part lists, because `gc` has dropped them.
+    trimmed: u64,
+}
+
 /// A run's cases, the worst first.
 #[utoipa::path(get, path = "/api/v1/runs/{run}/cases", tag = "runs",
     params(("run" = u32, Path), Against, Filter, Paging),
     responses(
-        (status = 200, description = "A part of the list.", body = inline(Paged<CaseReport>)),
+        (status = 200, description = "A part of the list.", body = inline(CaseList)),
         (status = 202, description = "The comparison is being worked out: ask again.", body = Progress)))]
 async fn list_cases(
     State(site): State<Site>,
@@ -161,8 +170,13 @@ async fn list_cases(
     let (filter, window) = (filter.checked()?, paging.window(CASES)?);
     match Basis::find(&site, &comparisons, run, against).await? {
         Ok(basis) => {
-            let list =
-                move |lab: &Lab| Ok(Json(basis.cases(lab, run, &filter, window)?).into_response());
+            let list = move |lab: &Lab| {
+                let list = CaseList {
+                    cases: basis.cases(lab, run, &filter, window)?,
+                    trimmed: lab.summary(run)?.counts.trimmed,
+                };
+                Ok(Json(list).into_response())
+            };
             site.lab(list).await
         }
         Err(progress) => Ok(still_working(progress)),

@@ -13,6 +13,7 @@ use serde_json::json;
 use utoipa::{OpenApi, ToSchema};
 
 use crate::browse::query::{Paging, Params, Which, previous};
+use crate::browse::trimmed;
 use crate::web::{Allowed, Page, Problem, Section, Site, can, links};
 
 const USUAL_ROWS: u32 = 20;
@@ -79,7 +80,9 @@ async fn get_bug_report(
 ) -> Result<Json<BugReport>, Problem> {
     let addresses = site.clone();
     site.lab(move |lab| {
-        let case = lab.case_report(run, &which.key())?;
+        let case = lab
+            .case_report(run, &which.key())
+            .map_err(|error| trimmed::explain(lab, run, error))?;
         let log = case.log.map(|log| {
             lab.blobs()
                 .text(log)
@@ -112,6 +115,11 @@ async fn get_recipe(
     Path(run): Path<RunId>,
     Params(which): Params<Which>,
 ) -> Result<Json<Recipe>, Problem> {
-    site.lab(move |lab| Ok(Json(lab.recipe(run, &which.key())?)))
-        .await
+    site.lab(move |lab| {
+        // Without its result, a recipe would say that no engine ran the case.
+        lab.case_report(run, &which.key())
+            .map_err(|error| trimmed::explain(lab, run, error))?;
+        Ok(Json(lab.recipe(run, &which.key())?))
+    })
+    .await
 }

@@ -8,12 +8,14 @@ use axum::extract::{Path, Query, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use framelab_detection::name;
+use framelab_frames::visible_png;
 use framelab_history::import::{FrameName, NumberedBuild, Step};
 use framelab_model::{Blob, Outcome, RunId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::redirects::build_number;
+use crate::browse::trimmed;
 use crate::web::{Problem, Site};
 
 const BUILDS_ON_A_PAGE: usize = 20;
@@ -56,10 +58,13 @@ struct Bar {
     run: RunId,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<Outcome>,
+    /// For `missing`: `gc` has dropped this build's quiet cases, and the movie may be among them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    trimmed: bool,
 }
 
 impl Bar {
-    fn new(build: &NumberedBuild, step: Option<Step>) -> Self {
+    fn new(build: &NumberedBuild, step: Option<Step>, is_trimmed: bool) -> Self {
         let compared = step.and_then(|step| Some((step.before?, step.differs)));
         Self {
             build: build.number.to_string(),
@@ -72,6 +77,7 @@ impl Bar {
             compare_with: compared.map(|(before, _)| before.to_string()),
             run: build.run,
             outcome: step.map(|step| step.outcome),
+            trimmed: is_trimmed && step.is_none(),
         }
     }
 }
@@ -87,13 +93,19 @@ pub(super) async fn target_data(
 ) -> Result<Json<TargetData>, Problem> {
     let page = paging.page.map_or(1, NonZeroU32::get);
     let id = target.clone();
-    let (pages, timeline) = site
+    let (pages, timeline, trimmed_runs) = site
         .lab(move |lab| {
             let builds = lab.numbered_builds(&id)?.len();
             let start = (page as usize - 1).saturating_mul(BUILDS_ON_A_PAGE);
             let overlap = usize::from((1..builds).contains(&start));
             let timeline = lab.timeline(&id, start - overlap, BUILDS_ON_A_PAGE + overlap)?;
-            Ok((builds.div_ceil(BUILDS_ON_A_PAGE), timeline))
+            let mut trimmed_runs = Vec::new();
+            for build in &timeline.builds {
+                if lab.summary(build.run)?.counts.trimmed > 0 {
+                    trimmed_runs.push(build.run);
+                }
+            }
+            Ok((builds.div_ceil(BUILDS_ON_A_PAGE), timeline, trimmed_runs))
         })
         .await?;
     let movies: Vec<String> = timeline
@@ -106,7 +118,7 @@ pub(super) async fn target_data(
             .builds
             .iter()
             .zip(steps)
-            .map(|(build, step)| Bar::new(build, step))
+            .map(|(build, step)| Bar::new(build, step, trimmed_runs.contains(&build.run)))
             .collect()
     };
     let urls = [
@@ -152,8 +164,12 @@ pub(super) async fn screenshot(
         let (target, rest) = path.split_once('/').ok_or_else(no_such)?;
         let (build, file) = rest.split_once('/').ok_or_else(no_such)?;
         let frame = FrameName::parse(file).ok_or_else(no_such)?;
-        let picture = lab.screenshot(target, build_number(build)?, &frame)?;
-        Ok(lab.blobs().read(Blob::picture(picture))?)
+        let number = build_number(build)?;
+        let run = lab.run_of_build(target, number)?;
+        let picture = lab
+            .screenshot(target, number, &frame)
+            .map_err(|error| trimmed::explain(lab, run, error))?;
+        Ok(visible_png(lab.blobs().read(Blob::picture(picture))?))
     });
     Ok(([(CONTENT_TYPE, "image/png")], png.await?))
 }

@@ -9,6 +9,7 @@ use framelab_model::CaseKey;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::browse::trimmed;
 use crate::web::{Page, Problem, Site, links};
 
 type Answer = Result<Response, Problem>;
@@ -128,7 +129,8 @@ pub(super) async fn view(
 async fn to_viewer(site: &Site, key: CaseKey, build: u32, against: Option<u32>) -> Answer {
     let path = site.lab(move |lab| {
         let run = lab.run_of_build(&key.target, build)?;
-        lab.case_report(run, &key)?;
+        lab.case_report(run, &key)
+            .map_err(|error| trimmed::explain(lab, run, error))?;
         let path = links::case(run, &key);
         Ok(match against {
             Some(old) => links::with(&path, "against", lab.run_of_build(&key.target, old)?),

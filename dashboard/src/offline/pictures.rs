@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use framelab_frames::{Picture, draw_difference};
+use framelab_frames::{Picture, draw_difference, visible_png};
 use framelab_history::Lab;
 use framelab_model::{
     Blob, CaseReport, Digest, FrameChange, ReferenceCheck, RunId, Target, Threshold,
@@ -78,8 +78,8 @@ impl Painter<'_> {
         self.folder.file(blob.digest, "png", || {
             let bytes = lab.blobs().read(blob).ok()?;
             match framelab_frames::is_png(&bytes) {
-                true => Some(bytes),
-                false => Some(Picture::decode(&bytes).ok()?.to_png()),
+                true => Some(visible_png(bytes)),
+                false => Some(Picture::decode(&bytes).ok()?.visible().to_png()),
             }
         })
     }

@@ -45,5 +45,5 @@ pub(crate) fn case_history(key: &CaseKey) -> String {
 }
 
 pub(crate) fn picture(digest: Digest) -> String {
-    format!("/api/v1/pictures/{digest}")
+    format!("/api/v1/pictures/{digest}?visible=true")
 }

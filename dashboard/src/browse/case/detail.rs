@@ -13,6 +13,7 @@ use utoipa::ToSchema;
 
 use super::excerpt::{self, Line, LogDifference};
 use super::strip::{self, Step};
+use crate::browse::trimmed;
 use crate::web::Problem;
 
 /// Lines of the log before and after the one that tells of a frame. The cause comes first.
@@ -84,7 +85,9 @@ impl Sides {
         lab.summary(run)?;
         let report = match against {
             Some(old) => lab.compare_case(old, run, key)?,
-            None => lab.case_report(run, key)?,
+            None => lab
+                .case_report(run, key)
+                .map_err(|error| trimmed::explain(lab, run, error))?,
         };
         let attempts = lab.attempts(run, key)?;
         // Against another run, another attempt may stand for the case than the stored verdict's.

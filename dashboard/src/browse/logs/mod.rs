@@ -7,7 +7,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
-use framelab_history::{Lab, StoredAttempt};
+use framelab_history::{Error, Lab, StoredAttempt};
 use framelab_model::{Blob, CaseKey, Digest, RunId};
 use serde::Deserialize;
 use serde_json::json;
@@ -16,6 +16,7 @@ use utoipa::{IntoParams, OpenApi};
 use self::search::{Found, search};
 use super::case::excerpt;
 use super::query::{Params, Which, search_text};
+use super::trimmed;
 use crate::web::{Page, Problem, Section, Site};
 
 /// Lines of a log on one page.
@@ -65,7 +66,10 @@ impl WhichLog {
                 };
                 Some((attempt, log?))
             });
-        found.ok_or_else(|| Problem::not_found(format!("run {run} has no such log of {key}")))
+        found.ok_or_else(|| {
+            let error = Error::NotFound(format!("run {run} has no such log of {key}"));
+            trimmed::explain(lab, run, error)
+        })
     }
 }
 

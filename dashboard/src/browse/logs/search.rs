@@ -26,6 +26,8 @@ pub(super) struct Found {
     searched: u32,
     /// How many of their logs are lost or damaged.
     unreadable: u32,
+    /// How many of the run's cases no part can search, because `gc` has dropped their logs.
+    trimmed: u64,
     /// Send this as `cursor` to go on; null once every log has been searched.
     next: Option<u32>,
 }
@@ -62,6 +64,7 @@ pub(super) fn search(
         .build();
     let pattern = pattern.map_err(Problem::bad_request)?;
     let (mut found, mut from) = (Found::default(), cursor.unwrap_or(0));
+    found.trimmed = lab.summary(run)?.counts.trimmed;
     loop {
         let batch = lab.logs_of(run, from, BATCH)?;
         if batch.is_empty() {
