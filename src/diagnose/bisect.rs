@@ -224,7 +224,7 @@ impl Args {
         let mut tester = Tester::new(
             &lab,
             &subject,
-            &series,
+            (&series, git.dir()),
             stock,
             builder,
             self.machine.options(),

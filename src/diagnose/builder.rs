@@ -1,19 +1,23 @@
 //! Builds commits with the user's command, in a checkout of the lab's own. The user's working tree
 //! is never touched, and the checkout is kept, so that builds are incremental.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::time::SystemTime;
 
-use framelab_model::Digest;
+use framelab_model::{BuildKind, Digest};
 use framelab_worker::LocalBuild;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
+use walkdir::WalkDir;
 
 use super::probe::stopped;
 use crate::exit::Failure;
 use crate::lab::git::Git;
+use crate::lab::leftovers;
 
 /// How to make the engine from its source.
 #[derive(Debug, Clone, clap::Args)]
@@ -36,6 +40,8 @@ pub struct Builder<'a> {
     checkout: Git,
     logs: PathBuf,
     cache: &'a Path,
+    /// Whether the command has been seen to write the engine.
+    writes_engine: Cell<bool>,
     /// Two bisections of one repository take turns.
     _lock: File,
 }
@@ -74,6 +80,7 @@ impl<'a> Builder<'a> {
             checkout: Git::open(&source)?,
             logs: home,
             cache,
+            writes_engine: Cell::new(false),
             _lock: lock,
         }))
     }
@@ -85,22 +92,16 @@ impl<'a> Builder<'a> {
         stop: &CancellationToken,
     ) -> Result<Result<LocalBuild, String>, Failure> {
         let engine = self.checkout.dir().join(&self.args.engine);
-        // A build that fails quietly must not leave the last commit's program to be tested.
-        let program = if engine.is_dir() {
-            engine.join(self.args.exe.as_deref().unwrap_or("scummvm"))
-        } else {
-            engine.clone()
-        };
-        if program.canonicalize().is_ok_and(|real| {
-            self.checkout
-                .dir()
-                .canonicalize()
-                .is_ok_and(|ours| real.starts_with(ours))
-        }) {
-            let _ = fs::remove_file(&program);
-        }
+        let exe = self.args.exe.as_deref();
         self.checkout
             .ask(&["checkout", "--quiet", "--force", "--detach", commit])?;
+        leftovers::remove(&self.checkout, &self.args.engine, exe)?;
+        // What lies outside the checkout is not ours to remove, so it must be seen to be written.
+        let outside = || {
+            let is_outside = leftovers::inside(self.checkout.dir(), &engine).is_none();
+            is_outside.then(|| last_written(&engine)).flatten()
+        };
+        let before = outside();
 
         let log_path = self.logs.join(format!("{commit}.log"));
         let cannot = |error| {
@@ -131,8 +132,18 @@ impl<'a> Builder<'a> {
                 log_path.display()
             )));
         }
+        let is_untouched = before.is_some() && outside() == before;
+        self.writes_engine
+            .set(self.writes_engine.get() || !is_untouched);
+        if is_untouched && !self.is_launcher(&engine) {
+            return Ok(Err(format!(
+                "the build command left {} as it was; see {}",
+                engine.display(),
+                log_path.display()
+            )));
+        }
         Ok(
-            match LocalBuild::resolve(&engine, self.args.exe.as_deref(), self.cache)
+            match LocalBuild::resolve(&engine, exe, self.cache)
                 .and_then(|build| build.with_dependencies(self.cache))
             {
                 Err(error) if error.is_bad_input() => Err(Failure::from(error).to_string()),
@@ -140,4 +151,20 @@ impl<'a> Builder<'a> {
             },
         )
     }
+
+    /// A lone script that no build writes is the same for every commit, and starts what was built.
+    fn is_launcher(&self, engine: &Path) -> bool {
+        !self.writes_engine.get()
+            && LocalBuild::resolve(engine, None, self.cache)
+                .is_ok_and(|found| found.build.kind == BuildKind::Script)
+    }
+}
+
+/// When a file, or any in a folder, was last written.
+fn last_written(path: &Path) -> Option<SystemTime> {
+    let entries = WalkDir::new(path).follow_links(true).into_iter().flatten();
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .filter_map(|entry| entry.metadata().ok()?.modified().ok())
+        .max()
 }

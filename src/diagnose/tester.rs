@@ -1,10 +1,15 @@
 //! Whether a case is still at a commit what it was at the good one: from a stored result, else a
 //! stored build, else a new build.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::io::Write;
+use std::path::Path;
 
 use framelab_history::Lab;
-use framelab_model::{BuildKind, CaseReport, Commit, DataHome, Origin, RunId, RunKind, Verdict};
+use framelab_model::{
+    Build, BuildKind, CaseReport, Commit, DataHome, Origin, RunId, RunKind, Verdict,
+};
 use framelab_report::{count, describe, printable};
 use framelab_worker::remote::push;
 use framelab_worker::{LocalBuild, Options};
@@ -15,6 +20,7 @@ use super::builder::Builder;
 use super::probe::{Subject, stopped};
 use super::stock::Stock;
 use crate::exit::Failure;
+use crate::lab::stale::{self, Claim};
 
 /// A larger build is likely a whole source tree, and is not put in the lab.
 const LARGEST_STORED_BUILD: u64 = 1 << 30;
@@ -41,6 +47,9 @@ pub struct Tester<'a> {
     lab: &'a Lab,
     subject: &'a Subject,
     series: &'a str,
+    repo: &'a Path,
+    /// The doubts about stored builds that have been told.
+    doubts: RefCell<HashSet<String>>,
     stock: Stock,
     builder: Option<Builder<'a>>,
     options: Options,
@@ -63,7 +72,7 @@ impl<'a> Tester<'a> {
     pub fn new(
         lab: &'a Lab,
         subject: &'a Subject,
-        series: &'a str,
+        (series, repo): (&'a str, &'a Path),
         stock: Stock,
         builder: Option<Builder<'a>>,
         options: Options,
@@ -73,6 +82,8 @@ impl<'a> Tester<'a> {
             lab,
             subject,
             series,
+            repo,
+            doubts: RefCell::default(),
             stock,
             builder,
             options,
@@ -179,15 +190,34 @@ impl<'a> Tester<'a> {
                     let same_data = comes_with_build || theirs.data.digest == ours.data.digest;
                     let same_settings = theirs.settings_digest() == ours.settings_digest()
                         && theirs.cases == ours.cases;
-                    alike.extend(
-                        (recipe.output.is_some() && same_data && same_settings).then_some(run),
-                    );
+                    if recipe.output.is_some()
+                        && same_data
+                        && same_settings
+                        && self.accepts(&recipe.build, commit)?
+                    {
+                        alike.push(run);
+                    }
                 }
                 Err(framelab_history::Error::NotFound(_)) => {}
                 Err(error) => return Err(error.into()),
             }
         }
         Ok(alike)
+    }
+
+    /// A stored build that may be an earlier commit's is used only if no new one can be made.
+    fn accepts(&self, build: &Build, commit: &Commit) -> Result<bool, Failure> {
+        let claim = Claim::new(build, Some(&commit.id), Some(self.repo));
+        let Some(doubt) = claim.map_or(Ok(None), |claim| claim.doubt_in(self.lab))? else {
+            return Ok(true);
+        };
+        if self.doubts.borrow_mut().insert(doubt.clone()) {
+            match self.builder {
+                Some(_) => say(&format!("{doubt}, so it is not used")),
+                None => stale::warn(Some(doubt)),
+            }
+        }
+        Ok(self.builder.is_none())
     }
 
     /// A new run of the case at a commit, or why there can be none.
@@ -227,7 +257,9 @@ impl<'a> Tester<'a> {
                 .map(|build| (build, Origin::default())),
         );
         for (build, origin) in known.iter().filter(|(build, _)| build.is_reusable()) {
-            if let Some(build) = self.stock.build(build, origin).await? {
+            if self.accepts(build, commit)?
+                && let Some(build) = self.stock.build(build, origin).await?
+            {
                 return Ok(Ok(build));
             }
         }

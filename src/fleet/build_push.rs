@@ -1,5 +1,7 @@
 //! `framelab build push`
 
+use std::path::Path;
+
 use clap::builder::NonEmptyStringValueParser;
 use framelab_history::fleet::PushedBuild;
 use framelab_model::BuildKind;
@@ -11,6 +13,7 @@ use super::server::{ServerArgs, describe, users_cache};
 use crate::exit::{Exit, Failure, Finish};
 use crate::lab::engine::EngineArgs;
 use crate::lab::execute::runtime;
+use crate::lab::stale::{self, Claim};
 use crate::output;
 
 #[derive(Debug, clap::Args)]
@@ -47,6 +50,16 @@ impl Args {
         let pushed = runtime()?.block_on(async {
             let pushed = push::tree(&lab, &local.tree, &local.root).await?;
             lab.client().post::<()>("pushed-builds", &build).await?;
+            // The commit is looked up in the folder that it is pushed from, if that is a checkout.
+            let here = Some(Path::new("."));
+            if let Some(claim) = Claim::new(&build.build, build.commit.as_deref(), here) {
+                stale::warn(
+                    claim
+                        .doubt_on(&lab)
+                        .await
+                        .or_else(|| claim.doubt_by_age(&local)),
+                );
+            }
             Ok::<_, Failure>(pushed)
         })?;
         if self.json {

@@ -1,5 +1,6 @@
 //! Running on many machines.
 
+mod build_clear;
 mod build_push;
 mod init;
 mod notices;
@@ -39,6 +40,8 @@ pub enum Command {
 pub enum BuildCommand {
     /// Upload the files that the lab lacks, and print the build's digest
     Push(build_push::Args),
+    /// Before building, remove the last build's program and its copies from this checkout
+    Clear(build_clear::Args),
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -51,6 +54,7 @@ impl Command {
     pub fn run(self) -> Finish {
         match self {
             Self::Build(BuildCommand::Push(args)) => args.run(),
+            Self::Build(BuildCommand::Clear(args)) => args.run(),
             Self::Plan(args) => args.run(),
             Self::Work(args) => args.run(),
             Self::Status(args) => args.run(),

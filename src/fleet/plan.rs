@@ -17,6 +17,7 @@ use crate::exit::{Exit, Failure, Finish};
 use crate::lab::execute::runtime;
 use crate::lab::revision::RevisionArgs;
 use crate::lab::run::PlanArgs;
+use crate::lab::stale::{self, Claim};
 use crate::output;
 
 #[derive(Debug, clap::Args)]
@@ -81,7 +82,7 @@ impl Args {
         take_cases_from_build(lab, self.build, &mut list.targets).await?;
 
         let revision = RevisionArgs {
-            commit: self.revision.commit.clone().or(pushed.commit),
+            commit: self.revision.commit.clone().or(pushed.commit.clone()),
             ..self.revision.clone()
         };
         let plan = self.plan.apply(Plan::new(pushed.build, list.targets));
@@ -94,7 +95,13 @@ impl Args {
             url: self.job_url.clone(),
             ..plan
         };
-        Ok(client.post("plans", &plan).await?)
+        let state = client.post("plans", &plan).await?;
+        let (commit, repo) = (plan.revision.commit.as_deref(), revision.repo.as_deref());
+        if let Some(claim) = Claim::new(&plan.build, commit, repo) {
+            let as_pushed = || claim.doubt_if_of(pushed.commit.as_ref()?, "that was pushed");
+            stale::warn(claim.doubt_on(lab).await.or_else(as_pushed));
+        }
+        Ok(state)
     }
 }
 

@@ -1,6 +1,7 @@
 //! `framelab run --server`: this machine's engine and games, and a server's baselines.
 
 use std::num::NonZeroU32;
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,6 +18,7 @@ use super::server::{Access, unique_key, users_cache};
 use super::shift::{HEARTBEAT, Shift};
 use crate::exit::Failure;
 use crate::lab::execute::{MachineArgs, runtime, stop_on_signal, work};
+use crate::lab::stale::{self, Claim};
 use crate::targets::Prepared;
 
 #[derive(Debug, Clone, clap::Args)]
@@ -99,6 +101,7 @@ pub fn run_remote(
     prepared: &Prepared,
     machine: &MachineArgs,
 ) -> Result<RunReport, Failure> {
+    let repo = plan.origin.repo.clone();
     let plan = Plan {
         key: Some(args.key_of(&plan)?),
         shards: args.shard.map_or(1, |part| part.of),
@@ -114,12 +117,20 @@ pub fn run_remote(
         build_root: build.root.clone(),
         folders: prepared.folders.clone(),
     };
-    runtime()?.block_on(take_part(args, &plan, prepared, places, machine.options()))
+    runtime()?.block_on(take_part(
+        args,
+        &plan,
+        repo.as_deref().map(Path::new),
+        prepared,
+        places,
+        machine.options(),
+    ))
 }
 
 async fn take_part(
     args: &RemoteArgs,
     plan: &Plan,
+    repo: Option<&Path>,
     prepared: &Prepared,
     places: Places,
     options: Options,
@@ -132,6 +143,9 @@ async fn take_part(
     let client = lab.client();
     push::files(&*lab, prepared.attachments.clone()).await?;
     let state: RunState = client.post("plans", plan).await?;
+    if let Some(claim) = Claim::new(&plan.build, plan.revision.commit.as_deref(), repo) {
+        stale::warn(claim.doubt_on(&lab).await);
+    }
     let (run, number) = (
         state.progress.summary.run,
         args.shard.map(|part| part.number),

@@ -6,6 +6,7 @@ pub mod engine;
 mod environment;
 pub mod execute;
 pub mod git;
+pub mod leftovers;
 pub mod location;
 mod log;
 mod progress;
@@ -16,6 +17,7 @@ pub mod revision;
 pub mod run;
 mod runs;
 pub mod show;
+pub mod stale;
 
 use framelab_model::Decision;
 

@@ -8,6 +8,7 @@ use super::execute::MachineArgs;
 use super::location::LabDir;
 use super::revision::RevisionArgs;
 use super::show::ShowArgs;
+use super::stale::{self, Claim};
 use super::{environment, resume};
 use crate::exit::{Failure, Finish};
 use crate::fleet::{RemoteArgs, run_remote};
@@ -130,11 +131,21 @@ impl Args {
             tracing::warn!("nothing is reused: `ldd` is needed to list the engine's libraries");
             plan.reuse = false;
         }
+        let commit = plan.revision.commit.clone();
+        let claim = Claim::new(
+            &build.build,
+            commit.as_deref(),
+            self.revision.repo.as_deref(),
+        );
+        stale::warn(claim.as_ref().and_then(|claim| claim.doubt_by_age(&build)));
         if self.remote.server.is_some() {
             let report = run_remote(&self.remote, plan, &build, &prepared, &self.machine)?;
             return self.show.show_without_pictures(&report);
         }
         let lab = self.lab.create()?;
+        if let Some(claim) = claim {
+            stale::warn(claim.doubt_in(&lab)?);
+        }
         plan.reuse = plan.reuse && environment::is_unchanged(&lab, &plan)?;
         let run = MachineArgs::plan(&lab, &plan, &prepared)?;
         let summary = self

@@ -17,5 +17,6 @@ mod pages;
 mod proxy;
 mod rig;
 mod services;
+mod stale;
 mod transfers;
 mod work;

@@ -1,6 +1,9 @@
 //! `framelab run` and the commands around it, through the binary: the rules of the design on
 //! scripted engines, and real ScummVM builds on real movies.
 
+mod alpha;
+#[path = "../support/animated.rs"]
+mod animated;
 mod bad_input;
 mod baselines;
 mod bench;
@@ -11,11 +14,14 @@ mod browser;
 mod causes;
 mod corpus;
 mod flakes;
+mod formats;
+mod lost;
 mod references;
 mod repro;
 mod reviews;
 #[path = "../support/server.rs"]
 mod server;
+mod stale;
 mod thresholds;
 mod upkeep;
 mod verdicts;

@@ -256,14 +256,16 @@ pub fn commits_that_finish_out_of_order_get_their_own_baselines(fleet: &mut Flee
 }
 
 pub fn a_commit_that_does_not_build_fails(fleet: &mut Fleet) {
-    let commit = fleet.push("engines/director/error", "");
-    let build = fleet
-        .master
-        .wait_for_build(&commit)
-        .ended(FAILURE, "the engine did not build");
-    assert_eq!(build.run(), "null");
-    fs::remove_file(fleet.repo.path().join("engines/director/error")).unwrap();
-    fleet.repo.commit("Mend the build");
+    for error in ["engines/director/hidden-error", "engines/director/error"] {
+        let commit = fleet.push(error, "");
+        let build = fleet
+            .master
+            .wait_for_build(&commit)
+            .ended(FAILURE, "the engine did not build");
+        assert_eq!(build.run(), "null");
+        fs::remove_file(fleet.repo.path().join(error)).unwrap();
+        fleet.repo.commit("Mend the build");
+    }
 }
 
 pub fn the_sidebar_shows_the_lab(fleet: &mut Fleet) {

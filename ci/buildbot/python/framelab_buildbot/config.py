@@ -31,7 +31,7 @@ from .refs import is_pull_request, ref_of
 from .settings import Settings
 from .sidebar import Sidebar
 from .watchdog import Watchdog
-from .worker_steps import Checkout, PushBuild, RunShard
+from .worker_steps import Checkout, ClearBuild, PushBuild, RunShard
 
 if TYPE_CHECKING:
     from buildbot.changes.changes import Change
@@ -118,6 +118,7 @@ def _builders(
             Checkout(
                 repourl=settings.repository, workdir=checkout, logEnviron=False, progress=False
             ),
+            ClearBuild(settings, workdir=checkout),
             ShellCommand(
                 name="build",
                 command=settings.build_command,

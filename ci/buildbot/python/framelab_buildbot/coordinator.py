@@ -107,10 +107,13 @@ class RunCases(CoordinatingStep):
         self.remember(properties.RUN, progress.run)
         await self.addURL(f"review run {progress.run}", progress.page)
         note = ""
+        if progress.warnings:
+            await self.addCompleteLog("warnings", progress.warnings)
+            note = "; see its warnings"
         try:
             await self._send_until_done(lab, progress)
         except defer.TimeoutError:
-            note = "; its deadline passed"
+            note += "; its deadline passed"
         except defer.CancelledError:
             # Not waited for: a master that is stopping must not hang on a lab that is away.
             defer.Deferred.fromCoroutine(lab.close(progress.run))

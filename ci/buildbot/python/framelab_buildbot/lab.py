@@ -27,6 +27,8 @@ class Progress:
     unfinished: list[int]
     #: How many cases went to a worker that lacks their data.
     data_missing: int
+    #: What the command said beside its answer, such as that the build may be a stale one.
+    warnings: str = ""
 
     @classmethod
     def parse(cls, finished: Finished) -> Self:
@@ -42,6 +44,7 @@ class Progress:
             page=found["page"],
             unfinished=[each["shard"] for each in shards if each["missing"] > each["data_missing"]],
             data_missing=sum(each["data_missing"] for each in shards),
+            warnings=finished.stderr,
         )
 
 

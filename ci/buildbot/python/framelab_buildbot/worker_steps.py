@@ -16,6 +16,7 @@ from twisted.internet import defer
 
 from . import properties
 from .errors import FleetError
+from .lab import BAD_INPUT
 from .refs import ref_of
 from .settings import Machine, Settings
 
@@ -91,6 +92,27 @@ class WorkerStep(ShellMixin, BuildStep):
         return remote
 
 
+class ClearBuild(WorkerStep):
+    """Removes the last program, which a build command that hides its failure would leave."""
+
+    name = "clear"
+
+    async def perform(self, machine: Machine) -> int:
+        """Call `framelab build clear`."""
+        remote = await self.makeRemoteShellCommand(
+            command=[machine.program, "build", "clear", *_engine_options(self.settings)],
+            # A worker whose framelab lacks the command can still build.
+            decodeRC={0: results.SUCCESS, BAD_INPUT: results.WARNINGS},
+        )
+        await self.runCommand(remote)
+        return int(remote.results())
+
+
+def _engine_options(settings: Settings) -> list[str]:
+    exe = [f"--exe={settings.build_exe}"] if settings.build_exe else []
+    return [f"--engine={settings.build_engine}", *exe]
+
+
 class PushBuild(WorkerStep):
     """Pushes what the steps before it built, and leaves its digest in a property."""
 
@@ -99,9 +121,7 @@ class PushBuild(WorkerStep):
     async def perform(self, machine: Machine) -> int:
         """Call `framelab build push`."""
         settings = self.settings
-        command = [machine.program, "build", "push", f"--engine={settings.build_engine}"]
-        if settings.build_exe:
-            command.append(f"--exe={settings.build_exe}")
+        command = [machine.program, "build", "push", *_engine_options(settings)]
         remote = await self.call(
             command, "builder-token", silence=settings.build_timeout, collect=True
         )
