@@ -50,14 +50,8 @@ impl Trial {
             isolation,
             ..Options::default()
         };
-        let work = framelab_worker::work(
-            Arc::new(lab.clone()),
-            lab.shard(run, None)?,
-            places,
-            options,
-            drop,
-            Default::default(),
-        );
+        let (link, shard) = (Arc::new(lab.clone()), lab.shard(run, None)?);
+        let work = framelab_worker::work(link, shard, places, options, drop, Default::default());
         runtime()?.block_on(work).map_err(Failure::lab)?;
         let case = lab.report(run)?.cases.pop();
         let case = case.ok_or_else(|| Failure::incomplete("a trial case did not run"))?;

@@ -53,6 +53,21 @@ fn a_false_assertion_at_the_end_of_a_long_script_is_found_under_any_flags() {
 }
 
 #[test]
+fn a_fatal_error_still_ends_a_test_under_the_usual_flags_and_a_long_one_is_finished() {
+    let (Some(mut desk), Some(old)) = (desk_with(&["ilk.lingo"]), scummvm(Scummvm::V2_7)) else {
+        return;
+    };
+    desk.engine = old;
+    let long = "repeat with i = 1 to 2000\n  set x = i\nend repeat\nput x\n";
+    desk.write("game/long.lingo", long);
+    desk.target("path = 'game'\ncases = ['*.lingo']\nscreenshots = false");
+    let ran = desk.run();
+    let outcomes = ["ilk.lingo", "long.lingo"].map(|case| ran.case(case).outcome);
+    assert_eq!(outcomes, [Outcome::Failed, Outcome::Ok]);
+    assert!(ran.log("long.lingo").contains("\n-- 2000\n"));
+}
+
+#[test]
 fn a_unit_suite_that_fewframesonly_stops_is_not_ok() {
     let mut desk = Desk::new();
     let settings = "cases = ['RUNTESTS.DIR']\nscreenshots = false";

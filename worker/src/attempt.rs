@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::driver::sdl::Capture;
 use crate::driver::seeds::Seeding;
-use crate::driver::{Engine, Invocation, Layout, Player, Screen};
+use crate::driver::{Engine, Invocation, Layout, Player, Screen, scummvm};
 use crate::error::{Context, WorkError};
 use crate::harvest::{Harvest, Played};
 use crate::isolation::{Game, Isolation, Meter, Scratch, Slot, Stage};
@@ -93,6 +93,13 @@ impl Bench {
             match tried {
                 Try::Done(mut attempt) => {
                     attempt.cpu += wasted;
+                    if let Some(player) = task.player.unlimited()
+                        && scummvm::reached_limit(&attempt.raw_log)
+                    {
+                        let mut whole = self.attempt(&Task { player, ..*task }, slot, may_seed)?;
+                        whole.iter_mut().for_each(|whole| whole.cpu += attempt.cpu);
+                        return Ok(whole);
+                    }
                     return Ok(Some(*attempt));
                 }
                 Try::Stopped => return Ok(None),

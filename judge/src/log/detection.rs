@@ -34,7 +34,9 @@ impl Detection {
         let picked = PICKED.captures(log)?;
         let (engine, game) = (&picked[1], &picked[2]);
         let (before, after) = log[picked.get_match().end()..].split_once("\nRunning ")?;
-        let is_entry = MATCHED_FILE.is_match(after.lines().nth(1)?);
+        // A target's mask may have made the line unreadable.
+        let next = after.lines().nth(1).filter(|it| !it.contains("<masked>"))?;
+        let is_entry = MATCHED_FILE.is_match(next);
         // A fallback may list the files that it guessed from, too.
         let start = &log[..picked.get_match().end() + before.len()];
         let is_guess = (engine == "director" && game == "director")

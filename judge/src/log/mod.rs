@@ -18,6 +18,7 @@ use crate::replay::first_difference;
 pub use detection::{Detection, lost_detection};
 pub use masks::Surroundings;
 use reports::{Errors, Reports};
+pub use unfinished::FEW_FRAMES_STOP;
 use unfinished::OpenTests;
 
 /// The line that the lab writes between a set-up command's output and the engine's.

@@ -351,7 +351,8 @@ fn a_log_that_ends_before_the_game_starts_tells_nothing_of_detection() {
     let picked = "User picked target 'sky' (engine ID 'sky', game ID 'sky')...\n";
     let running = format!("{picked}Running Beneath a Steel Sky\n");
     let known = format!("{running}sky.dsk: d41d8cd98f00b204e9800998ecf8427e, 0 bytes.\n");
-    for log in ["", picked, &running] {
+    let masked = known.replace("0 bytes", "<masked>");
+    for log in ["", picked, &running, &masked] {
         assert_eq!(lost_detection(&known, log), None);
     }
     let guessed = format!("Matched game IDs for the sky engine: sky\n{known}");

@@ -1,7 +1,8 @@
 //! Tests that ScummVM's `fewframesonly` stopped early. It ends Lingo after 1,000 instructions and
 //! exits with 0, so the assertions that were never reached would seem to hold.
 
-const STOPPED: &str = "Lingo::execute(): Stopping due to debug few frames only";
+/// What ScummVM logs when `fewframesonly` ends a script, or a movie.
+pub const FEW_FRAMES_STOP: &str = " due to debug few frames only";
 const ERROR: &str =
     r#"framelab: fewframesonly stopped a test before its end; set debugflags = ["fast"]"#;
 
@@ -24,7 +25,7 @@ impl OpenTests {
             self.in_test = false;
         } else if line.contains("UTNextTest(): All tests finished") {
             *self = Self::default();
-        } else if (self.in_suite || self.in_test) && line.contains(STOPPED) {
+        } else if (self.in_suite || self.in_test) && line.contains(FEW_FRAMES_STOP) {
             *self = Self::default();
             return Some(ERROR);
         }

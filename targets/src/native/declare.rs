@@ -21,7 +21,7 @@ use crate::source::Source;
 
 const SCUMMVM_KEYS: [&str; 5] = ["game_id", "debugflags", "screenshots", "config", "builtin"];
 const COMMAND_KEYS: [&str; 4] = ["command", "setup", "frames", "exit_codes"];
-const COMMAND_PLACEHOLDERS: [&str; 4] = ["engine", "build", "case", "out"];
+const COMMAND_PLACEHOLDERS: [&str; 3] = ["engine", "case", "out"];
 
 /// Where the keys of one target stand.
 pub(super) struct Table<'a> {
@@ -215,8 +215,6 @@ impl Table<'_> {
                     .into_iter()
                     .find(is_near)
                     .filter(|it| *it != word)
-                    // `{built}`, `{builds}` and `{guild}` are words that a script may well use.
-                    .filter(|it| *it != "build" || !["built", "builds", "guild"].contains(&word))
                 {
                     let mistake = self.source.mistake(
                         Some(argument.span()),

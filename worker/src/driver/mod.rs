@@ -89,7 +89,11 @@ pub fn invocation_in(
     layout: &Layout,
     screen: Screen,
 ) -> io::Result<Invocation> {
-    Player::new(target, case, kind).invocation(build, layout, screen)
+    let player = Player::new(target, case, kind);
+    player
+        .unlimited()
+        .unwrap_or(player)
+        .invocation(build, layout, screen)
 }
 
 /// The `PATH` that engines get.
@@ -103,6 +107,8 @@ pub(crate) struct Player<'a> {
     pub target: &'a Target,
     pub case: &'a Case,
     pub engine: Engine<'a>,
+    /// Whether `fewframesonly` is left out, though the target has it.
+    is_unlimited: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -131,7 +137,19 @@ impl<'a> Player<'a> {
             target,
             case,
             engine,
+            is_unlimited: false,
         }
+    }
+
+    /// For a Lingo test that `fewframesonly` may stop early, the player that runs it to its end.
+    pub fn unlimited(self) -> Option<Self> {
+        let Engine::Scummvm(driver) = self.engine else {
+            return None;
+        };
+        (!self.is_unlimited && scummvm::is_limited_test(&self, driver)).then_some(Self {
+            is_unlimited: true,
+            ..self
+        })
     }
 
     pub fn invocation(

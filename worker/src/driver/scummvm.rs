@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use framelab_judge::log::Reading;
+use framelab_judge::log::{FEW_FRAMES_STOP, Reading};
 use framelab_model::ScummvmDriver;
 
 use super::found::{files_under, mentions};
@@ -23,6 +23,7 @@ pub(super) const BUILD: &str = "2";
 /// Leaves room in a file name for the frame's number.
 pub(super) const LONGEST_NAME: usize = 200;
 
+const FEW_FRAMES: &str = "fewframesonly";
 const GLOBAL: &str = "scummvm";
 /// No dialog to wait at, and no CPU spent on what no frame shows.
 const MOVIE_SETTINGS: [(&str, &str); 5] = [
@@ -120,11 +121,11 @@ fn play_movie(
     run: &mut Invocation,
 ) {
     let mut flags: Vec<&str> = driver.debugflags.iter().map(String::as_str).collect();
-    if is_lingo_test(player, driver) {
-        flags.retain(|flag| !flag.eq_ignore_ascii_case("fewframesonly"));
+    if player.is_unlimited {
+        flags.retain(|flag| !flag.eq_ignore_ascii_case(FEW_FRAMES));
     }
     if screen == Screen::Window {
-        flags.retain(|flag| !["fewframesonly", "fast", "screenshot"].contains(flag));
+        flags.retain(|flag| ![FEW_FRAMES, "fast", "screenshot"].contains(flag));
     } else if player.wants_frames() {
         if !flags.contains(&"screenshot") {
             flags.push("screenshot");
@@ -140,12 +141,20 @@ fn play_movie(
     run.option("--start-movie", player.movie());
 }
 
-/// A script of ScummVM's own tests ends by itself. `fewframesonly` would stop it after 1,000
-/// instructions, and its other assertions would never be tried.
-fn is_lingo_test(player: &Player<'_>, driver: &ScummvmDriver) -> bool {
+/// Whether it is a script of ScummVM's own tests under `fewframesonly`, which stops it after 1,000
+/// instructions. Such a script ends by itself, but the flag is tried first all the same: without
+/// it, a fatal error opens the debugger and waits there.
+pub(super) fn is_limited_test(player: &Player<'_>, driver: &ScummvmDriver) -> bool {
     let game = driver.game_id.as_deref();
-    matches!(game, Some("directortest" | "director:directortest"))
-        || player.movie().ends_with(".lingo")
+    let is_test = matches!(game, Some("directortest" | "director:directortest"))
+        || player.movie().ends_with(".lingo");
+    let mut flags = driver.debugflags.iter();
+    is_test && flags.any(|flag| flag.eq_ignore_ascii_case(FEW_FRAMES))
+}
+
+/// Whether a raw log shows that `fewframesonly` ended the play.
+pub(crate) fn reached_limit(log: &[u8]) -> bool {
+    memchr::memmem::find(log, FEW_FRAMES_STOP.as_bytes()).is_some()
 }
 
 /// 2.7.0 takes a slash in a movie's Mac name, as in `File I/O`, for a folder that must exist.
