@@ -1,7 +1,10 @@
 //! `framelab run` and the commands around it, through the binary: the rules of the design on
 //! scripted engines, and real ScummVM builds on real movies.
 
+mod alpha;
 mod ancestry;
+#[path = "../support/animated.rs"]
+mod animated;
 mod bad_input;
 mod baselines;
 mod bench;
@@ -13,13 +16,16 @@ mod causes;
 mod corpus;
 mod evidence;
 mod flakes;
+mod formats;
 mod lists;
+mod lost;
 mod references;
 mod repro;
 mod retries;
 mod reviews;
 #[path = "../support/server.rs"]
 mod server;
+mod stale;
 mod thresholds;
 mod upkeep;
 mod verdicts;

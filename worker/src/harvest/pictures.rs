@@ -5,10 +5,11 @@ use std::io;
 use std::path::Path;
 
 use framelab_frames::{
-    DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, Picture, count, identify, is_png,
+    DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, Picture, count, identify, is_animated_png,
+    is_png,
 };
 use framelab_judge::threshold::is_changed;
-use framelab_model::{Assignment, Blob, Case, Digest, Frame, ReferenceCheck, Threshold};
+use framelab_model::{Allowance, Assignment, Blob, Case, Digest, Frame, ReferenceCheck, Threshold};
 
 use super::{Harvest, read_plain};
 use crate::driver::{Found, is_number};
@@ -38,20 +39,41 @@ impl Drawn {
         Ok(Self { seen, file })
     }
 
-    /// Whether a stored picture may stand for it. One that the lab has lost may not.
-    fn resembles(
+    /// How like a stored picture it is. It is unlike one that the lab has lost.
+    fn likeness(
         self,
         stored: Digest,
         threshold: &Threshold,
         store: &Store,
-    ) -> Result<bool, WorkError> {
+    ) -> Result<Likeness, WorkError> {
         let old = store
             .read_if_held(Blob::picture(stored))?
             .and_then(|file| Picture::decode(&file).ok());
-        let new = Picture::decode(&self.file).ok();
-        Ok(old
-            .zip(new)
-            .is_some_and(|(old, new)| compare(&old, &new, threshold).1))
+        let Some((old, new)) = old.zip(Picture::decode(&self.file).ok()) else {
+            return Ok(Likeness::Unlike);
+        };
+        Ok(if !compare(&old, &new, threshold).1 {
+            Likeness::Unlike
+        } else if !threshold.masks.is_empty() && compare(&old, &new, &masks_alone(threshold)).1 {
+            Likeness::EqualOutsideMasks
+        } else {
+            Likeness::WithinThreshold
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Likeness {
+    Unlike,
+    WithinThreshold,
+    EqualOutsideMasks,
+}
+
+fn masks_alone(threshold: &Threshold) -> Threshold {
+    Threshold {
+        tolerance: 0,
+        allowance: Allowance::Pixels(0),
+        masks: threshold.masks.clone(),
     }
 }
 
@@ -99,17 +121,21 @@ impl Harvest {
                     continue;
                 }
             };
+            if is_animated_png(&drawn.file) && self.faults.len() < MOST_NAMED {
+                self.fault(format_args!(
+                    "frame {name} is animated, and only the first of its pictures is compared"
+                ));
+            }
             let seen = drawn.seen;
             let mut kept = seen;
             if let Some(&old) = baseline.get(name.as_str()).filter(|&&old| old != seen) {
-                let is_like = match alike.get(&(old, seen)) {
+                let likeness = match alike.get(&(old, seen)) {
                     Some(&known) => known,
-                    None => drawn.resembles(old, &assignment.threshold, store)?,
+                    None => drawn.likeness(old, &assignment.threshold, store)?,
                 };
-                alike.insert((old, seen), is_like);
-                if is_like {
+                alike.insert((old, seen), likeness);
+                if likeness != Likeness::Unlike {
                     kept = old;
-                    self.output.dropped_under = Some(assignment.threshold.clone());
                 }
             }
             self.pictures.entry(seen).or_insert_with(|| path.clone());
@@ -119,6 +145,13 @@ impl Harvest {
                 kept,
                 line: *line,
             });
+        }
+        // The less it took to pass, the more later comparisons are still exact.
+        let needed = |likeness| alike.values().any(|&it| it == likeness);
+        if needed(Likeness::WithinThreshold) {
+            self.output.dropped_under = Some(assignment.threshold.clone());
+        } else if needed(Likeness::EqualOutsideMasks) {
+            self.output.dropped_under = Some(masks_alone(&assignment.threshold));
         }
         Ok(())
     }
