@@ -144,7 +144,7 @@ fn changed_frames(work: &Path) -> bool {
     let (old, new) = pictures.split_at(CHANGED_FRAMES as usize);
     play(&lab, 0, old);
     let judge = || assert_eq!(play(&lab, 1, new), Verdict::Changed);
-    let mask = || drop(lab.add_mask("game", None, COUNTER, "bench", "").unwrap());
+    let mask = || assert!(lab.add_mask("game", None, COUNTER, "bench", "").is_ok());
     report_wait("2,000 changed frames", beside_writers(&lab, "judge", judge))
         & report_wait("a mask on them", beside_writers(&lab, "mask", mask))
 }

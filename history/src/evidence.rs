@@ -1,6 +1,7 @@
 //! The stored pictures and texts, as `judge` looks at them.
 
 use framelab_judge::Evidence;
+use framelab_judge::log::Detection;
 use framelab_model::{Difference, Digest, Threshold};
 
 use crate::cache::Cache;
@@ -11,6 +12,7 @@ use crate::{Lab, Result};
 pub(crate) struct Measurements {
     differences: Cache<[Digest; 3], Difference, 20_000>,
     lines: Cache<Digest, usize, 20_000>,
+    detections: Cache<Digest, Option<Detection>, 20_000>,
 }
 
 impl Evidence for Lab {
@@ -30,6 +32,11 @@ impl Evidence for Lab {
     fn lines(&self, digest: Digest) -> Option<usize> {
         let count = || Ok(self.blobs().text(digest)?.lines().count());
         reported(self.caches().measurements.lines.get_or_make(digest, count))
+    }
+
+    fn detection(&self, log: Digest) -> Option<Detection> {
+        let read = || Ok(Detection::of(&self.blobs().text(log)?));
+        reported(self.caches().measurements.detections.get_or_make(log, read))?
     }
 }
 

@@ -23,6 +23,8 @@ struct ChangeRow {
     case_id: i64,
     verdict: Verdict,
     old: Option<Digest>,
+    /// Whether the two outputs differ in something that their signatures hold.
+    is_told_by_signature: bool,
     news: bool,
     decision: Decision,
     recovered: bool,
@@ -36,14 +38,14 @@ pub(crate) fn refresh_all(
     ids: impl IntoIterator<Item = i64>,
 ) -> Result<()> {
     for id in ids {
-        let sql =
-            "SELECT case_id, verdict, old, news, decision, recovered FROM changes WHERE id = ?";
+        let sql = "SELECT case_id, verdict, old, news, decision, recovered, old IS NOT new FROM changes WHERE id = ?";
         let read = |row: &rusqlite::Row<'_>| {
             Ok(ChangeRow {
                 id,
                 case_id: row.get(0)?,
                 verdict: row.verdict(1)?,
                 old: row.maybe_digest(2)?,
+                is_told_by_signature: row.get(6)?,
                 news: row.get(3)?,
                 decision: row.word(4)?,
                 recovered: row.get(5)?,
@@ -127,7 +129,7 @@ fn has_recovered(lab: &Lab, db: &Connection, change: &ChangeRow, since: RunId) -
     }
     for run in latest(1)?.into_iter().chain(events) {
         if let Some(row) = VerdictRow::get(db, run, change.case_id)?
-            && is_recovery(db, change, &row)?
+            && is_recovery(db, change, since.id, &row)?
             && follows(run, since.id)?
         {
             return Ok(true);
@@ -136,15 +138,26 @@ fn has_recovered(lab: &Lab, db: &Connection, change: &ChangeRow, since: RunId) -
     Ok(false)
 }
 
-fn is_recovery(db: &Connection, change: &ChangeRow, row: &VerdictRow) -> Result<bool> {
-    let signature = row
-        .output_id
-        .map(|id| outputs::load(db, id))
-        .transpose()?
-        .map(|output| transition::signature(&output));
+fn is_recovery(
+    db: &Connection,
+    change: &ChangeRow,
+    since: RunId,
+    row: &VerdictRow,
+) -> Result<bool> {
+    let is_back = match row.output_id {
+        None => false,
+        Some(id) if change.is_told_by_signature => {
+            Some(transition::signature(&*outputs::load(db, id)?)) == change.old
+        }
+        Some(id) => db.value(
+            "SELECT EXISTS (SELECT 1 FROM verdicts v CROSS JOIN verdicts b ON (b.run_id, b.case_id) = (v.baseline, v.case_id)
+                            WHERE (v.run_id, v.case_id, b.output_id) = (?, ?, ?))",
+            (since.0, change.case_id, id),
+        )?,
+    };
     let was_failure = matches!(change.verdict, Verdict::Broken | Verdict::New);
     let approved = "SELECT EXISTS (SELECT 1 FROM changes WHERE id = ? AND decision = 'approved')";
-    Ok(signature.is_some() && signature == change.old
+    Ok(is_back
         || was_failure && row.verdict == Verdict::Fixed && row.outcome == Outcome::Ok
         || db.value(approved, [row.change_id])?)
 }

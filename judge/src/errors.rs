@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use framelab_model::{Extent, Output};
 
+use crate::Evidence;
 use crate::table::End;
 
 /// Whether the log ends where the engine did, so that it matters how often a line stands in it.
@@ -53,6 +54,20 @@ pub(crate) fn new_errors(old: &[&Output], now: &Output) -> Vec<String> {
         lines.extend(now.detail.clone());
     }
     lines
+}
+
+/// An error line, if the nearest log that tells had a detection entry for the game, and this has none.
+pub(crate) fn lost_detection(
+    old: &[&Output],
+    now: &Output,
+    evidence: &dyn Evidence,
+) -> Option<String> {
+    let log = now.log.filter(|&log| old[0].log != Some(log))?;
+    let is = evidence.detection(log)?;
+    let was = old
+        .iter()
+        .find_map(|output| evidence.detection(output.log?))?;
+    was.loss(&is)
 }
 
 /// The errors that have gone. A play that ended early may just not have reached them.

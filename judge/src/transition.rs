@@ -138,14 +138,17 @@ impl Step {
 }
 
 /// What was compared and is not in the signature: every difference in a play that the lab ended,
-/// or how often each error came.
+/// how often each error came, and how the game was detected.
 fn detail(output: &Output, compared: &Compared<'_>) -> Option<Digest> {
-    if output.ended.is_cut() {
-        return Some(Digest::of_json(&(signature(output), &compared.fingerprint)));
-    }
+    let is_cut = output.ended.is_cut();
     let counts = BTreeMap::from_iter(errors::tally(output));
     let is_ambiguous = counts.len() > 1 && counts.len() < output.errors.len();
-    is_ambiguous.then(|| Digest::of_json(&(signature(output), counts)))
+    let parts = (
+        is_cut.then_some(&compared.fingerprint),
+        (is_ambiguous && !is_cut).then_some(counts),
+        compared.lost_detection.as_ref(),
+    );
+    (parts != (None, None, None)).then(|| Digest::of_json(&(signature(output), parts)))
 }
 
 #[cfg(test)]

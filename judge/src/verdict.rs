@@ -27,6 +27,7 @@ pub(crate) struct Compared<'a> {
     pub shown_beside: Option<RunId>,
     pub old_frames: Vec<&'a Frame>,
     pub fingerprint: Vec<Digest>,
+    pub lost_detection: Option<String>,
 }
 
 /// Judges an output. Where the baseline was flaky, matching any of its variants will do.
@@ -60,6 +61,7 @@ pub(crate) fn against_chain<'a>(
         shown_beside: None,
         old_frames: Vec::new(),
         fingerprint: Vec::new(),
+        lost_detection: None,
     })
 }
 
@@ -83,7 +85,9 @@ pub(crate) fn between<'a>(old: &'a Output, new: &Output, rules: Rules<'_>) -> Fi
 fn compare<'a>(layers: Layers<'a>, now: &Output, rules: Rules<'_>) -> Compared<'a> {
     let nearest = layers.nearest();
     let content = Content::between(&layers, now, rules);
-    let new_errors = errors::new_errors(&layers.outputs, now);
+    let lost_detection = errors::lost_detection(&layers.outputs, now, rules.evidence);
+    let mut new_errors = errors::new_errors(&layers.outputs, now);
+    new_errors.extend(lost_detection.clone());
     let gone_errors = errors::gone_errors(nearest, now);
     let lost_errors = !gone_errors.is_empty() && End::of(now) != End::Imported;
     let verdict = match table::row(nearest, now).verdict {
@@ -112,6 +116,7 @@ fn compare<'a>(layers: Layers<'a>, now: &Output, rules: Rules<'_>) -> Compared<'
         layers: Some(layers),
         old_frames: content.old_frames,
         fingerprint: content.fingerprint,
+        lost_detection,
     }
 }
 

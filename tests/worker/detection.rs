@@ -5,8 +5,8 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use framelab_judge::log::{Detection, lost_detection};
-use framelab_model::Outcome;
+use framelab_judge::log::Detection;
+use framelab_model::{Outcome, Verdict};
 use framelab_testkit::{Scummvm, corpus, scummvm};
 
 use crate::desk::Desk;
@@ -65,30 +65,36 @@ fn a_game_that_plays_on_without_its_entry_is_told_from_one_that_never_had_one() 
                 "{}",
                 ran.log("A.DIR")
             );
-            ran.log("A.DIR")
+            (ran.case("A.DIR").clone(), Detection::of(&ran.log("A.DIR")))
         };
-        desk.engine = with_entry(&desk, &build, &hash);
+        let patched = with_entry(&desk, &build, &hash);
+        desk.engine = patched.clone();
         let known = play(&desk);
         desk.engine = build.join("scummvm");
         let guessed = play(&desk);
+        desk.engine = patched;
+        let regained = play(&desk);
+        desk.engine = build.join("scummvm");
         fs::remove_file(desk.path("game").join(ENTRY.0)).unwrap();
         desk.write("game/D4-win", "");
         let marked = play(&desk);
 
-        assert_eq!(
-            Detection::of(&known),
-            Some(Detection::Entry("chopsuey".into())),
-            "{known}"
-        );
-        for fallback in [&guessed, &marked] {
-            let error = lost_detection(&known, fallback);
-            assert!(
-                error.is_some_and(|it| it.contains("chopsuey")),
-                "{fallback}"
+        let still_marked = play(&desk);
+
+        assert_eq!(known.1, Some(Detection::Entry("chopsuey".into())));
+        for (case, detection) in [guessed, marked] {
+            assert_eq!(
+                (case.verdict, detection),
+                (Verdict::Broken, Some(Detection::Fallback))
             );
-            assert_eq!(lost_detection(fallback, fallback), None);
-            assert_eq!(lost_detection(fallback, &known), None);
+            assert!(
+                case.comparison.new_errors[0].contains("chopsuey"),
+                "{case:?}"
+            );
         }
-        assert_eq!(lost_detection(&known, &known), None);
+        assert_eq!(
+            [regained.0.verdict, still_marked.0.verdict],
+            [Verdict::Same; 2]
+        );
     }
 }

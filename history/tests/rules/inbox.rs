@@ -1,6 +1,6 @@
 //! Which changes wait for someone.
 
-use framelab_model::{Decision, Outcome, Output, RunKind, Verdict};
+use framelab_model::{Decision, Ending, Outcome, Output, RunKind, Verdict};
 
 use crate::fixture::{Fixture, plan};
 
@@ -39,6 +39,25 @@ fn a_rejected_change_stays_until_the_case_recovers() {
     assert_eq!(lab.inbox(), [2, 4]);
     lab.draw(0);
     assert_eq!(lab.inbox(), [4, 5]);
+}
+
+#[test]
+fn so_does_a_rejected_change_in_a_case_that_always_hangs() {
+    let lab = Fixture::new();
+    let hang = |level| {
+        let output = Output {
+            ended: Ending::Time,
+            frames: lab.drawing(level).frames,
+            ..Output::bare(Outcome::TimedOut)
+        };
+        lab.run(&plan(&["intro"]), &[output])
+    };
+    lab.decide(hang(0), Decision::Approved);
+    lab.decide(hang(99), Decision::Rejected);
+    hang(99);
+    assert_eq!(lab.inbox(), [2]);
+    hang(0);
+    assert_eq!(lab.inbox(), [4]);
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn a_mask_that_comes_while_a_result_is_compared_is_part_of_its_verdict() {
     while_it_decodes(
         &lab,
         |other| assert_eq!(other.hand_in(&changed).unwrap().verdict, Verdict::Same),
-        || drop(lab.lab.add_mask("game", None, CORNER, "ann", "").unwrap()),
+        || assert!(lab.lab.add_mask("game", None, CORNER, "ann", "").is_ok()),
     );
 }
 
@@ -78,7 +78,7 @@ fn others_write_while_a_mask_is_at_work() {
     let run = lab.draw(99);
     while_it_decodes(
         &lab,
-        |other| drop(other.add_mask("game", None, CORNER, "ann", "").unwrap()),
+        |other| assert!(other.add_mask("game", None, CORNER, "ann", "").is_ok()),
         || {
             // It must not take the work for abandoned, which would end the change.
             Lab::open(lab.dir.path()).unwrap();

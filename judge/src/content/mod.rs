@@ -9,6 +9,7 @@ use framelab_model::{
 };
 
 use crate::baseline::Layers;
+use crate::log::Detection;
 use crate::reach::Reach;
 use crate::table::{self, End, Row};
 
@@ -21,6 +22,11 @@ pub trait Evidence {
     /// How many lines a text has.
     fn lines(&self, digest: Digest) -> Option<usize> {
         self.text(digest).map(|text| text.lines().count())
+    }
+
+    /// How ScummVM found the game, if a log says.
+    fn detection(&self, log: Digest) -> Option<Detection> {
+        Detection::of(&self.text(log)?)
     }
 }
 

@@ -46,14 +46,14 @@ impl Detection {
             false => Self::Fallback,
         })
     }
-}
 
-/// An error line, if a game had a detection entry in one masked log and has none in the next.
-pub fn lost_detection(old_log: &str, new_log: &str) -> Option<String> {
-    match (Detection::of(old_log)?, Detection::of(new_log)?) {
-        (Detection::Entry(game), Detection::Fallback) => Some(format!(
-            "framelab: ScummVM no longer detects the game as {game}, and used its fallback detection"
-        )),
-        _ => None,
+    /// An error line, if a game that had an entry has none now.
+    pub fn loss(&self, now: &Self) -> Option<String> {
+        match (self, now) {
+            (Self::Entry(game), Self::Fallback) => Some(format!(
+                "framelab: ScummVM no longer detects the game as {game}, and used its fallback detection"
+            )),
+            _ => None,
+        }
     }
 }

@@ -15,7 +15,7 @@ use framelab_model::{LineDifference, LogRules, Mismatch, TestTotals};
 use regex::Regex;
 
 use crate::replay::first_difference;
-pub use detection::{Detection, lost_detection};
+pub use detection::Detection;
 pub use masks::Surroundings;
 use reports::{Errors, Reports};
 pub use unfinished::FEW_FRAMES_STOP;
