@@ -83,13 +83,13 @@ fn another_size_is_a_change_under_any_threshold() {
 #[test]
 fn pixels_that_are_both_fully_transparent_are_equal() {
     let bench = Bench::new();
-    bench.play(pictures(vec![png(4, 4, |_, _| [255, 0, 0, 0])]));
-    bench
-        .play(pictures(vec![png(4, 4, |_, _| [0, 255, 0, 0])]))
-        .is(0, "same");
-    bench
-        .play(pictures(vec![png(4, 4, |_, _| [0, 255, 0, 1])]))
-        .is(1, "changed");
+    let sprite_on = |ground| {
+        let pixel = |x, _| if x == 0 { [255; 4] } else { ground };
+        pictures(vec![png(4, 4, pixel)])
+    };
+    bench.play(sprite_on([255, 0, 0, 0]));
+    bench.play(sprite_on([0, 255, 0, 0])).is(0, "same");
+    bench.play(sprite_on([0, 255, 0, 1])).is(1, "changed");
 }
 
 #[test]
