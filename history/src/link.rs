@@ -61,6 +61,6 @@ impl LabLink for Lab {
 
     fn hand_in<'a>(&'a self, result: &'a CaseResult) -> Reply<'a, Receipt> {
         let result = result.clone();
-        self.aside(move |lab| Self::hand_in(lab, &result))
+        self.aside(move |lab| lab.hand_in_as_worker(&result))
     }
 }

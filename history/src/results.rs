@@ -35,11 +35,18 @@ pub struct StoredAttempt {
 
 impl Lab {
     /// Records and judges a result whose blobs the lab has. The first result for an attempt stands,
-    /// unless it only said that the case could not be run. An attempt that the lab did not ask
-    /// for is refused, and so is a new result for a run that was closed.
+    /// unless it only said that the case could not be run.
+    ///
+    /// The caller is trusted with further attempts. What a worker sends goes to
+    /// [`Lab::hand_in_as_worker`].
     pub fn hand_in(&self, result: &CaseResult) -> Result<Receipt> {
-        check(result)?;
-        take_in(self, result, false)
+        take_in(self, result, Source::Owner)
+    }
+
+    /// As [`Lab::hand_in`], but an attempt that no receipt asked for is refused: it could turn
+    /// news into a known flake.
+    pub fn hand_in_as_worker(&self, result: &CaseResult) -> Result<Receipt> {
+        take_in(self, result, Source::Worker)
     }
 
     /// Every attempt at a case in a run.
@@ -76,13 +83,22 @@ impl Lab {
     }
 }
 
+/// Where a result comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Source {
+    Owner,
+    Worker,
+    /// An earlier run.
+    Reuse,
+}
+
 /// A result on its way in.
 struct Intake<'a> {
     lab: &'a Lab,
     result: &'a CaseResult,
     output: Arc<Output>,
     digest: Digest,
-    is_reused: bool,
+    source: Source,
 }
 
 /// How far one transaction got with it.
@@ -93,13 +109,14 @@ enum Progress {
 }
 
 /// Records a result, judges it, and judges again what rests on it.
-pub(crate) fn take_in(lab: &Lab, result: &CaseResult, is_reused: bool) -> Result<Receipt> {
+pub(crate) fn take_in(lab: &Lab, result: &CaseResult, source: Source) -> Result<Receipt> {
+    check(result)?;
     let intake = Intake {
         lab,
         result,
         output: Arc::new(result.output.clone()),
         digest: Digest::of_json(&result.output),
-        is_reused,
+        source,
     };
     let (mut queue, mut prepared) = (Queue::new(lab), None);
     loop {
@@ -157,7 +174,7 @@ impl Intake<'_> {
         let attempt = AttemptRow {
             output_id: outputs::store(db, case.id, result.run, (&self.output, self.digest), admit)?,
             under_load: result.under_load,
-            is_reused: self.is_reused,
+            is_reused: self.source == Source::Reuse,
         };
         let further = self.output.outcome.ran().then_some(attempt);
         let judged = match (Snapshot::take(&context, &case, further)?, prepared) {
@@ -173,7 +190,7 @@ impl Intake<'_> {
             (Some(_), _) => return Ok(Progress::ToEvaluate(case, attempt)),
         };
         let again = match &judged {
-            Some(judged) if !self.is_reused => grant_attempt(&context, judged)?,
+            Some(judged) if !attempt.is_reused => grant_attempt(&context, judged)?,
             _ => None,
         };
         self.record(db, &case, attempt, again)?;
@@ -208,17 +225,14 @@ impl Intake<'_> {
         if attempt <= made || made > 0 && !self.output.outcome.ran() {
             return Ok(false);
         }
-        let sql = "SELECT EXISTS (SELECT 1 FROM fleet_runs WHERE run_id = ? AND closed)";
-        if attempt != made + 1 || !wants_another {
-            Err(refusal(
+        let is_asked_for = attempt == made + 1 && wants_another;
+        if self.source == Source::Worker && !is_asked_for {
+            return Err(refusal(
                 self.result,
                 &format!("the lab did not ask for attempt {attempt}"),
-            ))
-        } else if db.value(sql, [run.0])? {
-            Err(refusal(self.result, &format!("run {run} was closed")))
-        } else {
-            Ok(true)
+            ));
         }
+        Ok(true)
     }
 
     /// For use within the transaction, so that `gc` cannot take a blob between the check and the row.
@@ -256,12 +270,11 @@ impl Intake<'_> {
         again: Option<Again>,
     ) -> Result<()> {
         let result = self.result;
-        if result.attempt == 1 {
-            let sql = "DELETE FROM results WHERE (run_id, case_id) = (?, ?)";
-            db.run(sql, (result.run.0, case.id))?;
-        }
+        let sql = "DELETE FROM results WHERE (run_id, case_id) = (?1, ?2)
+                   AND (SELECT verdict FROM verdicts WHERE (run_id, case_id) = (?1, ?2)) = 1";
+        db.run(sql, (result.run.0, case.id))?;
         let worker =
-            (!self.is_reused).then(|| sql::intern(db, "worker_names", "name", &result.worker));
+            (!attempt.is_reused).then(|| sql::intern(db, "worker_names", "name", &result.worker));
         db.run(
             "INSERT INTO results (run_id, case_id, attempt, output_id, millis, worker_id, under_load, again, raw_log)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",

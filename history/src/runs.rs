@@ -60,7 +60,7 @@ impl RunRow {
     pub fn expect_whole(&self) -> Result<()> {
         if self.is_trimmed {
             return Err(Error::Invalid(format!(
-                "`framelab gc` has left run {} only the cases that had news, which is not enough for this",
+                "`framelab gc` has dropped the results of run {}'s quiet cases, and left only those that had news, which is not enough for this",
                 self.id
             )));
         }

@@ -98,6 +98,9 @@ fn hand_out(
     is_compact: bool,
 ) -> Result<CompactShard> {
     let (db, run, shards) = (context.db, context.run.id, context.run.shards);
+    if context.run.is_trimmed && runs::summary(db, run)?.counts.missing > 0 {
+        context.run.expect_whole()?;
+    }
     if let Some(number) = number.filter(|number| !(1..=shards).contains(number)) {
         return Err(Error::NotFound(format!(
             "run {run} has shards 1 to {shards}, and no shard {number}"

@@ -74,7 +74,6 @@ pub fn finish(
             )));
         }
     }
-    lab.reopen_run(run)?;
     machine
         .run_here(lab, run, None, &build, &prepared)
         .map(drop)

@@ -38,15 +38,16 @@ fn gc_takes_nothing_from_the_runs_beside_it() {
     let rig = Rig::new();
     assert_finished(&rig.run(1).output().unwrap());
     // Quiet runs give `gc` something to remove, and a return to an old picture a blob to race for.
-    let builds = [1, 1, 2, 2, 2, 1, 1, 1, 3, 3, 3, 3];
+    let builds = [1, 1, 1, 1, 2, 2, 1, 1, 3, 3];
     let runs = || {
-        let mut before = 1;
+        let mut has_changed = false;
         for build in builds {
             let output = rig.run(build).output().unwrap();
-            let code = i32::from(build != before);
+            // A build that is run again keeps its news.
+            has_changed |= build != 1;
+            let code = i32::from(has_changed);
             assert_eq!(output.status.code(), Some(code), "{output:?}");
             rig.assert_whole(build);
-            before = build;
         }
     };
     thread::scope(|scope| {

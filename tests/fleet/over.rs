@@ -42,17 +42,14 @@ fn an_attempt_that_nobody_asked_for_is_refused() {
 }
 
 #[test]
-fn a_run_that_is_closed_or_given_up_takes_no_result_until_it_is_planned_again() {
+fn a_run_that_was_closed_or_given_up_days_ago_takes_no_result_until_it_is_planned_again() {
     let rig = Rig::start();
     let closed = rig.plan("--key closed");
     rig.as_ci("status --key closed --close").code(3);
     let forgotten = rig.plan("--key forgotten");
     let db = rusqlite::Connection::open(rig.path("lab/framelab.db")).unwrap();
-    db.execute(
-        "UPDATE runs SET updated = updated - 8 * 24 * 3600 WHERE key = 'forgotten'",
-        [],
-    )
-    .unwrap();
+    let sql = "UPDATE runs SET updated = updated - iif(key = 'closed', 2, 8) * 24 * 3600";
+    db.execute(sql, []).unwrap();
     for (run, key) in [(closed, "closed"), (forgotten, "forgotten")] {
         post(&rig, &run, 1).expect(403);
         rig.work(&run).code(2).says("planning it again");

@@ -10,10 +10,22 @@ use std::process::Command;
 
 use bench::Bench;
 use framelab_history::{FORMAT_VERSION, Lab};
+use framelab_testkit::write;
 use serde_json::Value;
 
 fn here() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats")
+}
+
+fn copy(from: &Path, to: &Path) {
+    assert!(
+        Command::new("cp")
+            .arg("-r")
+            .args([from, to])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 /// Each stored format's folder, with a bench that holds a copy of its lab.
@@ -29,15 +41,7 @@ fn formats() -> Vec<(PathBuf, Bench)> {
             (folder.join("lab"), ".framelab"),
             (here().join("input"), "input"),
         ] {
-            assert!(
-                Command::new("cp")
-                    .arg("-r")
-                    .arg(from)
-                    .arg(bench.path(to))
-                    .status()
-                    .unwrap()
-                    .success()
-            );
+            copy(&from, &bench.path(to));
         }
         (folder, bench)
     };
@@ -118,6 +122,26 @@ fn its_baselines_reviews_masks_and_settings_still_apply_to_a_new_run() {
         }
         assert_eq!(retry.case("masked")["verdict"], "same");
     }
+}
+
+/// Format 6 knew these changes by their first differences. `6-stopped/make` stored them.
+#[test]
+fn approvals_of_plays_that_the_lab_ended_hold_for_what_was_shown_and_nothing_else() {
+    let bench = Bench::new();
+    copy(&here().join("6-stopped"), &bench.path("input"));
+    let push = |second_line: &str| {
+        write(
+            bench.path("input/engine/lines"),
+            format!("v2\n{second_line}\n"),
+        );
+        let line = "run --json --lab input/lab --targets input/framelab.toml --engine input/engine \
+                    --exe play --commit c --branch topic --confirm 0";
+        let ended = bench.framelab(&Vec::from_iter(line.split(' ')));
+        let approved = |case| ended.case(case)["review"]["decision"] == "approved";
+        (ended.code, ["hang", "errors", "stopped"].map(approved))
+    };
+    assert_eq!(push("score=100"), (0, [true; 3]));
+    assert_eq!(push("score=0"), (1, [false; 3]));
 }
 
 #[test]

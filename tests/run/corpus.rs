@@ -6,7 +6,7 @@ use std::path::Path;
 use framelab_testkit::{Scummvm, corpus, scummvm};
 use serde_json::Value;
 
-use crate::bench::{Bench, Ended, count_files};
+use crate::bench::{Bench, Ended};
 
 /// The version of the newest build for which the tables hold.
 const NEWEST: &str = "2026.4.0";
@@ -146,19 +146,21 @@ fn three_builds_agree_with_the_measured_tables() {
         "{around}"
     );
 
-    let stored = || {
-        (
-            bench.stored_pictures(),
-            count_files(&bench.path(".framelab/files")),
-        )
-    };
-    let before = stored();
+    let before = bench.stored_pictures();
+    bench.framelab(&["approve", "2"]);
     let again = run(&bench, &movies, &new);
     assert_eq!(
-        again.json()["counts"]["verdicts"],
+        (
+            again.code,
+            &again.json()["counts"]["verdicts"],
+            bench.stored_pictures()
+        ),
+        (0, &second.json()["counts"]["verdicts"], before)
+    );
+    assert_eq!(
+        bench.framelab(&["compare", "2", "3", "--json"]).json()["counts"]["verdicts"],
         serde_json::json!({"same": 49})
     );
-    assert_eq!((again.code, stored()), (0, before));
 
     if let Some(newest) = scummvm(Scummvm::Newest).filter(|folder| is_measured_version(folder)) {
         let last = run(&bench, &movies, &newest);

@@ -37,15 +37,12 @@ fn results_are_the_same_with_and_without_seeds() {
         play(&["--confirm=0", "--no-seed-frames"]),
         Some((seeded.clone(), false))
     );
+    // The second is a retry, which keeps its news. Its seeds are its own frames.
+    assert_eq!(seeded[0], seeded[1]);
     assert!(
         seeded[0]
             .iter()
             .all(|(verdict, _)| *verdict == Verdict::Changed)
-    );
-    assert!(
-        seeded[1]
-            .iter()
-            .all(|(verdict, _)| *verdict == Verdict::Same)
     );
 }
 

@@ -142,7 +142,7 @@ pub(super) async fn progress(
 }
 
 /// Says that nothing more is on its way, so that people hear of a run that stays incomplete.
-/// It then takes no new result.
+/// After a day without a result, it takes no more.
 #[utoipa::path(post, path = "/api/v1/runs/{run}/close", tag = "ci", security(("token" = [])),
     params(("run" = u32, Path)),
     responses((status = 200, description = "The run.", body = RunState)))]

@@ -9,10 +9,10 @@ use tokio::sync::Mutex;
 
 use crate::web::{Problem, Site};
 
-/// For so many seconds after its last result, a complete run still takes further attempts and
-/// results that are sent again.
+/// For so many seconds after its last result, a run that is complete or closed still takes late
+/// results, the attempts that it asked for, and what is sent again.
 const AFTERMATH: i64 = 24 * 3600;
-/// A run that lacks results is given up after so many seconds without one.
+/// A run that nobody closes is given up after so many seconds without one.
 const GIVEN_UP: i64 = 7 * 24 * 3600;
 const MOST_RUNS: usize = 16;
 
@@ -23,7 +23,7 @@ pub(super) fn check_run(lab: &Lab, role: Role, run: RunId) -> Result<(), Problem
     let message = if summary.complete {
         (role == Role::Worker && silence > AFTERMATH).then_some("")
     } else {
-        (silence > GIVEN_UP || lab.is_closed(run)?)
+        (silence > GIVEN_UP || silence > AFTERMATH && lab.is_closed(run)?)
             .then_some("; planning it again, with its key, opens it for the cases that it lacks")
     };
     message.map_or(Ok(()), |advice| {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::extract::{Path, Query, State};
 use axum::{Extension, Json};
 use framelab_history::fleet::ShiftReport;
+use framelab_history::tokens::Role;
 use framelab_model::{Blob, CaseResult, CompactShard, Digest, Frame, Receipt, RunId};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -79,18 +80,18 @@ fn pictures_of<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> impl Iterator
 }
 
 /// Records and judges a result whose blobs were uploaded. It is safe to send twice. An attempt
-/// that no receipt asked for is refused, and so is a new result for a closed run.
+/// that no receipt asked for is refused, and so is any result for a run that is over.
 #[utoipa::path(post, path = "/api/v1/results", tag = "workers", security(("token" = [])),
     request_body = CaseResult,
     responses((status = 200, description = "The verdict, and what more is wanted.", body = Receipt)))]
 pub(super) async fn hand_in(
     State(site): State<Site>,
-    caller: Allowed<can::Work>,
+    _: Allowed<can::Work>,
     Json(result): Json<CaseResult>,
 ) -> Result<Json<Receipt>, Problem> {
     site.lab(move |lab| {
-        check_run(lab, caller.role, result.run)?;
-        Ok(Json(lab.hand_in(&result)?))
+        check_run(lab, Role::Worker, result.run)?;
+        Ok(Json(lab.hand_in_as_worker(&result)?))
     })
     .await
 }

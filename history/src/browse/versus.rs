@@ -121,7 +121,11 @@ impl Lab {
         let read = |row: &rusqlite::Row<'_>| {
             Ok((CaseRow::read(row)?, row.outcome(5)?, row.get::<_, bool>(6)?))
         };
-        let cases = self.read(|db| db.all(&sql, (old.0, new.0), read))?;
+        let cases = self.read(|db| {
+            RunRow::by_id(db, old)?.expect_whole()?;
+            RunRow::by_id(db, new)?.expect_whole()?;
+            db.all(&sql, (old.0, new.0), read)
+        })?;
         let (mut counts, mut entries, mut to_judge) = (Counts::default(), Vec::new(), Vec::new());
         for (case, outcome, is_identical) in cases {
             if is_identical {

@@ -55,12 +55,17 @@ pub(super) fn has_ended(db: &Connection, summary: &RunSummary) -> Result<bool> {
 
 impl Lab {
     /// As [`Lab::plan`], for a run that other machines will work on and people will be told of.
-    /// Planning a closed run again opens it for the cases that it lacks.
+    /// A run that lacks results counts as heard of when it is planned again.
     pub fn plan_for_fleet(&self, plan: &Plan) -> Result<RunId> {
         let run = self.plan(plan)?;
         let sql = "INSERT OR IGNORE INTO fleet_runs (run_id) VALUES (?)";
-        self.write(|db| db.run(sql, [run.0]))?;
-        self.reopen_run(run)?;
+        self.write(|db| {
+            if db.run(sql, [run.0])? == 0 && !runs::summary(db, run)?.complete {
+                let sql = "UPDATE runs SET updated = ? WHERE id = ? AND NOT trimmed";
+                db.run(sql, (Time::now().0, run.0))?;
+            }
+            Ok(())
+        })?;
         Ok(run)
     }
 
@@ -71,26 +76,12 @@ impl Lab {
             .ok_or_else(|| Error::NotFound(format!("the lab has no run with the key {key:?}")))
     }
 
-    /// Says that nothing more is on its way for a run. It then takes no new result.
+    /// Says that nothing more is on its way for a run.
     pub fn close_run(&self, run: RunId) -> Result<()> {
         self.write(|db| {
             RunRow::by_id(db, run)?;
             db.run("UPDATE fleet_runs SET closed = 1 WHERE run_id = ?", [run.0])
                 .map(drop)
-        })
-    }
-
-    /// Lets a run that lacks results take them again, however long ago it was closed.
-    pub fn reopen_run(&self, run: RunId) -> Result<()> {
-        self.write(|db| {
-            if !runs::summary(db, run)?.complete {
-                db.run("UPDATE fleet_runs SET closed = 0 WHERE run_id = ?", [run.0])?;
-                db.run(
-                    "UPDATE runs SET updated = ? WHERE id = ?",
-                    (Time::now().0, run.0),
-                )?;
-            }
-            Ok(())
         })
     }
 
@@ -153,6 +144,7 @@ impl Lab {
                    JOIN cases c ON c.id = v.case_id JOIN targets t ON t.id = c.target_id
                    WHERE v.run_id = ? AND v.shard = ?";
         self.read(|db| {
+            RunRow::by_id(db, run)?.expect_whole()?;
             db.all(sql, (run.0, shard), |row| {
                 Ok(CaseKey {
                     target: row.get(0)?,

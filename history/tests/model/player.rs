@@ -36,7 +36,6 @@ impl Seen {
 pub struct Player<'a> {
     history: &'a History,
     lab: Lab,
-    database: rusqlite::Connection,
     /// Each commit's run, and how many attempts it has had.
     runs: Vec<Option<(RunId, usize)>>,
     mask: Option<u32>,
@@ -77,7 +76,6 @@ impl<'a> Player<'a> {
         Self {
             history,
             lab,
-            database: rusqlite::Connection::open(folder.path().join("framelab.db")).unwrap(),
             runs: vec![None; history.commits.len()],
             mask: None,
             drops_pixels: false,
@@ -118,9 +116,6 @@ impl<'a> Player<'a> {
             self.runs[at] = Some((run, 0));
             return;
         };
-        // Whether the lab asks depends on what has arrived so far, and the history may not.
-        let sql = "UPDATE results SET again = 1 WHERE run_id = ?";
-        self.database.execute(sql, [run.0]).unwrap();
         let output = self.output(run, &commit.attempts[made]);
         self.hand_in(run, "intro", made as u32 + 1, output);
         self.runs[at] = Some((run, made + 1));

@@ -352,9 +352,10 @@ fn a_log_that_ends_before_the_game_starts_tells_nothing_of_detection() {
     let running = format!("{picked}Running Beneath a Steel Sky\n");
     let known = format!("{running}sky.dsk: d41d8cd98f00b204e9800998ecf8427e, 0 bytes.\n");
     let masked = known.replace("0 bytes", "<masked>");
+    let loss = |log: &str| Detection::of(&known)?.loss(&Detection::of(log)?);
     for log in ["", picked, &running, &masked] {
-        assert_eq!(lost_detection(&known, log), None);
+        assert_eq!(loss(log), None);
     }
     let guessed = format!("Matched game IDs for the sky engine: sky\n{known}");
-    assert!(lost_detection(&known, &guessed).is_some());
+    assert!(loss(&guessed).is_some());
 }
