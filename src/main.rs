@@ -62,7 +62,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    framelab_worker::become_warden_if_asked();
+    framelab_worker::become_supervisor_if_asked();
     let cli = Cli::parse();
     exit::set_report_style();
     tracing_subscriber::fmt()

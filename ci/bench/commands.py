@@ -13,7 +13,7 @@ from pathlib import Path
 
 from common import HEADLESS, arguments, copy_game, folder_from
 
-MOST_OF_SCUMMVM = 0.1
+MAX_SHARE_OF_SCUMMVM = 0.1
 
 
 def seconds(command: list[str | Path], folder: Path) -> float:
@@ -61,9 +61,9 @@ def main() -> int:
     worst = max(ours / theirs for ours, theirs in times)
     print(
         f"play, {len(movies)} movies: {ours * 1000:.0f} ms, ScummVM {theirs * 1000:.0f} ms; "
-        f"the worst takes {worst:.3f}x its time (at most {MOST_OF_SCUMMVM}x)"
+        f"the worst takes {worst:.3f}x its time (at most {MAX_SHARE_OF_SCUMMVM}x)"
     )
-    are_met = worst <= MOST_OF_SCUMMVM
+    are_met = worst <= MAX_SHARE_OF_SCUMMVM
 
     seconds([scummvm, "--dump-all-detection-entries"], work)
     dump = (work / "log").rename(work / "dump.dat")

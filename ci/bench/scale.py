@@ -34,10 +34,10 @@ WORKERS = 2
 RESULTS_A_SECOND = 25  # For each worker.
 REQUESTS_ALONE = 20
 TIMED_RUNS = 5
-MOST_MILLIS = 100
-MOST_MEMORY = 200e6
-MOST_BYTES = 1e6
-MOST_SECONDS = 5
+MAX_MILLIS = 100
+MAX_MEMORY = 200e6
+MAX_BYTES = 1e6
+MAX_SECONDS = 5
 
 CASE = "target={target}&case={case}"
 # Each of these is both a page and, under /api/v1, a call.
@@ -247,12 +247,12 @@ def measure_runs(generator: Path, lab: Path, title: str, figures: Figures) -> No
     figures.show(
         f"{title}: planning and judging a run: {totals[median]:.2f} s ({parts}); "
         f"{TIMED_RUNS} runs took from {totals[0]:.2f} to {totals[-1]:.2f} s",
-        is_met=totals[median] < MOST_SECONDS,
+        is_met=totals[median] < MAX_SECONDS,
     )
     bytes_before = size(lab)
     output(generator, "unchanged", lab)
     added = size(lab) - bytes_before
-    figures.show(f"{title}: an unchanged run adds {added / 1e6:.2f} MB", is_met=added < MOST_BYTES)
+    figures.show(f"{title}: an unchanged run adds {added / 1e6:.2f} MB", is_met=added < MAX_BYTES)
 
 
 def measure_server(
@@ -275,7 +275,7 @@ def measure_server(
         sides = {"alone": client.millis.get(route), "in the crowd": loaded.get(route)}
         found = {side: p95(times) for side, times in sides.items() if times}
         line = ", ".join(f"{millis:.1f} ms {side}" for side, millis in found.items())
-        figures.show(f"{title}: p95 of {route}: {line}", is_met=max(found.values()) < MOST_MILLIS)
+        figures.show(f"{title}: p95 of {route}: {line}", is_met=max(found.values()) < MAX_MILLIS)
     every = [millis for route in ROUTES for millis in loaded[f"GET {route}"]]
     figures.show(f"{title}: p95 of all {len(every)} reads in the crowd: {p95(every):.1f} ms")
 
@@ -294,7 +294,7 @@ def measure_server(
         figures.show(f"{title}: the bulk call {route}, which is held to no bound: {line}")
     memory = peak_memory(server)
     figures.show(
-        f"{title}: the server's peak memory: {memory / 1e6:.0f} MB", is_met=memory < MOST_MEMORY
+        f"{title}: the server's peak memory: {memory / 1e6:.0f} MB", is_met=memory < MAX_MEMORY
     )
 
 

@@ -1,22 +1,24 @@
 //! Which picture a file holds. Nine frames in ten repeat an earlier one's bytes, and a new one is
 //! checked by each side that it passes, so a process decodes the same bytes only once.
 
-use std::collections::HashMap;
+use std::num::NonZeroUsize;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use framelab_model::Digest;
+use lru::LruCache;
 use sha2::Digest as _;
 
 use crate::decode::{DecodeError, Rows};
 use crate::picture::start_digest;
 
-/// About 2 MB. Past this, all are forgotten.
-const MOST_REMEMBERED: usize = 25_000;
+/// About 3 MB.
+const MAX_REMEMBERED: NonZeroUsize = NonZeroUsize::new(25_000).unwrap();
 /// Few enough to stay in the processor's cache.
 const BAND_ROWS: u32 = 16;
 
 /// Pictures' digests, by the digest of a file's bytes.
-static KNOWN: LazyLock<Mutex<HashMap<Digest, Digest>>> = LazyLock::new(Mutex::default);
+static KNOWN: LazyLock<Mutex<LruCache<Digest, Digest>>> =
+    LazyLock::new(|| Mutex::new(LruCache::new(MAX_REMEMBERED)));
 
 /// The [digest](crate::Picture::digest) of the picture in a file, if the whole file is sound.
 pub fn identify(file: &[u8]) -> Result<Digest, DecodeError> {
@@ -26,11 +28,7 @@ pub fn identify(file: &[u8]) -> Result<Digest, DecodeError> {
         return Ok(picture);
     }
     let picture = digest_rows(Rows::open(file)?)?;
-    let mut known = known();
-    if known.len() >= MOST_REMEMBERED {
-        known.clear();
-    }
-    known.insert(bytes, picture);
+    known().put(bytes, picture);
     Ok(picture)
 }
 

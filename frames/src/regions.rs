@@ -10,7 +10,7 @@ use crate::marks::Marks;
 /// The side of a tile. Marks in tiles that touch belong to one region.
 pub(crate) const TILE: u32 = 8;
 /// Past this many regions, the last box holds all the small ones.
-const MOST_REGIONS: usize = 32;
+const MAX_REGIONS: usize = 32;
 
 /// The marks in squares of 8×8, each a word with a byte for a row.
 pub(crate) struct Tiles {
@@ -62,7 +62,7 @@ impl Tiles {
             if regions.iter().any(|larger| larger.contains(&region)) {
                 continue;
             }
-            match regions.get_mut(MOST_REGIONS - 1) {
+            match regions.get_mut(MAX_REGIONS - 1) {
                 Some(rest) => *rest = union(*rest, region),
                 None => regions.push(region),
             }

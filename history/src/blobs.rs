@@ -15,7 +15,7 @@ use crate::cache::Cache;
 use crate::{Error, Result};
 
 /// The most that is read into memory at once: a picture's file, a log, a tree.
-const MOST_IN_MEMORY: u64 = 256 << 20;
+const MAX_IN_MEMORY: u64 = 256 << 20;
 /// A blob that a worker was told it need not send is younger than this, so `gc` can spare it.
 pub(crate) const FRESH: Duration = Duration::from_secs(3600);
 
@@ -111,7 +111,7 @@ impl Blobs {
     fn unchecked_png(&self, blob: Blob) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.open(blob)?
-            .take(MOST_IN_MEMORY)
+            .take(MAX_IN_MEMORY)
             .read_to_end(&mut bytes)
             .map_err(Error::io(&self.path(blob)))?;
         Ok(bytes)
@@ -120,7 +120,7 @@ impl Blobs {
     /// A blob's bytes, checked: for a picture, its PNG file.
     pub fn read(&self, blob: Blob) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.copy_at_most(blob, &mut bytes, MOST_IN_MEMORY)?;
+        self.copy_at_most(blob, &mut bytes, MAX_IN_MEMORY)?;
         Ok(bytes)
     }
 
@@ -208,7 +208,7 @@ impl Blobs {
         match blob.kind {
             BlobKind::Picture => {
                 let mut bytes = Vec::new();
-                from.take(MOST_IN_MEMORY)
+                from.take(MAX_IN_MEMORY)
                     .read_to_end(&mut bytes)
                     .map_err(|error| refused(error.to_string()))?;
                 check_png(&bytes, blob.digest).map_err(refused)?;

@@ -7,7 +7,7 @@ use crate::cases::{self, CaseRow};
 use crate::context::RunContext;
 use crate::error::check_length;
 use crate::judging::{Queue, Scope};
-use crate::reviews::{LONGEST_NOTE, LONGEST_REVIEWER};
+use crate::reviews::{MAX_NOTE_LENGTH, MAX_REVIEWER_LENGTH};
 use crate::sql::Db;
 use crate::{Error, Lab, Result};
 
@@ -23,8 +23,8 @@ impl Lab {
         by: &str,
         note: &str,
     ) -> Result<u32> {
-        check_length("the note", note, LONGEST_NOTE)?;
-        check_length("the reviewer's name", by, LONGEST_REVIEWER)?;
+        check_length("the note", note, MAX_NOTE_LENGTH)?;
+        check_length("the reviewer's name", by, MAX_REVIEWER_LENGTH)?;
         if rect.width == 0 || rect.height == 0 {
             return Err(Error::Invalid(
                 "a mask must be at least one pixel wide and high".into(),

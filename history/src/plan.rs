@@ -14,11 +14,11 @@ use crate::runs::RunRow;
 use crate::sql::{self, Db};
 use crate::{Error, Lab, Result, inbox, reuse, shards, specs};
 
-const MOST_CASES: usize = 1_000_000;
-const MOST_SHARDS: u32 = 10_000;
-const MOST_ANCESTORS: usize = 100_000;
-const MOST_FURTHER_ATTEMPTS: u32 = 20;
-const LONGEST_NAME: usize = 4096;
+const MAX_CASES: usize = 1_000_000;
+const MAX_SHARDS: u32 = 10_000;
+const MAX_ANCESTORS: usize = 100_000;
+const MAX_FURTHER_ATTEMPTS: u32 = 20;
+const MAX_NAME_LENGTH: usize = 4096;
 
 impl Lab {
     /// Records a run in which every case is `not_run`, and gives its number. A plan whose key
@@ -109,19 +109,19 @@ fn check(plan: &Plan) -> Result<()> {
         check_length(
             "a label, series, list, key, address, branch or commit",
             text,
-            LONGEST_NAME,
+            MAX_NAME_LENGTH,
         )?;
     }
     let mut ids = HashSet::new();
     let mut cases = 0;
     for PlannedTarget { target, .. } in &plan.targets {
-        check_length("a target's name", &target.id, LONGEST_NAME)?;
+        check_length("a target's name", &target.id, MAX_NAME_LENGTH)?;
         if !ids.insert(&target.id) {
             return refuse(format!("the target {:?} is planned twice", target.id));
         }
         let mut names = HashSet::new();
         for case in &target.cases {
-            check_length("a case's name", &case.name, LONGEST_NAME)?;
+            check_length("a case's name", &case.name, MAX_NAME_LENGTH)?;
             if !names.insert(&case.name) {
                 return refuse(format!(
                     "the case {} is planned twice",
@@ -132,14 +132,14 @@ fn check(plan: &Plan) -> Result<()> {
         cases += names.len();
     }
     for (what, count, least, most) in [
-        ("cases", cases, 1, MOST_CASES),
-        ("shards", plan.shards as usize, 1, MOST_SHARDS as usize),
-        ("ancestor commits", ancestors.len(), 0, MOST_ANCESTORS),
+        ("cases", cases, 1, MAX_CASES),
+        ("shards", plan.shards as usize, 1, MAX_SHARDS as usize),
+        ("ancestor commits", ancestors.len(), 0, MAX_ANCESTORS),
         (
             "further attempts at a case",
             plan.confirm.attempts as usize,
             0,
-            MOST_FURTHER_ATTEMPTS as usize,
+            MAX_FURTHER_ATTEMPTS as usize,
         ),
     ] {
         if !(least..=most).contains(&count) {

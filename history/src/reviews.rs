@@ -9,14 +9,14 @@ use crate::judging::Queue;
 use crate::sql::{Columns, Db};
 use crate::{Error, Lab, Result, inbox};
 
-pub(crate) const LONGEST_NOTE: usize = 10_000;
-pub(crate) const LONGEST_REVIEWER: usize = 255;
+pub(crate) const MAX_NOTE_LENGTH: usize = 10_000;
+pub(crate) const MAX_REVIEWER_LENGTH: usize = 255;
 
 impl Lab {
     /// Decides some changes, all or none. [`Decision::Undecided`] takes a decision back.
     pub fn review(&self, ids: &[Digest], decision: Decision, by: &str, note: &str) -> Result<()> {
-        check_length("the note", note, LONGEST_NOTE)?;
-        check_length("the reviewer's name", by, LONGEST_REVIEWER)?;
+        check_length("the note", note, MAX_NOTE_LENGTH)?;
+        check_length("the reviewer's name", by, MAX_REVIEWER_LENGTH)?;
         if by.trim().is_empty() {
             return Err(Error::Invalid(
                 "a review needs the name of who made it".into(),

@@ -5,7 +5,7 @@ use framelab_model::{ChangeKind, Comparison, Output, Rect, Size};
 use crate::{Rules, verdict};
 
 /// A mask over more than one part in so many of a picture would hide too much.
-const LARGEST_PART: u64 = 4;
+const MAX_MASK_PART: u64 = 4;
 
 /// How one attempt differs from another on the same build.
 pub fn between(one: &Output, other: &Output, rules: Rules<'_>) -> Comparison {
@@ -53,5 +53,5 @@ fn around(one: Rect, other: Rect) -> Rect {
 /// Whether a box is small enough to be called one place in a picture.
 pub fn is_one_place(mask: Rect, picture: Size) -> bool {
     u64::from(mask.width) * u64::from(mask.height)
-        <= u64::from(picture.width) * u64::from(picture.height) / LARGEST_PART
+        <= u64::from(picture.width) * u64::from(picture.height) / MAX_MASK_PART
 }

@@ -2,7 +2,7 @@
 
 use framelab_model::{Comparison, ExplanationKind, Outcome, Output, Verdict};
 
-const LONGEST_TITLE: usize = 500;
+const MAX_TITLE_LENGTH: usize = 500;
 /// The span of severities that one verdict has to itself.
 const BAND: u32 = 1_000_000;
 
@@ -26,7 +26,7 @@ pub fn group(verdict: Verdict, comparison: &Comparison, output: &Output) -> Stri
         Verdict::Removed => "removed from the target".to_owned(),
         Verdict::Fixed | Verdict::Same | Verdict::NotRun => verdict.as_str().replace('_', " "),
     };
-    match title.char_indices().nth(LONGEST_TITLE) {
+    match title.char_indices().nth(MAX_TITLE_LENGTH) {
         Some((end, _)) => format!("{}…", &title[..end]),
         None => title,
     }

@@ -6,9 +6,9 @@ use framelab_model::{TraceChange, TraceRules};
 use serde_json::Value;
 
 /// At most this many keys of one trace are reported.
-const MOST_CHANGES: usize = 50;
+const MAX_CHANGES: usize = 50;
 /// Flattening repeats each key's path, so a small file could otherwise grow without bound.
-const MOST_BYTES: usize = 64 << 20;
+const MAX_BYTES: usize = 64 << 20;
 
 /// One record, flattened: `globals.inventory.0` and its value.
 type Record = BTreeMap<String, Value>;
@@ -18,7 +18,7 @@ type Record = BTreeMap<String, Value>;
 pub enum TraceError {
     #[error("not JSON or JSON Lines: {0}")]
     Syntax(#[from] serde_json::Error),
-    #[error("larger than {} MiB once its keys are written out", MOST_BYTES >> 20)]
+    #[error("larger than {} MiB once its keys are written out", MAX_BYTES >> 20)]
     TooLarge,
 }
 
@@ -55,7 +55,7 @@ struct Flattener<'a> {
 impl Flattener<'_> {
     fn add(&mut self, key: String, value: Value) -> Result<(), TraceError> {
         self.bytes += key.len() + 4;
-        if self.bytes > MOST_BYTES {
+        if self.bytes > MAX_BYTES {
             return Err(TraceError::TooLarge);
         }
         if self.masks.iter().any(|mask| is_masked(mask, &key)) {
@@ -151,7 +151,7 @@ pub fn compare(
                     was.map(Value::to_string),
                     is.map(Value::to_string),
                 ));
-                if changes.len() == MOST_CHANGES {
+                if changes.len() == MAX_CHANGES {
                     return changes;
                 }
             }

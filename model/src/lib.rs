@@ -4,6 +4,7 @@
 mod build;
 mod change;
 mod digest;
+mod fleet;
 mod link;
 mod output;
 mod recording;
@@ -22,6 +23,10 @@ pub use change::{
     LineDifference, Rgba, Size, Suspects, TraceChange,
 };
 pub use digest::{BadDigest, Digest};
+pub use fleet::{
+    PushedBuild, RunProgress, RunState, SessionReport, SessionState, ShardProgress, TargetList,
+    WorkerSession,
+};
 pub use link::{
     Again, Assignment, Blob, BlobKind, CaseResult, CompactShard, LabLink, LinkError, Receipt,
     Reply, Shard,

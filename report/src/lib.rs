@@ -18,8 +18,11 @@ mod words;
 pub use bug::Bug;
 pub use junit::{JunitError, junit};
 pub use markdown::markdown;
-pub use next::Whereabouts;
+pub use next::RunLocation;
 pub use outline::{Group, Outline, Section, Tone};
 pub use runs::runs_table;
 pub use text::{Terminal, text};
 pub use words::{columns, count, printable};
+
+#[deprecated(note = "use `RunLocation`")]
+pub use next::RunLocation as Whereabouts;

@@ -12,21 +12,21 @@ const USUAL_LAB: &str = ".framelab";
 /// Where a run is kept. A command that left this out would act on another lab's run of the same
 /// number.
 #[derive(Debug, Clone, Copy)]
-pub enum Whereabouts<'a> {
+pub enum RunLocation<'a> {
     /// Best relative to the current folder.
     Folder(&'a Path),
     /// On a server, which the commands for a lab do not reach.
     Elsewhere,
 }
 
-impl Default for Whereabouts<'_> {
+impl Default for RunLocation<'_> {
     fn default() -> Self {
         Self::Folder(Path::new(USUAL_LAB))
     }
 }
 
 /// Each with what it does.
-pub(crate) fn commands(report: &RunReport, lab: Whereabouts) -> Vec<(String, &'static str)> {
+pub(crate) fn commands(report: &RunReport, lab: RunLocation) -> Vec<(String, &'static str)> {
     let (run, counts) = (report.summary.run, &report.summary.counts);
     let has_news = counts.undecided + counts.rejected > 0;
     let mut next = Vec::new();
@@ -37,9 +37,9 @@ pub(crate) fn commands(report: &RunReport, lab: Whereabouts) -> Vec<(String, &'s
         ));
     }
     let flag = match lab {
-        Whereabouts::Folder(dir) if dir.ends_with(USUAL_LAB) && is_here(dir) => String::new(),
-        Whereabouts::Folder(dir) => format!(" --lab {}", shell_word(&dir.to_string_lossy())),
-        Whereabouts::Elsewhere => return next,
+        RunLocation::Folder(dir) if dir.ends_with(USUAL_LAB) && is_here(dir) => String::new(),
+        RunLocation::Folder(dir) => format!(" --lab {}", shell_word(&dir.to_string_lossy())),
+        RunLocation::Elsewhere => return next,
     };
     let mut suggest =
         |command: String, purpose| next.push((format!("framelab {command}{flag}"), purpose));

@@ -3,7 +3,7 @@
 use framelab_model::RunReport;
 
 use crate::describe;
-use crate::next::{self, Whereabouts};
+use crate::next::{self, RunLocation};
 use crate::outline::{Outline, Tone};
 use crate::summary::{self, Item, OTHER_NAMES};
 use crate::words::{count, some_of};
@@ -14,7 +14,7 @@ pub struct Terminal<'a> {
     pub colour: bool,
     /// Gives the details of every case that is not simply well.
     pub all: bool,
-    pub lab: Whereabouts<'a>,
+    pub lab: RunLocation<'a>,
 }
 
 impl Terminal<'_> {
@@ -26,7 +26,7 @@ impl Terminal<'_> {
 
 /// The short summary of a run whose lab is not on this machine.
 pub fn text(report: &RunReport, colour: bool) -> String {
-    let (all, lab) = (false, Whereabouts::Elsewhere);
+    let (all, lab) = (false, RunLocation::Elsewhere);
     Terminal { colour, all, lab }.summary(report)
 }
 

@@ -12,8 +12,8 @@ use serde::Serialize;
 
 use super::builder::{BuildArgs, Builder};
 use super::history::{Range, holds};
+use super::locator::BuildLocator;
 use super::probe::Subject;
-use super::stock::Stock;
 use super::tester::{Finding, Tester, brief};
 use crate::exit::{Exit, Failure, Finish};
 use crate::lab::choice::choose_one;
@@ -24,7 +24,7 @@ use crate::output;
 use crate::targets::Selection;
 
 /// More suspects than this are only counted.
-const MOST_LISTED: usize = 30;
+const MAX_LISTED: usize = 30;
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -77,7 +77,7 @@ struct Question {
     series: String,
     git: Git,
     range: Range,
-    stock: Stock,
+    locator: BuildLocator,
 }
 
 #[derive(Debug, Serialize)]
@@ -157,7 +157,7 @@ impl Args {
                 .as_deref()
                 .unwrap_or(Plan::DEFAULT_SERIES)
                 .to_owned();
-            let stock = Stock::new(Arc::new(lab.clone()), &cache)?;
+            let locator = BuildLocator::new(Arc::new(lab.clone()), &cache)?;
             return Ok(Question {
                 lab,
                 subject: Subject {
@@ -167,7 +167,7 @@ impl Args {
                 series,
                 git,
                 range,
-                stock,
+                locator,
             });
         }
         let lab = self.lab.open()?;
@@ -191,8 +191,8 @@ impl Args {
         let git = git(&origin)?;
         let range = Range::read(&git, good, bad)?;
         let target = lab.recipe(run, &case.key())?.target;
-        let mut stock = Stock::new(Arc::new(lab.clone()), &cache)?;
-        let folder = stock
+        let mut locator = BuildLocator::new(Arc::new(lab.clone()), &cache)?;
+        let folder = locator
             .game(
                 &target,
                 self.targets.clone().or(origin.targets.map(PathBuf::from)),
@@ -204,7 +204,7 @@ impl Args {
             series: report.summary.series.clone(),
             git,
             range,
-            stock,
+            locator,
         })
     }
 
@@ -216,7 +216,7 @@ impl Args {
             series,
             git,
             range,
-            stock,
+            locator,
         }: Question,
     ) -> Result<Answer, Failure> {
         let cache = self.lab.cache();
@@ -225,7 +225,7 @@ impl Args {
             &lab,
             &subject,
             (&series, git.dir()),
-            stock,
+            locator,
             builder,
             self.machine.options(),
             stop_on_signal()?,
@@ -309,7 +309,7 @@ fn print(answer: &Answer) -> Result<(), Failure> {
             "One of these {many} commits changed {name}; those before the last could not be tested:"
         ),
     })?;
-    let unlisted = answer.suspects.len().saturating_sub(MOST_LISTED);
+    let unlisted = answer.suspects.len().saturating_sub(MAX_LISTED);
     if unlisted > 0 {
         output::line(format!("  {}, and then", count(unlisted, "older commit")))?;
     }

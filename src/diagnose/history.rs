@@ -7,7 +7,7 @@ use framelab_model::Commit;
 use crate::exit::Failure;
 use crate::lab::git::Git;
 
-const MOST_COMMITS: usize = 20_000;
+const MAX_COMMITS: usize = 20_000;
 
 pub struct Range {
     pub good: Commit,
@@ -28,7 +28,7 @@ impl Range {
                 "the good commit {good} must be an ancestor of the bad one, {bad}"
             )));
         }
-        let limit = format!("--max-count={}", MOST_COMMITS + 1);
+        let limit = format!("--max-count={}", MAX_COMMITS + 1);
         let log = |revisions: &[&str]| {
             git.ask(
                 &[
@@ -46,9 +46,9 @@ impl Range {
             &format!("{good}..{bad}"),
         ])?;
         let (commits, parents): (Vec<_>, Vec<_>) = listed.split('\n').map(parse).unzip();
-        if commits.len() > MOST_COMMITS {
+        if commits.len() > MAX_COMMITS {
             return Err(Failure::usage(format!(
-                "more than {MOST_COMMITS} commits lie between those two: name a nearer good one"
+                "more than {MAX_COMMITS} commits lie between those two: name a nearer good one"
             )));
         }
         let places: HashMap<&str, usize> = commits

@@ -3,11 +3,11 @@
 mod bisect;
 mod builder;
 mod history;
+mod locator;
 mod probe;
 mod remote;
 mod repro;
 mod script;
-mod stock;
 mod tester;
 
 use crate::exit::Finish;

@@ -14,7 +14,7 @@ use super::probe::Subject;
 use crate::exit::Failure;
 
 /// For how long a call that fails is tried again. Someone is waiting.
-const PATIENCE: Duration = Duration::from_secs(10);
+const RETRY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The page of a case in a run.
 #[derive(Debug, PartialEq, Eq)]
@@ -57,7 +57,7 @@ impl Address {
     ) -> Result<(Arc<RemoteLab>, Recipe), Failure> {
         let token = crate::fleet::secret(token_file, "FRAMELAB_TOKEN")?;
         let client =
-            Client::new(&self.server, token.as_deref(), PATIENCE).map_err(Failure::input)?;
+            Client::new(&self.server, token.as_deref(), RETRY_TIMEOUT).map_err(Failure::input)?;
         let query = [
             ("target", self.key.target.clone()),
             ("case", self.key.case.clone()),

@@ -10,10 +10,10 @@ use framelab_model::{LabLink, Origin, RunId, RunKind};
 use framelab_worker::remote::RemoteLab;
 use framelab_worker::{LocalBuild, Screen};
 
+use super::locator::BuildLocator;
 use super::probe::Subject;
 use super::remote::Address;
 use super::script;
-use super::stock::Stock;
 use crate::exit::{Exit, Failure, Finish};
 use crate::lab::choice::choose_one;
 use crate::lab::engine::EngineArgs;
@@ -90,9 +90,9 @@ impl Args {
         runtime()?.block_on(async {
             let (source, link, recipe, origin) = self.find().await?;
             let cache = self.lab.cache();
-            let mut stock = Stock::new(link, &cache)?;
+            let mut locator = BuildLocator::new(link, &cache)?;
             let build = match self.engine.clone() {
-                None => stock.build(&recipe.build, &origin).await?.ok_or_else(|| {
+                None => locator.build(&recipe.build, &origin).await?.ok_or_else(|| {
                     Failure::usage(format!(
                         "the lab does not hold the build {}, and it is not where it was: name it, or another, with --engine",
                         recipe.build.digest.short()
@@ -100,7 +100,7 @@ impl Args {
                 })?,
                 engine => EngineArgs { engine, exe: self.exe.clone() }.resolve(&cache)?,
             };
-            let folder = stock.game(&recipe.target, self.targets.clone().or(origin.targets.map(PathBuf::from))).await?;
+            let folder = locator.game(&recipe.target, self.targets.clone().or(origin.targets.map(PathBuf::from))).await?;
             let mut subject = Subject { target: recipe.target.clone(), folder };
             if self.print.is_wanted() {
                 return self.print.print(&subject, &build);

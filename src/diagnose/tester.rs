@@ -17,13 +17,13 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::builder::Builder;
+use super::locator::BuildLocator;
 use super::probe::{Subject, stopped};
-use super::stock::Stock;
 use crate::exit::Failure;
 use crate::lab::stale::{self, Claim};
 
 /// A larger build is likely a whole source tree, and is not put in the lab.
-const LARGEST_STORED_BUILD: u64 = 1 << 30;
+const MAX_STORED_BUILD: u64 = 1 << 30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,7 +50,7 @@ pub struct Tester<'a> {
     repo: &'a Path,
     /// The doubts about stored builds that have been told.
     doubts: RefCell<HashSet<String>>,
-    stock: Stock,
+    locator: BuildLocator,
     builder: Option<Builder<'a>>,
     options: Options,
     stop: CancellationToken,
@@ -73,7 +73,7 @@ impl<'a> Tester<'a> {
         lab: &'a Lab,
         subject: &'a Subject,
         (series, repo): (&'a str, &'a Path),
-        stock: Stock,
+        locator: BuildLocator,
         builder: Option<Builder<'a>>,
         options: Options,
         stop: CancellationToken,
@@ -84,7 +84,7 @@ impl<'a> Tester<'a> {
             series,
             repo,
             doubts: RefCell::default(),
-            stock,
+            locator,
             builder,
             options,
             stop,
@@ -258,7 +258,7 @@ impl<'a> Tester<'a> {
         );
         for (build, origin) in known.iter().filter(|(build, _)| build.is_reusable()) {
             if self.accepts(build, commit)?
-                && let Some(build) = self.stock.build(build, origin).await?
+                && let Some(build) = self.locator.build(build, origin).await?
             {
                 return Ok(Ok(build));
             }
@@ -273,7 +273,7 @@ impl<'a> Tester<'a> {
         // A lone program may need the tree that it was built in, so only a folder is kept.
         if let Ok(build) = &built
             && build.build.kind == BuildKind::Folder
-            && build.tree.size() <= LARGEST_STORED_BUILD
+            && build.tree.size() <= MAX_STORED_BUILD
         {
             push::tree(self.lab, &build.tree, &build.root).await?;
         }

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use clap::builder::NonEmptyStringValueParser;
-use framelab_history::fleet::PushedBuild;
-use framelab_model::BuildKind;
+use framelab_model::{BuildKind, PushedBuild};
 use framelab_worker::remote::push;
 use serde_json::json;
 

@@ -2,14 +2,14 @@
 
 mod build_clear;
 mod build_push;
+mod heartbeat;
 mod init;
+mod inputs;
 mod notices;
 mod plan;
 mod remote_run;
 mod server;
-mod shift;
 mod status;
-mod supplies;
 mod targets_push;
 mod work;
 

@@ -3,9 +3,9 @@
 use std::num::NonZeroU32;
 
 use clap::builder::NonEmptyStringValueParser;
-use framelab_dashboard::fleet::RunState;
-use framelab_history::fleet::{PushedBuild, TargetList};
-use framelab_model::{DataHome, Digest, Origin, Plan, PlannedTarget};
+use framelab_model::{
+    DataHome, Digest, Origin, Plan, PlannedTarget, PushedBuild, RunState, TargetList,
+};
 use framelab_report::count;
 use framelab_targets::fill_from_build;
 use framelab_worker::remote::{Cache, RemoteLab};

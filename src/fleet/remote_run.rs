@@ -7,15 +7,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
-use framelab_dashboard::fleet::RunState;
-use framelab_model::{Digest, LabLink, Origin, Plan, RunReport, Status};
+use framelab_model::{Digest, LabLink, Origin, Plan, RunReport, RunState, Status};
 use framelab_report::describe;
 use framelab_worker::remote::{Cache, push};
 use framelab_worker::{LocalBuild, Options, Places};
 
+use super::heartbeat::{HEARTBEAT, Heartbeat};
 use super::say;
 use super::server::{Access, unique_key, users_cache};
-use super::shift::{HEARTBEAT, Shift};
 use crate::exit::Failure;
 use crate::lab::execute::{MachineArgs, runtime, stop_on_signal, work};
 use crate::lab::stale::{self, Claim};
@@ -167,7 +166,7 @@ async fn take_part(
     } else {
         let (name, cases) = (options.name.clone(), shard.shard.cases.len());
         let heartbeat = Duration::from_secs(HEARTBEAT);
-        let shift = Shift::begin(
+        let session = Heartbeat::begin(
             &lab,
             &shard.shard,
             number,
@@ -186,7 +185,7 @@ async fn take_part(
         .await
         .map(drop);
         let is_done = worked.is_ok() && lab.traffic().cases as usize >= cases;
-        shift
+        session
             .end((!is_done).then(|| "it did not run all its cases".to_owned()))
             .await;
         cache.trim();

@@ -14,7 +14,7 @@ use crate::exit::Failure;
 use crate::lab::location::LabDir;
 
 const TOKEN_VARIABLE: &str = "FRAMELAB_TOKEN";
-const LONGEST_SECRET: u64 = 4096;
+const MAX_SECRET_LENGTH: u64 = 4096;
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "The server")]
@@ -73,7 +73,7 @@ pub fn secret(file: Option<&Path>, variable: &str) -> Result<Option<String>, Fai
         return Ok(Some(value.trim().to_owned()).filter(|it| !it.is_empty()));
     };
     let mut text = String::new();
-    let mut read = |from: &mut dyn Read| from.take(LONGEST_SECRET).read_to_string(&mut text);
+    let mut read = |from: &mut dyn Read| from.take(MAX_SECRET_LENGTH).read_to_string(&mut text);
     let done = match file.to_str() {
         Some("-") => read(&mut std::io::stdin()),
         _ => std::fs::File::open(file).and_then(|mut file| read(&mut file)),

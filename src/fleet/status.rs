@@ -2,8 +2,7 @@
 
 use std::io::IsTerminal;
 
-use framelab_dashboard::fleet::RunState;
-use framelab_model::{RunId, RunReport, Status};
+use framelab_model::{RunId, RunReport, RunState, Status};
 use framelab_report::printable;
 use framelab_worker::remote::Client;
 

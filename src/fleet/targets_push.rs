@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 
 use clap::builder::NonEmptyStringValueParser;
-use framelab_history::fleet::TargetList;
-use framelab_model::{DataHome, Target};
+use framelab_model::{DataHome, Target, TargetList};
 use framelab_report::count;
 use framelab_worker::remote::{RemoteLab, push};
 use serde_json::json;

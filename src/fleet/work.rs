@@ -15,10 +15,10 @@ use framelab_worker::remote::{Cache, RemoteLab, TransferError};
 use framelab_worker::{Event, Options, WorkError};
 use tokio_util::sync::CancellationToken;
 
+use super::heartbeat::{HEARTBEAT, Heartbeat};
+use super::inputs::{ShardInputs, held_games};
 use super::say;
 use super::server::{ServerArgs, users_cache};
-use super::shift::{HEARTBEAT, Shift};
-use super::supplies::{Supplies, held_games};
 use crate::exit::{Exit, Failure, Finish};
 use crate::lab::execute::{MachineArgs, runtime, stop_on_signal};
 use crate::output;
@@ -59,7 +59,7 @@ pub struct Args {
     server: ServerArgs,
 }
 
-/// What ended a shift early.
+/// What ended the work early.
 #[derive(Debug, thiserror::Error)]
 enum Halt {
     #[error(transparent)]
@@ -96,7 +96,8 @@ impl Args {
             }
             let stop = stop_on_signal()?;
             let url = self.job_url.as_deref();
-            let shift = Shift::begin(&lab, shard, self.shard, &options.name, url, heartbeat).await;
+            let session =
+                Heartbeat::begin(&lab, shard, self.shard, &options.name, url, heartbeat).await;
             let ended = play(&lab, &cache, &compact, held, &options, &stop).await;
             cache.trim();
 
@@ -106,7 +107,7 @@ impl Args {
                 Err(halt) => Some(in_full(&halt)),
                 Ok(()) => (left > 0).then(|| format!("no data for {}", count(left, "case"))),
             };
-            shift.end(problem.clone()).await;
+            session.end(problem.clone()).await;
             output::line(format!(
                 "Ran {} of {} for run {}; fetched {}, sent {}.",
                 traffic.cases,
@@ -131,17 +132,15 @@ async fn play(
     let build = stop
         .run_until_cancelled(cache.check_out(&**lab, shard.shard.build.digest))
         .await;
-    let supplies = Supplies {
+    let inputs = ShardInputs {
         lab: &**lab,
         cache,
         build: build.ok_or(Halt::Stopped)??,
         held,
     };
-    let batches = stop.run_until_cancelled(supplies.batches(shard)).await;
+    let batches = stop.run_until_cancelled(inputs.batches(shard)).await;
     for batch in batches.ok_or(Halt::Stopped)? {
-        let fetched = stop
-            .run_until_cancelled(supplies.places(&batch.shard))
-            .await;
+        let fetched = stop.run_until_cancelled(inputs.places(&batch.shard)).await;
         let (places, _checkouts) = fetched.ok_or(Halt::Stopped)??;
         let link = cache.in_front_of(lab.clone());
         let working =

@@ -9,7 +9,7 @@ use crate::exit::{Exit, Failure, Finish};
 use crate::output;
 
 /// More cases than this are only counted.
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -67,7 +67,7 @@ impl Args {
             count(chosen.len(), "change"),
             decision.as_str()
         ))?;
-        for case in chosen.iter().take(MOST_LISTED) {
+        for case in chosen.iter().take(MAX_LISTED) {
             output::line(format!(
                 "  {:8} {} in {}",
                 case.verdict,
@@ -75,8 +75,8 @@ impl Args {
                 printable(&case.target)
             ))?;
         }
-        if chosen.len() > MOST_LISTED {
-            output::line(format!("  and {} more", chosen.len() - MOST_LISTED))?;
+        if chosen.len() > MAX_LISTED {
+            output::line(format!("  and {} more", chosen.len() - MAX_LISTED))?;
         }
         if !kept.is_empty() {
             output::line(format!(

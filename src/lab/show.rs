@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use framelab_history::Lab;
 use framelab_model::{RunReport, Status};
-use framelab_report::{Terminal, Whereabouts};
+use framelab_report::{RunLocation, Terminal};
 
 use crate::exit::{Exit, Failure, Finish};
 use crate::output;
@@ -68,7 +68,7 @@ impl ShowArgs {
             .strip_prefix(here)
             .ok()
             .filter(|it| *it != Path::new(""));
-        let exit = self.print(report, Whereabouts::Folder(folder.unwrap_or(lab.dir())))?;
+        let exit = self.print(report, RunLocation::Folder(folder.unwrap_or(lab.dir())))?;
         if let Some(dir) = &self.html {
             framelab_dashboard::offline::write(lab, report, dir).map_err(Failure::lab)?;
         }
@@ -77,10 +77,10 @@ impl ShowArgs {
 
     /// All but the HTML report, which needs the lab's pictures.
     pub fn show_without_pictures(&self, report: &RunReport) -> Finish {
-        self.print(report, Whereabouts::Elsewhere)
+        self.print(report, RunLocation::Elsewhere)
     }
 
-    fn print(&self, report: &RunReport, lab: Whereabouts) -> Finish {
+    fn print(&self, report: &RunReport, lab: RunLocation) -> Finish {
         let colour = std::io::stdout().is_terminal()
             && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         match (self.json, self.all) {

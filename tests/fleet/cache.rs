@@ -11,14 +11,14 @@ use framelab_worker::remote::{Cache, Checkout, TransferError, push};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
-struct Bench {
+struct Fixture {
     lab: Lab,
     cache: Cache,
     runtime: Runtime,
     dir: TempDir,
 }
 
-impl Bench {
+impl Fixture {
     fn new(limit: u64) -> Self {
         let dir = TempDir::new().unwrap();
         Self {
@@ -60,37 +60,37 @@ impl Bench {
 
 #[test]
 fn a_folder_comes_back_as_it_was_and_shares_files_with_the_last() {
-    let bench = Bench::new(Cache::DEFAULT_LIMIT);
-    let source = bench.source("build");
+    let fixture = Fixture::new(Cache::DEFAULT_LIMIT);
+    let source = fixture.source("build");
     write_script(source.join("bin/100% odd\r"), "true");
     write(source.join("same but plain"), "#!/bin/sh\ntrue\n");
     write(source.join("twice/a"), "large");
     write(source.join("twice/b"), "large");
     fs::create_dir(source.join("empty")).unwrap();
     let is_exact = |digest| {
-        let checkout = bench.check_out(digest).unwrap();
+        let checkout = fixture.check_out(digest).unwrap();
         snapshot(&checkout.root, &mut HashCache::default())
             .unwrap()
             .digest()
             == digest
     };
-    assert!(is_exact(bench.push("build")));
+    assert!(is_exact(fixture.push("build")));
 
     write(source.join("new"), "new");
-    let second = bench.push("build");
-    bench.lose("large");
+    let second = fixture.push("build");
+    fixture.lose("large");
     assert!(is_exact(second));
 }
 
 #[test]
 fn what_was_changed_in_the_cache_is_fetched_again() {
-    let bench = Bench::new(Cache::DEFAULT_LIMIT);
-    let game = bench.game("a");
-    let root = bench.check_out(game).unwrap().root;
+    let fixture = Fixture::new(Cache::DEFAULT_LIMIT);
+    let game = fixture.game("a");
+    let root = fixture.check_out(game).unwrap().root;
     fs::write(root.join("data"), "b".repeat(10_000)).unwrap();
     fs::write(root.join("planted"), "").unwrap();
 
-    let root = bench.check_out(game).unwrap().root;
+    let root = fixture.check_out(game).unwrap().root;
     assert_eq!(
         fs::read_to_string(root.join("data")).unwrap(),
         "a".repeat(10_000)
@@ -100,22 +100,22 @@ fn what_was_changed_in_the_cache_is_fetched_again() {
 
 #[test]
 fn the_least_recently_used_goes_first_and_what_is_in_use_stays() {
-    let bench = Bench::new(35_000);
-    let [a, b, c, d] = ["a", "b", "c", "d"].map(|letter| bench.game(letter));
-    let held = bench.check_out(a).unwrap();
-    let [_, c, b, _] = [b, c, b, d].map(|game| bench.check_out(game).unwrap().root);
+    let fixture = Fixture::new(35_000);
+    let [a, b, c, d] = ["a", "b", "c", "d"].map(|letter| fixture.game(letter));
+    let held = fixture.check_out(a).unwrap();
+    let [_, c, b, _] = [b, c, b, d].map(|game| fixture.check_out(game).unwrap().root);
     assert_eq!(
         [&held.root, &b, &c].map(|root| root.exists()),
         [true, true, false]
     );
-    assert!(bench.cache.size() <= 35_000);
+    assert!(fixture.cache.size() <= 35_000);
 }
 
 #[test]
 fn a_list_of_files_cannot_lead_out_of_the_cache() {
-    let bench = Bench::new(Cache::DEFAULT_LIMIT);
-    let digest = bench.lab.blobs().add(b"x").unwrap();
-    let outside = bench.dir.path().join("escaped");
+    let fixture = Fixture::new(Cache::DEFAULT_LIMIT);
+    let digest = fixture.lab.blobs().add(b"x").unwrap();
+    let outside = fixture.dir.path().join("escaped");
     for path in ["../../../../../../escaped", outside.to_str().unwrap()] {
         let files = vec![TreeEntry {
             path: path.into(),
@@ -127,15 +127,15 @@ fn a_list_of_files_cannot_lead_out_of_the_cache() {
             files,
             ..Tree::default()
         };
-        let tree = bench.lab.blobs().add(&tree.to_blob()).unwrap();
+        let tree = fixture.lab.blobs().add(&tree.to_blob()).unwrap();
         assert!(matches!(
-            bench.check_out(tree),
+            fixture.check_out(tree),
             Err(TransferError::BadPath(_))
         ));
     }
     assert!(!outside.exists());
     assert!(matches!(
-        bench.check_out(digest),
+        fixture.check_out(digest),
         Err(TransferError::NotATree(_))
     ));
 }

@@ -14,7 +14,7 @@ use crate::server::{Server, token};
 pub const FRAMELAB: &str = env!("CARGO_BIN_EXE_framelab");
 pub const CASES: [&str; 4] = ["a", "b", "c", "d"];
 /// How long a condition may take to come true on a loaded machine.
-const PATIENCE: Duration = Duration::from_secs(600);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(600);
 
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
@@ -24,8 +24,8 @@ pub fn wait_for<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = found() {
             return found;
         }
-        assert!(start.elapsed() < PATIENCE, "waited in vain for {what}");
-        // Buildbot's answers are dear, and eager asking would slow down what is waited for.
+        assert!(start.elapsed() < WAIT_TIMEOUT, "waited in vain for {what}");
+        // Buildbot's answers are slow, and eager asking would slow down what is waited for.
         let pause = asked.elapsed() * 15;
         std::thread::sleep(pause.clamp(Duration::from_millis(100), Duration::from_secs(1)));
     }

@@ -1,14 +1,14 @@
 //! A lab of each released format must open whole in this version. `make` stores one.
 
-#[path = "../run/bench.rs"]
+#[path = "../run/fixture.rs"]
 #[allow(dead_code, reason = "only its way to call the binary is used")]
-mod bench;
+mod fixture;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use bench::Bench;
+use fixture::Fixture;
 use framelab_history::{FORMAT_VERSION, Lab};
 use framelab_testkit::write;
 use serde_json::Value;
@@ -28,22 +28,22 @@ fn copy(from: &Path, to: &Path) {
     );
 }
 
-/// Each stored format's folder, with a bench that holds a copy of its lab.
-fn formats() -> Vec<(PathBuf, Bench)> {
+/// Each stored format's folder, with a fixture that holds a copy of its lab.
+fn formats() -> Vec<(PathBuf, Fixture)> {
     assert!(
         here().join(FORMAT_VERSION.to_string()).is_dir(),
         "store a lab of format {FORMAT_VERSION} with tests/formats/make"
     );
     let folders = (1..=FORMAT_VERSION).map(|format| here().join(format.to_string()));
     let with_copy = |folder: PathBuf| {
-        let bench = Bench::new();
+        let fixture = Fixture::new();
         for (from, to) in [
             (folder.join("lab"), ".framelab"),
             (here().join("input"), "input"),
         ] {
-            copy(&from, &bench.path(to));
+            copy(&from, &fixture.path(to));
         }
-        (folder, bench)
+        (folder, fixture)
     };
     folders
         .filter(|folder| folder.is_dir())
@@ -75,8 +75,8 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
 
 #[test]
 fn a_stored_lab_is_sound_and_gives_the_answers_that_it_gave() {
-    for (folder, bench) in formats() {
-        assert_eq!(bench.framelab(&["fsck"]).code, 0);
+    for (folder, fixture) in formats() {
+        assert_eq!(fixture.framelab(&["fsck"]).code, 0);
         let files = fs::read_dir(&folder)
             .unwrap()
             .map(|entry| entry.unwrap().path());
@@ -88,19 +88,19 @@ fn a_stored_lab_is_sound_and_gives_the_answers_that_it_gave() {
             let question = file.file_stem().unwrap().to_str().unwrap();
             let args: Vec<&str> = question.split('-').chain(["--json"]).collect();
             let then = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
-            assert_holds(&bench.framelab(&args).json(), &then, question);
+            assert_holds(&fixture.framelab(&args).json(), &then, question);
         }
     }
 }
 
 #[test]
 fn its_baselines_reviews_masks_and_settings_still_apply_to_a_new_run() {
-    for (_, bench) in formats() {
-        let commit = bench.report("2").json()["commit"]
+    for (_, fixture) in formats() {
+        let commit = fixture.report("2").json()["commit"]
             .as_str()
             .unwrap()
             .to_owned();
-        let retry = bench.framelab(&[
+        let retry = fixture.framelab(&[
             "run",
             "--json",
             "--engine",
@@ -127,16 +127,16 @@ fn its_baselines_reviews_masks_and_settings_still_apply_to_a_new_run() {
 /// Format 6 knew these changes by their first differences. `6-stopped/make` stored them.
 #[test]
 fn approvals_of_plays_that_the_lab_ended_hold_for_what_was_shown_and_nothing_else() {
-    let bench = Bench::new();
-    copy(&here().join("6-stopped"), &bench.path("input"));
+    let fixture = Fixture::new();
+    copy(&here().join("6-stopped"), &fixture.path("input"));
     let push = |second_line: &str| {
         write(
-            bench.path("input/engine/lines"),
+            fixture.path("input/engine/lines"),
             format!("v2\n{second_line}\n"),
         );
         let line = "run --json --lab input/lab --targets input/framelab.toml --engine input/engine \
                     --exe play --commit c --branch topic --confirm 0";
-        let ended = bench.framelab(&Vec::from_iter(line.split(' ')));
+        let ended = fixture.framelab(&Vec::from_iter(line.split(' ')));
         let approved = |case| ended.case(case)["review"]["decision"] == "approved";
         (ended.code, ["hang", "errors", "stopped"].map(approved))
     };
@@ -158,10 +158,10 @@ fn once_opened_it_has_the_tables_of_a_new_lab() {
             .collect::<Result<Vec<String>, _>>()
             .unwrap()
     };
-    for (_, bench) in formats() {
+    for (_, fixture) in formats() {
         assert_eq!(
-            tables(bench.path(".framelab")),
-            tables(bench.path("new")),
+            tables(fixture.path(".framelab")),
+            tables(fixture.path("new")),
             "a released migration was edited"
         );
     }

@@ -5,24 +5,24 @@ use std::fs;
 use framelab_frames::Picture;
 use framelab_testkit::png;
 
-use crate::bench::{Bench, pictures};
 use crate::browser::Browser;
+use crate::fixture::{Fixture, pictures};
 use crate::server::Server;
 
 #[test]
 fn a_frame_without_alpha_is_compared_and_shown_by_its_colours() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     let unwritten = |[r, g, b]: [u8; 3]| png(8, 8, |_, _| [r, g, b, 0]);
-    bench.play(pictures(vec![unwritten([200, 0, 0])]));
-    bench
+    fixture.play(pictures(vec![unwritten([200, 0, 0])]));
+    fixture
         .play(pictures(vec![unwritten([201, 0, 0])]))
         .is(0, "same");
-    let case = bench
+    let case = fixture
         .play(pictures(vec![unwritten([0, 0, 200])]))
         .is(1, "changed");
     assert_eq!(case["frame_changes"][0]["pixels"], 64);
 
-    let server = Server::start(&bench.path(".framelab"));
+    let server = Server::start(&fixture.path(".framelab"));
     let picture = format!("/api/v1/pictures/{}", case["picture"].as_str().unwrap());
     let colour = |query: &str| {
         let file = server.get(&format!("{picture}{query}")).body;
@@ -32,8 +32,8 @@ fn a_frame_without_alpha_is_compared_and_shown_by_its_colours() {
     for query in ["?visible=true", "?width=4", "?crop=0,0,2,2"] {
         assert_eq!(colour(query), [0, 0, 200, 255]);
     }
-    bench.framelab(&["report", "--html", "r"]);
-    for file in fs::read_dir(bench.path("r/files")).unwrap() {
+    fixture.framelab(&["report", "--html", "r"]);
+    for file in fs::read_dir(fixture.path("r/files")).unwrap() {
         if let Ok(picture) = Picture::decode(&fs::read(file.unwrap().path()).unwrap()) {
             assert_eq!(picture.pixels()[0][3], 255);
         }

@@ -2,27 +2,27 @@
 
 use framelab_testkit::Repo;
 
-use crate::bench::{Bench, Ended, Scene, greys};
+use crate::fixture::{Ended, Fixture, Scene, greys};
 
 /// A run in a fresh clone of what a repository has checked out.
-fn play_in_clone(bench: &Bench, repo: &Repo, depth: &[&str], scene: Scene) -> Ended {
+fn play_in_clone(fixture: &Fixture, repo: &Repo, depth: &[&str], scene: Scene) -> Ended {
     let clone = tempfile::tempdir().unwrap();
     let (from, to) = (
         format!("file://{}", repo.path().display()),
         clone.path().to_str().unwrap(),
     );
     repo.git(&[&["clone", "--quiet", &from, to], depth].concat());
-    bench.play_with(scene, &["--repo", to])
+    fixture.play_with(scene, &["--repo", to])
 }
 
 const SHALLOW: &[&str] = &["--depth=1"];
 
 #[test]
 fn shallow_clones_find_their_parents_and_through_them_the_rest() {
-    let (bench, repo) = (Bench::new(), Repo::init());
+    let (fixture, repo) = (Fixture::new(), Repo::init());
     let next = |scene| {
         repo.commit("next");
-        play_in_clone(&bench, &repo, SHALLOW, scene)
+        play_in_clone(&fixture, &repo, SHALLOW, scene)
     };
     next(greys(&[0, 0])).is(0, "new");
     next(greys(&[0, 50])).is(1, "changed");
@@ -33,43 +33,46 @@ fn shallow_clones_find_their_parents_and_through_them_the_rest() {
 
 #[test]
 fn a_run_that_cannot_be_placed_is_in_doubt_until_its_parent_is_run() {
-    let (bench, repo) = (Bench::new(), Repo::init());
+    let (fixture, repo) = (Fixture::new(), Repo::init());
     repo.commit("run");
-    play_in_clone(&bench, &repo, SHALLOW, greys(&[0]));
+    play_in_clone(&fixture, &repo, SHALLOW, greys(&[0]));
     let parent = repo.commit("not run");
     repo.commit("run again");
     for _ in 0..2 {
-        let ended = play_in_clone(&bench, &repo, SHALLOW, greys(&[99]));
+        let ended = play_in_clone(&fixture, &repo, SHALLOW, greys(&[99]));
         ended.is(3, "new");
         let reason = ended.json()["counts"]["unplaced"].to_string();
         assert!(reason.contains("fetch more"), "{reason}");
     }
     assert!(
-        bench
+        fixture
             .framelab(&["report", "2"])
             .stdout
             .contains("shallow clone")
     );
 
     repo.git(&["reset", "--quiet", "--hard", &parent]);
-    play_in_clone(&bench, &repo, SHALLOW, greys(&[0])).is(0, "same");
-    assert_eq!(bench.report("2").is(1, "changed")["baseline"], 4);
+    play_in_clone(&fixture, &repo, SHALLOW, greys(&[0])).is(0, "same");
+    assert_eq!(fixture.report("2").is(1, "changed")["baseline"], 4);
 }
 
 #[test]
 fn runs_without_a_commit_or_without_the_main_branch_leave_the_next_in_doubt() {
-    let (bench, repo) = (Bench::new(), Repo::init());
+    let (fixture, repo) = (Fixture::new(), Repo::init());
     repo.commit("first");
-    bench.build("old").play(greys(&[0]));
-    bench.build("new").play_in(&repo, greys(&[99])).is(3, "new");
+    fixture.build("old").play(greys(&[0]));
+    fixture
+        .build("new")
+        .play_in(&repo, greys(&[99]))
+        .is(3, "new");
 
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     let on_trunk = ["--branch", "trunk"];
-    bench
+    fixture
         .build("old")
         .play_with(greys(&[0]), &on_trunk)
         .is(0, "new");
-    let ended = bench.build("new").play_with(greys(&[99]), &on_trunk);
+    let ended = fixture.build("new").play_with(greys(&[99]), &on_trunk);
     assert!(
         ended.code == 3 && ended.stdout.contains("--main-branch"),
         "{ended:#?}"
@@ -78,28 +81,28 @@ fn runs_without_a_commit_or_without_the_main_branch_leave_the_next_in_doubt() {
 
 #[test]
 fn the_default_branch_need_not_be_main_or_master() {
-    let (bench, repo) = (Bench::new(), Repo::init());
+    let (fixture, repo) = (Fixture::new(), Repo::init());
     repo.commit("release");
     repo.git(&["branch", "--move", "master"]);
     repo.git(&["checkout", "--quiet", "-b", "develop"]);
     repo.commit("one");
-    play_in_clone(&bench, &repo, &[], greys(&[0])).is(0, "new");
+    play_in_clone(&fixture, &repo, &[], greys(&[0])).is(0, "new");
     repo.commit("two");
-    play_in_clone(&bench, &repo, &[], greys(&[99])).is(1, "changed");
+    play_in_clone(&fixture, &repo, &[], greys(&[99])).is(1, "changed");
 }
 
 #[test]
 fn a_release_branch_has_baselines_of_its_own() {
-    let (bench, repo) = (Bench::new(), Repo::init());
+    let (fixture, repo) = (Fixture::new(), Repo::init());
     let commit_on = |branch: &[&str], level| {
         repo.git(&[&["checkout", "--quiet"], branch].concat());
         repo.commit(&format!("{branch:?} draws {level}"));
-        bench.play_in(&repo, greys(&[level]))
+        fixture.play_in(&repo, greys(&[level]))
     };
     repo.commit("first");
-    bench.play_in(&repo, greys(&[0]));
+    fixture.play_in(&repo, greys(&[0]));
     commit_on(&["-b", "branch-2-9"], 50).is(1, "changed");
-    bench.framelab(&["approve", "2"]);
+    fixture.framelab(&["approve", "2"]);
     commit_on(&["branch-2-9"], 50).is(0, "same");
     assert_eq!(
         commit_on(&["-b", "backport"], 50).is(0, "same")["baseline"],
@@ -116,15 +119,15 @@ fn a_release_branch_has_baselines_of_its_own() {
     repo.git(&["checkout", "--quiet", "main"]);
     repo.git(&["merge", "--quiet", "--no-edit", "branch-2-9"]);
     assert_eq!(
-        bench.play_in(&repo, greys(&[99])).is(1, "changed")["baseline"],
+        fixture.play_in(&repo, greys(&[99])).is(1, "changed")["baseline"],
         5
     );
 }
 
 #[test]
 fn a_release_branch_is_followed_by_order_where_there_is_no_repository() {
-    let bench = Bench::new();
-    let play = |branch, level| bench.play_with(greys(&[level]), &["--branch", branch]);
+    let fixture = Fixture::new();
+    let play = |branch, level| fixture.play_with(greys(&[level]), &["--branch", branch]);
     play("main", 0);
     play("release/1.0", 50).is(1, "changed");
     play("main", 0).is(0, "same");

@@ -2,11 +2,11 @@
 
 use framelab_testkit::{Repo, write};
 
-use crate::bench::{Bench, greys};
+use crate::fixture::{Fixture, greys};
 
 #[track_caller]
-fn refused(bench: &Bench, args: &[&str], words: &[&str]) {
-    let ended = bench.framelab(args);
+fn refused(fixture: &Fixture, args: &[&str], words: &[&str]) {
+    let ended = fixture.framelab(args);
     assert_eq!((ended.code, ended.stdout.as_str()), (2, ""), "{ended:#?}");
     for word in words {
         assert!(
@@ -15,21 +15,21 @@ fn refused(bench: &Bench, args: &[&str], words: &[&str]) {
             ended.stderr
         );
     }
-    assert!(!bench.path(".framelab").exists());
+    assert!(!fixture.path(".framelab").exists());
 }
 
 #[test]
 fn a_missing_or_unusable_engine() {
-    let bench = Bench::new();
-    refused(&bench, &["run", "--engine", "nowhere"], &["nowhere"]);
+    let fixture = Fixture::new();
+    refused(&fixture, &["run", "--engine", "nowhere"], &["nowhere"]);
     refused(
-        &bench,
+        &fixture,
         &["run", "--engine", "engine"],
         &["scummvm", "--exe"],
     );
-    write(bench.path("plain"), "#!/bin/sh\n");
+    write(fixture.path("plain"), "#!/bin/sh\n");
     refused(
-        &bench,
+        &fixture,
         &["run", "--engine", "plain"],
         &["plain", "executable"],
     );
@@ -37,10 +37,10 @@ fn a_missing_or_unusable_engine() {
 
 #[test]
 fn a_typo_in_the_target_file() {
-    let bench = Bench::new();
-    bench.target(&["intro"], "treshold = { pixels = 1 }");
+    let fixture = Fixture::new();
+    fixture.target(&["intro"], "treshold = { pixels = 1 }");
     refused(
-        &bench,
+        &fixture,
         &["run", "--engine", "engine/play"],
         &["framelab.toml", "treshold", "threshold"],
     );
@@ -48,7 +48,7 @@ fn a_typo_in_the_target_file() {
 
 #[test]
 fn a_filter_a_commit_or_a_report_that_cannot_be() {
-    let (bench, repo) = (Bench::new(), Repo::init());
+    let (fixture, repo) = (Fixture::new(), Repo::init());
     repo.commit("first");
     let repo = repo.path().to_str().unwrap();
     for (args, word) in [
@@ -64,7 +64,7 @@ fn a_filter_a_commit_or_a_report_that_cannot_be() {
         (&["--jobs", "0"], "--jobs"),
     ] {
         refused(
-            &bench,
+            &fixture,
             &[&["run", "--engine", "engine/play"], args].concat(),
             &[word],
         );
@@ -73,7 +73,7 @@ fn a_filter_a_commit_or_a_report_that_cannot_be() {
 
 #[test]
 fn commands_that_read_make_no_lab() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     for args in [
         &["runs"][..],
         &["compare", "1", "2"],
@@ -81,17 +81,17 @@ fn commands_that_read_make_no_lab() {
         &["report"],
         &["run", "--resume"],
     ] {
-        refused(&bench, args, &["there is no lab in .framelab"]);
+        refused(&fixture, args, &["there is no lab in .framelab"]);
     }
 }
 
 #[test]
 fn a_run_is_resumed_only_with_its_own_build() {
-    let bench = Bench::new();
-    std::fs::rename(bench.path("game"), bench.path("away")).unwrap();
-    assert_eq!(bench.play(greys(&[0])).code, 3);
-    write(bench.path("engine/library"), "rebuilt");
-    let ended = bench.framelab(&["run", "--resume", "1"]);
+    let fixture = Fixture::new();
+    std::fs::rename(fixture.path("game"), fixture.path("away")).unwrap();
+    assert_eq!(fixture.play(greys(&[0])).code, 3);
+    write(fixture.path("engine/library"), "rebuilt");
+    let ended = fixture.framelab(&["run", "--resume", "1"]);
     assert!(
         ended.code == 2 && ended.stderr.contains("the engine is now"),
         "{ended:#?}"

@@ -2,14 +2,14 @@
 
 use serde_json::json;
 
-use crate::bench::{Bench, frame_changes, greys};
+use crate::fixture::{Fixture, frame_changes, greys};
 
 #[test]
 fn a_change_after_a_quiet_run_is_found() {
-    let bench = Bench::new();
-    bench.play(greys(&[0, 0]));
-    bench.play(greys(&[0, 0])).is(0, "same");
-    let case = bench.play(greys(&[0, 99])).is(1, "changed");
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0, 0]));
+    fixture.play(greys(&[0, 0])).is(0, "same");
+    let case = fixture.play(greys(&[0, 99])).is(1, "changed");
     assert_eq!(
         (&case["baseline"], frame_changes(&case)),
         (&json!(2), vec!["2 pixels 64".to_owned()])
@@ -17,17 +17,17 @@ fn a_change_after_a_quiet_run_is_found() {
 }
 
 #[test]
-fn a_change_during_a_spell_of_crashes_is_found_when_it_ends() {
-    let bench = Bench::new();
-    bench.play(greys(&[0, 0, 0]).printing("-- 1").printing("-- 2"));
-    bench
+fn a_change_during_a_series_of_crashes_is_found_when_it_ends() {
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0, 0, 0]).printing("-- 1").printing("-- 2"));
+    fixture
         .play(greys(&[0]).printing("-- 1").crashing())
         .is(1, "broken");
-    let case = bench
+    let case = fixture
         .play(greys(&[0]).printing("-- 1").crashing())
         .is(0, "same");
     assert_eq!(frame_changes(&case), ["2 missing 0", "3 missing 0"]);
-    let case = bench
+    let case = fixture
         .play(greys(&[0, 0, 99]).printing("-- 1").printing("-- two"))
         .is(1, "changed");
     assert_eq!(
@@ -40,50 +40,50 @@ fn a_change_during_a_spell_of_crashes_is_found_when_it_ends() {
 
 #[test]
 fn a_change_before_the_crash_is_news_once_and_again_at_the_recovery() {
-    let bench = Bench::new();
-    bench.play(greys(&[0, 0]));
-    bench.play(greys(&[0]).crashing()).is(1, "broken");
-    bench.play(greys(&[99]).crashing()).is(1, "changed");
-    bench.play(greys(&[99]).crashing()).is(0, "same");
-    bench.play(greys(&[99, 0])).is(1, "changed");
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0, 0]));
+    fixture.play(greys(&[0]).crashing()).is(1, "broken");
+    fixture.play(greys(&[99]).crashing()).is(1, "changed");
+    fixture.play(greys(&[99]).crashing()).is(0, "same");
+    fixture.play(greys(&[99, 0])).is(1, "changed");
 }
 
 #[test]
 fn a_crash_that_comes_sooner_is_a_change() {
-    let bench = Bench::new();
-    bench.play(greys(&[0, 0, 0]));
-    bench.play(greys(&[0, 0]).crashing());
-    bench.play(greys(&[0]).crashing()).is(1, "changed");
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0, 0, 0]));
+    fixture.play(greys(&[0, 0]).crashing());
+    fixture.play(greys(&[0]).crashing()).is(1, "changed");
 }
 
 #[test]
 fn a_case_that_plays_for_the_first_time_is_fixed() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]).crashing());
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]).crashing());
     assert_eq!(
-        frame_changes(&bench.play(greys(&[0, 9])).is(0, "fixed")),
+        frame_changes(&fixture.play(greys(&[0, 9])).is(0, "fixed")),
         ["2 added 0"]
     );
 }
 
 #[test]
 fn an_error_that_a_crash_hid_is_not_new() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]).printing("BUILDBOT: old"));
-    bench.play(greys(&[0]).crashing());
-    bench
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]).printing("BUILDBOT: old"));
+    fixture.play(greys(&[0]).crashing());
+    fixture
         .play(greys(&[0]).printing("BUILDBOT: old"))
         .is(0, "fixed");
 }
 
 #[test]
 fn a_run_that_left_a_case_out_is_not_its_baseline() {
-    let bench = Bench::new();
-    bench.target(&["intro", "outro"], "");
-    bench.stage("outro", &[greys(&[0])]);
-    bench.play(greys(&[0]));
-    bench.run(&["--case", "outro"]);
-    let ended = bench.play(greys(&[99]));
+    let fixture = Fixture::new();
+    fixture.target(&["intro", "outro"], "");
+    fixture.stage("outro", &[greys(&[0])]);
+    fixture.play(greys(&[0]));
+    fixture.run(&["--case", "outro"]);
+    let ended = fixture.play(greys(&[99]));
     assert_eq!(
         (
             &ended.is(1, "changed")["baseline"],
@@ -95,32 +95,32 @@ fn a_run_that_left_a_case_out_is_not_its_baseline() {
 
 #[test]
 fn a_retried_commit_stays_red() {
-    let bench = Bench::new();
-    bench.play_with(greys(&[0]), &["--commit", "one"]);
-    bench
+    let fixture = Fixture::new();
+    fixture.play_with(greys(&[0]), &["--commit", "one"]);
+    fixture
         .play_with(greys(&[99]), &["--commit", "two"])
         .is(1, "changed");
     assert_eq!(
-        bench
+        fixture
             .play_with(greys(&[99]), &["--commit", "two"])
             .is(1, "changed")["baseline"],
         1
     );
-    bench
+    fixture
         .play_with(greys(&[99]), &["--commit", "three"])
         .is(0, "same");
     assert_eq!(
-        bench
+        fixture
             .play_with(greys(&[99]), &["--commit", "two"])
             .is(1, "changed")["baseline"],
         1
     );
     // A retry of an old commit does not make it the newest.
-    bench
+    fixture
         .play_with(greys(&[0]), &["--commit", "one"])
         .is(0, "new");
     assert_eq!(
-        bench
+        fixture
             .play_with(greys(&[99]), &["--commit", "four"])
             .is(0, "same")["baseline"],
         4
@@ -129,33 +129,33 @@ fn a_retried_commit_stays_red() {
 
 #[test]
 fn baselines_stay_within_a_series() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]));
-    bench
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]));
+    fixture
         .play_with(greys(&[99]), &["--series", "asan"])
         .is(0, "new");
-    assert_eq!(bench.play(greys(&[0])).is(0, "same")["baseline"], 1);
+    assert_eq!(fixture.play(greys(&[0])).is(0, "same")["baseline"], 1);
 }
 
 #[test]
 fn runs_are_named_by_number_label_or_commit() {
-    let bench = Bench::new();
-    bench.play_with(greys(&[0]), &["--label", "v1", "--commit", "abcdef0123"]);
-    bench.play_with(greys(&[99]), &["--label", "v2", "--commit", "abcdef4567"]);
+    let fixture = Fixture::new();
+    fixture.play_with(greys(&[0]), &["--label", "v1", "--commit", "abcdef0123"]);
+    fixture.play_with(greys(&[99]), &["--label", "v2", "--commit", "abcdef4567"]);
     for (old, new) in [("1", "2"), ("v1", "v2"), ("abcdef0", "latest")] {
-        let ended = bench.framelab(&["compare", old, new, "--json"]);
+        let ended = fixture.framelab(&["compare", old, new, "--json"]);
         assert_eq!(
             (&ended.is(1, "changed")["baseline"], &ended.json()["run"]),
             (&json!(1), &json!(2))
         );
     }
     assert!(
-        bench
+        fixture
             .framelab(&["compare", "abcdef", "2"])
             .stderr
             .contains("more than one commit")
     );
-    let runs = bench.framelab(&["runs", "--json"]).json();
+    let runs = fixture.framelab(&["runs", "--json"]).json();
     assert_eq!(
         (&runs["runs"][0]["label"], &runs["runs"][0]["status"]),
         (&json!("v2"), &json!("news"))

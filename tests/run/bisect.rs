@@ -3,10 +3,10 @@
 use framelab_testkit::{Repo, flat_png, write, write_script};
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, Ended};
+use crate::fixture::{Ended, Fixture};
 
 struct History {
-    bench: Bench,
+    fixture: Fixture,
     repo: Repo,
     commits: Vec<String>,
 }
@@ -14,7 +14,7 @@ struct History {
 impl History {
     /// Commits from 0, of which `guilty` changes the picture and `broken` does not build.
     fn new(length: usize, guilty: usize, broken: usize) -> Self {
-        let (bench, repo) = (Bench::new(), Repo::init());
+        let (fixture, repo) = (Fixture::new(), Repo::init());
         write_script(
             repo.path().join("play"),
             r#"cp "$(dirname "$0")/1.png" "$2""#,
@@ -31,25 +31,25 @@ impl History {
             };
             write(
                 repo.path().join("make"),
-                format!("echo >>'{}'; {make}", bench.path("builds").display()),
+                format!("echo >>'{}'; {make}", fixture.path("builds").display()),
             );
             write(repo.path().join("version"), number.to_string());
             repo.commit(&format!("Commit {number}"))
         };
         let commits = (0..length).map(commit).collect();
         Self {
-            bench,
+            fixture,
             repo,
             commits,
         }
     }
 
     fn builds(&self) -> usize {
-        std::fs::read(self.bench.path("builds")).map_or(0, |builds| builds.len())
+        std::fs::read(self.fixture.path("builds")).map_or(0, |builds| builds.len())
     }
 
     fn bisect(&self, args: &[&str]) -> Ended {
-        self.bench.framelab(
+        self.fixture.framelab(
             &[
                 &[
                     "bisect",
@@ -78,7 +78,7 @@ impl History {
     fn test(&self, number: usize) -> Ended {
         let repo = self.repo.path().to_str().unwrap();
         self.repo.git(&["checkout", "-q", &self.commits[number]]);
-        self.bench.framelab(&[
+        self.fixture.framelab(&[
             "run", "--json", "--engine", repo, "--exe", "play", "--repo", repo,
         ])
     }
@@ -125,7 +125,7 @@ fn one_of_64_commits_is_found_in_at_most_8_builds_past_one_that_does_not_build()
         answer["commit"]
     );
     assert_eq!(history.builds(), builds);
-    history.bench.target(&["intro"], "timeout = '1m'");
+    history.fixture.target(&["intro"], "timeout = '1m'");
     assert_eq!(
         history.bisect_building(&ends).json()["commit"],
         answer["commit"]
@@ -155,14 +155,14 @@ fn the_answer_is_recorded_on_the_change_and_moves_no_baseline() {
         history.bisect_building(&["--run", "3"]).json()["recorded_on"],
         json!([3])
     );
-    let case = history.bench.report("3").is(1, "changed");
+    let case = history.fixture.report("3").is(1, "changed");
     assert_eq!(
         (subjects(&case["suspects"]["bisected"]), &case["baseline"]),
         (vec!["Commit 5"], &json!(2))
     );
     assert!(
         history
-            .bench
+            .fixture
             .framelab(&["report", "3"])
             .stdout
             .contains("Commit 5")

@@ -3,9 +3,9 @@
 use framelab_testkit::png;
 use serde_json::json;
 
-use crate::bench::{Bench, Scene, greys, pictures};
 use crate::branches::started;
 use crate::browser::Browser;
+use crate::fixture::{Fixture, Scene, greys, pictures};
 use crate::server::Server;
 
 /// A blue frame with a yellow caret at a column, if any.
@@ -21,8 +21,8 @@ fn caret(column: Option<u32>) -> Scene {
 
 #[test]
 fn the_flaky_page_gives_a_rate_and_a_mask_that_ends_the_noise() {
-    let bench = Bench::new();
-    bench.target(&["intro", "outro"], "");
+    let fixture = Fixture::new();
+    fixture.target(&["intro", "outro"], "");
     for (intro, outro) in [
         (vec![caret(None)], vec![greys(&[0])]),
         (
@@ -33,11 +33,11 @@ fn the_flaky_page_gives_a_rate_and_a_mask_that_ends_the_noise() {
         (vec![caret(Some(8)), caret(None)], vec![greys(&[0])]),
         (vec![caret(None)], vec![greys(&[0])]),
     ] {
-        bench.stage("intro", &intro);
-        bench.stage("outro", &outro);
-        bench.run(&[]);
+        fixture.stage("intro", &intro);
+        fixture.stage("outro", &outro);
+        fixture.run(&[]);
     }
-    let server = Server::start(&bench.path(".framelab"));
+    let server = Server::start(&fixture.path(".framelab"));
     let listed = || {
         let items = server.get("/api/v1/flaky").expect(200).json()["items"].clone();
         Vec::from_iter(
@@ -69,17 +69,17 @@ fn the_flaky_page_gives_a_rate_and_a_mask_that_ends_the_noise() {
     browser.wait_for_text(".rate", "20%");
     browser.assert_no_console_errors();
     assert_eq!(listed(), [everywhere]);
-    bench.play(caret(Some(6))).is(0, "same");
+    fixture.play(caret(Some(6))).is(0, "same");
 }
 
 #[test]
 fn a_proposed_mask_leaves_out_a_change_that_came_with_the_noise() {
-    let bench = Bench::new();
-    bench.play(caret(Some(5)));
+    let fixture = Fixture::new();
+    fixture.play(caret(Some(5)));
     // The caret at 5 has gone for good.
-    bench.stage("intro", &[caret(Some(12)), caret(None)]);
-    bench.run(&[]).is(1, "flaky");
-    let server = Server::start(&bench.path(".framelab"));
+    fixture.stage("intro", &[caret(Some(12)), caret(None)]);
+    fixture.run(&[]).is(1, "flaky");
+    let server = Server::start(&fixture.path(".framelab"));
     assert_eq!(
         server.get("/api/v1/flaky").expect(200).json()["items"][0]["mask"],
         json!({"x": 12, "y": 10, "width": 1, "height": 10})
@@ -88,17 +88,17 @@ fn a_proposed_mask_leaves_out_a_change_that_came_with_the_noise() {
 
 #[test]
 fn a_cases_page_shows_the_suspects_and_gives_a_bug_report() {
-    let (bench, repo) = started();
+    let (fixture, repo) = started();
     repo.git(&["remote", "add", "origin", "https://example.org/engine.git"]);
     let good = repo.git(&["rev-parse", "HEAD"]);
     repo.commit("untested");
     let bad = repo.commit("tested");
-    let picture = bench
+    let picture = fixture
         .play_in(&repo, greys(&[99]).printing("``` @everyone <b>"))
         .case("intro")["picture"]
         .clone();
 
-    let server = Server::start_with(&bench.path(".framelab"), &["--prefix", "/lab"]);
+    let server = Server::start_with(&fixture.path(".framelab"), &["--prefix", "/lab"]);
     let Some(browser) = Browser::start() else {
         return;
     };

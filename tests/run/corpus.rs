@@ -6,12 +6,12 @@ use std::path::Path;
 use framelab_testkit::{Scummvm, corpus, scummvm};
 use serde_json::Value;
 
-use crate::bench::{Bench, Ended};
+use crate::fixture::{Ended, Fixture};
 
 /// The version of the newest build for which the tables hold.
 const NEWEST: &str = "2026.4.0";
 
-fn run(bench: &Bench, movies: &Path, engine: &Path) -> Ended {
+fn run(fixture: &Fixture, movies: &Path, engine: &Path) -> Ended {
     let targets = movies.join("targets.json");
     let args = [
         "run",
@@ -23,7 +23,7 @@ fn run(bench: &Bench, movies: &Path, engine: &Path) -> Ended {
         "--confirm-budget",
         "4",
     ];
-    bench.framelab(&args)
+    fixture.framelab(&args)
 }
 
 /// The rows of a table whose first column is `build`, without that column.
@@ -113,9 +113,9 @@ fn three_builds_agree_with_the_measured_tables() {
     else {
         return;
     };
-    let (bench, movies) = (Bench::new(), corpus.join("director-tests"));
+    let (fixture, movies) = (Fixture::new(), corpus.join("director-tests"));
 
-    let first = run(&bench, &movies, &old);
+    let first = run(&fixture, &movies, &old);
     check_runs(&first, &movies, "2.7.0");
     assert_eq!(first.code, 1);
     assert_eq!(
@@ -123,11 +123,11 @@ fn three_builds_agree_with_the_measured_tables() {
         6
     );
 
-    let second = run(&bench, &movies, &new);
+    let second = run(&fixture, &movies, &new);
     check_runs(&second, &movies, "2.9.0");
     check_changes(&second, &movies, "2.7.0\t2.9.0");
     check_changes(
-        &bench.framelab(&["compare", "1", "2", "--json"]),
+        &fixture.framelab(&["compare", "1", "2", "--json"]),
         &movies,
         "2.7.0\t2.9.0",
     );
@@ -138,7 +138,7 @@ fn three_builds_agree_with_the_measured_tables() {
     );
     assert_eq!(ink["frame_changes"][1]["pixels"], 159_281);
 
-    let around = bench
+    let around = fixture
         .framelab(&["log", "2", "INK1B-1.DIR", "--around-change"])
         .stdout;
     assert!(
@@ -146,28 +146,28 @@ fn three_builds_agree_with_the_measured_tables() {
         "{around}"
     );
 
-    let before = bench.stored_pictures();
-    bench.framelab(&["approve", "2"]);
-    let again = run(&bench, &movies, &new);
+    let before = fixture.stored_pictures();
+    fixture.framelab(&["approve", "2"]);
+    let again = run(&fixture, &movies, &new);
     assert_eq!(
         (
             again.code,
             &again.json()["counts"]["verdicts"],
-            bench.stored_pictures()
+            fixture.stored_pictures()
         ),
         (0, &second.json()["counts"]["verdicts"], before)
     );
     assert_eq!(
-        bench.framelab(&["compare", "2", "3", "--json"]).json()["counts"]["verdicts"],
+        fixture.framelab(&["compare", "2", "3", "--json"]).json()["counts"]["verdicts"],
         serde_json::json!({"same": 49})
     );
 
     if let Some(newest) = scummvm(Scummvm::Newest).filter(|folder| is_measured_version(folder)) {
-        let last = run(&bench, &movies, &newest);
+        let last = run(&fixture, &movies, &newest);
         check_runs(&last, &movies, NEWEST);
         check_changes(&last, &movies, &format!("2.9.0\t{NEWEST}"));
         assert_eq!(
-            crate::bench::frame_changes(&last.case("sev-Frames")),
+            crate::fixture::frame_changes(&last.case("sev-Frames")),
             ["1 pixels 10"]
         );
     }

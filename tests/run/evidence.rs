@@ -3,47 +3,47 @@
 use framelab_testkit::write;
 use serde_json::json;
 
-use crate::bench::{Bench, Scene, greys};
+use crate::fixture::{Fixture, Scene, greys};
 
 fn hanging(levels: &[u8]) -> Scene {
     greys(levels).then("sleep 60")
 }
 
-fn with_time_limit() -> Bench {
-    let bench = Bench::new();
-    bench.target(&["intro"], "timeout = '3s'");
-    bench
+fn with_time_limit() -> Fixture {
+    let fixture = Fixture::new();
+    fixture.target(&["intro"], "timeout = '3s'");
+    fixture
 }
 
 #[test]
 fn a_known_failure_that_stops_drawing_is_news_once() {
     for settings in ["exit_codes = { 1 = 'failed' }", ""] {
-        let bench = Bench::new();
-        bench.target(&["intro"], settings);
-        bench.play(greys(&[0, 0, 0]).printing("a").then("exit 1"));
-        assert_eq!(bench.play(greys(&[0]).then("exit 1")).code, 1);
-        assert_eq!(bench.play(greys(&[]).then("exit 1")).code, 1);
-        bench.play(greys(&[]).then("exit 1")).is(0, "same");
+        let fixture = Fixture::new();
+        fixture.target(&["intro"], settings);
+        fixture.play(greys(&[0, 0, 0]).printing("a").then("exit 1"));
+        assert_eq!(fixture.play(greys(&[0]).then("exit 1")).code, 1);
+        assert_eq!(fixture.play(greys(&[]).then("exit 1")).code, 1);
+        fixture.play(greys(&[]).then("exit 1")).is(0, "same");
     }
 }
 
 #[test]
 fn a_hang_that_becomes_nothing_is_no_fix() {
-    let bench = with_time_limit();
-    bench.play(hanging(&[0; 10]));
+    let fixture = with_time_limit();
+    fixture.play(hanging(&[0; 10]));
     assert_eq!(
-        bench.play(greys(&[])).is(1, "broken")["outcome"],
+        fixture.play(greys(&[])).is(1, "broken")["outcome"],
         "no_output"
     );
 }
 
 #[test]
 fn a_short_hang_is_news_and_does_not_erase_the_baseline() {
-    let bench = with_time_limit();
-    bench.play(hanging(&[0; 10]));
-    bench.play(hanging(&[0; 6])).is(0, "same");
-    bench.play(hanging(&[])).is(1, "changed");
-    let case = bench.play(hanging(&[99; 10])).is(1, "changed");
+    let fixture = with_time_limit();
+    fixture.play(hanging(&[0; 10]));
+    fixture.play(hanging(&[0; 6])).is(0, "same");
+    fixture.play(hanging(&[])).is(1, "changed");
+    let case = fixture.play(hanging(&[99; 10])).is(1, "changed");
     assert_eq!(case["frame_changes"].as_array().unwrap().len(), 10);
     assert_eq!(
         (&case["baseline"], &case["frames_baseline"]),
@@ -53,47 +53,47 @@ fn a_short_hang_is_news_and_does_not_erase_the_baseline() {
 
 #[test]
 fn a_hang_that_falls_short_beside_other_cases_is_run_again_alone() {
-    let bench = Bench::new();
-    bench.target(&["intro", "outro"], "[target.case.intro]\ntimeout = '3s'");
-    bench.stage("outro", &[greys(&[0]).then("sleep 1")]);
-    bench.play(hanging(&[0; 10]));
-    bench.stage("intro", &[hanging(&[0; 2]), hanging(&[0; 9])]);
-    let case = bench.run(&[]).is(0, "same");
+    let fixture = Fixture::new();
+    fixture.target(&["intro", "outro"], "[target.case.intro]\ntimeout = '3s'");
+    fixture.stage("outro", &[greys(&[0]).then("sleep 1")]);
+    fixture.play(hanging(&[0; 10]));
+    fixture.stage("intro", &[hanging(&[0; 2]), hanging(&[0; 9])]);
+    let case = fixture.run(&[]).is(0, "same");
     assert_eq!((&case["attempts"], &case["frames"]), (&json!(2), &json!(9)));
 }
 
 /// A play that prints some lines, shows two pictures as SDL saves them, and is then stopped.
-fn stopped_after(bench: &Bench, lines: &[&str], flags: &[&str]) -> crate::bench::Ended {
+fn stopped_after(fixture: &Fixture, lines: &[&str], flags: &[&str]) -> crate::fixture::Ended {
     for level in [1_u8, 2] {
         let mut bitmap =
             b"BM\x3a\0\0\0\0\0\0\0\x36\0\0\0\x28\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\x18\0".to_vec();
         bitmap.resize(54, 0);
         bitmap.extend([level * 99, 0, 0, 0]);
         write(
-            bench.path(&format!("screens/SDL_window1-0000000{level}.bmp")),
+            fixture.path(&format!("screens/SDL_window1-0000000{level}.bmp")),
             bitmap,
         );
     }
     let toml = "[[target]]\nname = 'game'\ndriver = 'command'\npath = 'game'\ncases = ['intro']\n\
                 command = ['{engine}', '{case}', '{out}']\nsdl = { frames = 2, skip = 0 }";
-    write(bench.path("framelab.toml"), toml);
+    write(fixture.path("framelab.toml"), toml);
     let end = format!(
         "cp '{}'/* \"$OLDPWD\"; sleep 60",
-        bench.path("screens").display()
+        fixture.path("screens").display()
     );
     let scene = lines
         .iter()
         .fold(greys(&[]), |scene, line| scene.printing(line));
-    bench.play_with(scene.then(&end), flags)
+    fixture.play_with(scene.then(&end), flags)
 }
 
 #[test]
 fn an_approval_covers_no_line_that_was_not_shown() {
-    let bench = Bench::new();
-    let push = |lines| stopped_after(&bench, lines, &["--branch", "topic"]);
-    stopped_after(&bench, &["v1", "score=100"], &[]).is(0, "new");
+    let fixture = Fixture::new();
+    let push = |lines| stopped_after(&fixture, lines, &["--branch", "topic"]);
+    stopped_after(&fixture, &["v1", "score=100"], &[]).is(0, "new");
     push(&["v2", "score=100"]).is(1, "changed");
-    bench.framelab(&["approve", "2"]);
+    fixture.framelab(&["approve", "2"]);
     push(&["v2", "score=100"]).is(0, "changed");
     push(&["v2", "score=0"]).is(1, "changed");
     push(&["v2"]).is(1, "changed");
@@ -101,11 +101,11 @@ fn an_approval_covers_no_line_that_was_not_shown() {
 
 #[test]
 fn a_play_that_is_stopped_as_planned_owes_its_last_line() {
-    let bench = Bench::new();
-    stopped_after(&bench, &["v1", "score=100"], &[]);
-    stopped_after(&bench, &["v1", "score=100"], &[]).is(0, "same");
+    let fixture = Fixture::new();
+    stopped_after(&fixture, &["v1", "score=100"], &[]);
+    stopped_after(&fixture, &["v1", "score=100"], &[]).is(0, "same");
     assert_eq!(
-        stopped_after(&bench, &["v1"], &[]).is(1, "changed")["replay"],
+        stopped_after(&fixture, &["v1"], &[]).is(1, "changed")["replay"],
         json!({"line": 2, "old": "score=100", "new": null})
     );
 }

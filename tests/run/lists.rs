@@ -4,24 +4,24 @@ use std::fs;
 
 use framelab_testkit::write;
 
-use crate::bench::{Bench, Ended, greys};
+use crate::fixture::{Ended, Fixture, greys};
 use crate::server::Server;
 
 /// Writes a target file, with each target as `name:case,case`.
-fn list(bench: &Bench, file: &str, targets: &[&str]) {
+fn list(fixture: &Fixture, file: &str, targets: &[&str]) {
     let toml = targets.iter().map(|target| {
         let (name, cases) = target.split_once(':').unwrap();
         let cases: Vec<&str> = cases.split(',').collect();
         cases
             .iter()
-            .for_each(|case| bench.stage(case, &[greys(&[0])]));
+            .for_each(|case| fixture.stage(case, &[greys(&[0])]));
         format!(
             "[[target]]\nname = '{name}'\ndriver = 'command'\npath = {:?}\ncases = {cases:?}\n\
              command = ['{{engine}}', '{{case}}', '{{out}}']\nframes = '*.png'\n",
-            bench.path("game")
+            fixture.path("game")
         )
     });
-    write(bench.path(file), toml.collect::<String>());
+    write(fixture.path(file), toml.collect::<String>());
 }
 
 /// The exit code, and the cases that are removed.
@@ -39,18 +39,18 @@ const NONE: (i32, String) = (0, String::new());
 
 #[test]
 fn a_target_that_leaves_its_list_is_removed_once() {
-    let bench = Bench::new();
-    list(&bench, "framelab.toml", &["one:a", "two:b,c", "three:d"]);
-    bench.run(&[]);
-    list(&bench, "framelab.toml", &["one:a", "three:d"]);
-    assert_eq!(losses(&bench.run(&["--target", "one"])), NONE);
-    assert_eq!(losses(&bench.run(&["--case", "a"])), NONE);
-    assert_eq!(losses(&bench.run(&[])), (1, "bc".into()));
-    assert_eq!(losses(&bench.run(&[])), NONE);
-    let compared = bench.framelab(&["compare", "1", "5", "--json"]);
+    let fixture = Fixture::new();
+    list(&fixture, "framelab.toml", &["one:a", "two:b,c", "three:d"]);
+    fixture.run(&[]);
+    list(&fixture, "framelab.toml", &["one:a", "three:d"]);
+    assert_eq!(losses(&fixture.run(&["--target", "one"])), NONE);
+    assert_eq!(losses(&fixture.run(&["--case", "a"])), NONE);
+    assert_eq!(losses(&fixture.run(&[])), (1, "bc".into()));
+    assert_eq!(losses(&fixture.run(&[])), NONE);
+    let compared = fixture.framelab(&["compare", "1", "5", "--json"]);
     assert_eq!(losses(&compared), (1, "bc".into()));
 
-    let server = Server::start(&bench.path(".framelab"));
+    let server = Server::start(&fixture.path(".framelab"));
     for page in [
         "/",
         "/runs/4",
@@ -59,74 +59,74 @@ fn a_target_that_leaves_its_list_is_removed_once() {
     ] {
         server.get(page).expect(200);
     }
-    assert_eq!(bench.framelab(&["approve", "4"]).code, 0);
-    assert_eq!(bench.report("4").code, 0);
+    assert_eq!(fixture.framelab(&["approve", "4"]).code, 0);
+    assert_eq!(fixture.report("4").code, 0);
 }
 
 #[test]
 fn another_list_in_the_same_lab_is_no_loss() {
-    let bench = Bench::new();
-    list(&bench, "framelab.toml", &["one:a,b", "two:c"]);
-    list(&bench, "smoke.toml", &["one:a"]);
-    list(&bench, "other/framelab.toml", &["three:d"]);
+    let fixture = Fixture::new();
+    list(&fixture, "framelab.toml", &["one:a,b", "two:c"]);
+    list(&fixture, "smoke.toml", &["one:a"]);
+    list(&fixture, "other/framelab.toml", &["three:d"]);
     for _ in 0..2 {
         for file in ["framelab.toml", "smoke.toml", "other/framelab.toml"] {
-            assert_eq!(losses(&bench.run(&["--targets", file])), NONE, "{file}");
+            assert_eq!(losses(&fixture.run(&["--targets", file])), NONE, "{file}");
         }
     }
-    list(&bench, "framelab.toml", &["one:a"]);
-    assert_eq!(losses(&bench.run(&[])), (1, "bc".into()));
+    list(&fixture, "framelab.toml", &["one:a"]);
+    assert_eq!(losses(&fixture.run(&[])), (1, "bc".into()));
 }
 
 #[test]
 fn a_list_that_moves_keeps_its_cases_and_with_a_name_its_targets() {
     for (flags, lost) in [(&[][..], "b"), (&["--list", "nightly"], "bc")] {
-        let bench = Bench::new();
-        list(&bench, "here/framelab.toml", &["one:a,b", "two:c"]);
-        bench.run(&[&["--targets", "here/framelab.toml"], flags].concat());
-        fs::remove_dir_all(bench.path("here")).unwrap();
-        list(&bench, "there/framelab.toml", &["one:a"]);
-        let ended = bench.run(&[&["--targets", "there/framelab.toml"], flags].concat());
+        let fixture = Fixture::new();
+        list(&fixture, "here/framelab.toml", &["one:a,b", "two:c"]);
+        fixture.run(&[&["--targets", "here/framelab.toml"], flags].concat());
+        fs::remove_dir_all(fixture.path("here")).unwrap();
+        list(&fixture, "there/framelab.toml", &["one:a"]);
+        let ended = fixture.run(&[&["--targets", "there/framelab.toml"], flags].concat());
         assert_eq!(losses(&ended), (1, lost.into()));
     }
 }
 
 #[test]
 fn a_filtered_run_does_not_stand_for_its_commit() {
-    let bench = Bench::new();
-    list(&bench, "framelab.toml", &["game:intro,outro"]);
-    bench.run(&["--commit", "first"]);
-    bench.play_with(greys(&[99]), &["--commit", "second"]);
+    let fixture = Fixture::new();
+    list(&fixture, "framelab.toml", &["game:intro,outro"]);
+    fixture.run(&["--commit", "first"]);
+    fixture.play_with(greys(&[99]), &["--commit", "second"]);
     assert_eq!(
-        bench.run(&["--commit", "second", "--case", "outro"]).code,
+        fixture.run(&["--commit", "second", "--case", "outro"]).code,
         0
     );
-    bench
+    fixture
         .framelab(&["compare", "first", "second", "--json"])
         .is(1, "changed");
-    bench.report("second").is(1, "changed");
-    assert_eq!(bench.report("latest").json()["counts"]["filtered"], true);
+    fixture.report("second").is(1, "changed");
+    assert_eq!(fixture.report("latest").json()["counts"]["filtered"], true);
 
-    bench.run(&["--commit", "third", "--case", "outro"]);
-    let ended = bench.framelab(&["compare", "first", "third"]);
+    fixture.run(&["--commit", "third", "--case", "outro"]);
+    let ended = fixture.framelab(&["compare", "first", "third"]);
     assert!(
         ended.code == 3 && ended.stderr.contains("only filtered runs"),
         "{ended:#?}"
     );
-    bench
+    fixture
         .framelab(&["compare", "third", "first", "--json"])
         .is(3, "not_run");
 }
 
 #[test]
 fn a_filtered_run_of_a_branch_leaves_its_other_changes_in_the_inbox() {
-    let bench = Bench::new();
-    list(&bench, "framelab.toml", &["game:intro,outro"]);
-    bench.run(&[]);
-    bench.play_with(greys(&[99]), &["--branch", "topic"]);
-    let lab = framelab_history::Lab::open(bench.path(".framelab")).unwrap();
-    bench.run(&["--branch", "topic", "--case", "outro"]);
+    let fixture = Fixture::new();
+    list(&fixture, "framelab.toml", &["game:intro,outro"]);
+    fixture.run(&[]);
+    fixture.play_with(greys(&[99]), &["--branch", "topic"]);
+    let lab = framelab_history::Lab::open(fixture.path(".framelab")).unwrap();
+    fixture.run(&["--branch", "topic", "--case", "outro"]);
     assert_eq!(lab.inbox_counts().unwrap().undecided, 1);
-    bench.play_with(greys(&[0]), &["--branch", "topic"]);
+    fixture.play_with(greys(&[0]), &["--branch", "topic"]);
     assert_eq!(lab.inbox_counts().unwrap().undecided, 0);
 }

@@ -4,33 +4,33 @@ use std::fs;
 
 use framelab_testkit::write;
 
-use crate::bench::{Bench, greys};
 use crate::browser::Browser;
+use crate::fixture::{Fixture, greys};
 use crate::server::Server;
 
 const DROPPED: &str = "has dropped the results and logs of 1 case";
 
 /// Run 2 keeps `intro`, which changed in it, and loses `quiet`, whose log holds "needle".
-fn trimmed_lab() -> Bench {
-    let bench = Bench::new();
-    bench.target(&["intro", "quiet"], "");
-    bench.stage("quiet", &[greys(&[5]).printing("needle")]);
+fn trimmed_lab() -> Fixture {
+    let fixture = Fixture::new();
+    fixture.target(&["intro", "quiet"], "");
+    fixture.stage("quiet", &[greys(&[5]).printing("needle")]);
     for shade in [0, 99, 99, 99] {
-        bench.play(greys(&[shade]));
+        fixture.play(greys(&[shade]));
     }
-    bench.framelab(&["gc", "--keep", "1"]);
-    assert_eq!(bench.report("2").json()["counts"]["trimmed"], 1);
-    bench
+    fixture.framelab(&["gc", "--keep", "1"]);
+    assert_eq!(fixture.report("2").json()["counts"]["trimmed"], 1);
+    fixture
 }
 
 #[test]
 fn commands_and_reports_say_that_a_run_is_trimmed() {
-    let bench = trimmed_lab();
+    let fixture = trimmed_lab();
     let files = ["--junit", "r.xml", "--markdown", "r.md", "--html", "r"];
-    let ended = bench.framelab(&[&["report", "2"], &files[..]].concat());
+    let ended = fixture.framelab(&[&["report", "2"], &files[..]].concat());
     assert!(ended.stdout.contains(DROPPED), "{ended:#?}");
     for file in ["r.xml", "r.md", "r/index.html"] {
-        let text = fs::read_to_string(bench.path(file)).unwrap();
+        let text = fs::read_to_string(fixture.path(file)).unwrap();
         assert!(text.contains(DROPPED), "{text}");
     }
     for command in [
@@ -38,43 +38,51 @@ fn commands_and_reports_say_that_a_run_is_trimmed() {
         "approve 2 --case quiet",
         "bisect quiet --run 2",
     ] {
-        let ended = bench.framelab(&Vec::from_iter(command.split(' ')));
+        let ended = fixture.framelab(&Vec::from_iter(command.split(' ')));
         assert!(
             ended.code == 2 && ended.stderr.contains(DROPPED),
             "{ended:#?}"
         );
     }
-    assert!(!bench.framelab(&["report", "4"]).stdout.contains("dropped"));
+    assert!(
+        !fixture
+            .framelab(&["report", "4"])
+            .stdout
+            .contains("dropped")
+    );
 }
 
 #[test]
 fn a_trimmed_run_is_neither_resumed_nor_joined() {
-    let bench = Bench::new();
-    bench.target(&["intro", "quiet"], "");
-    bench.stage("quiet", &[greys(&[5])]);
-    bench.play(greys(&[0]));
-    let targets = fs::read_to_string(bench.path("framelab.toml")).unwrap();
+    let fixture = Fixture::new();
+    fixture.target(&["intro", "quiet"], "");
+    fixture.stage("quiet", &[greys(&[5])]);
+    fixture.play(greys(&[0]));
+    let targets = fs::read_to_string(fixture.path("framelab.toml")).unwrap();
     let without_data = targets.replace("'game'", "'absent'");
     write(
-        bench.path("partly.toml"),
+        fixture.path("partly.toml"),
         format!("{targets}{without_data}"),
     );
-    let server = Server::start(&bench.path(".framelab"));
-    write(bench.path("token"), server.token("ci", "ci"));
+    let server = Server::start(&fixture.path(".framelab"));
+    write(fixture.path("token"), server.token("ci", "ci"));
     let job = format!(
         "--targets=partly.toml --server={} --token-file=token --key=k --shard=1/1",
         server.url("")
     );
     let job = Vec::from_iter(job.split(' '));
-    assert_eq!(bench.play_with(greys(&[99]), &job).code, 3);
-    bench.run(&[]);
-    bench.run(&[]);
+    assert_eq!(fixture.play_with(greys(&[99]), &job).code, 3);
+    fixture.run(&[]);
+    fixture.run(&[]);
     // An incomplete run is spared for a day after its last result.
-    let db = rusqlite::Connection::open(bench.path(".framelab/framelab.db")).unwrap();
+    let db = rusqlite::Connection::open(fixture.path(".framelab/framelab.db")).unwrap();
     db.execute("UPDATE runs SET updated = 0 WHERE id = 2", [])
         .unwrap();
-    bench.framelab(&["gc", "--keep", "1"]);
-    for ended in [bench.run(&job), bench.framelab(&["run", "--resume", "2"])] {
+    fixture.framelab(&["gc", "--keep", "1"]);
+    for ended in [
+        fixture.run(&job),
+        fixture.framelab(&["run", "--resume", "2"]),
+    ] {
         assert!(
             ended.code == 2 && ended.stderr.contains("has dropped the results"),
             "{ended:#?}"
@@ -84,8 +92,8 @@ fn a_trimmed_run_is_neither_resumed_nor_joined() {
 
 #[test]
 fn pages_and_answers_say_that_a_run_is_trimmed() {
-    let bench = trimmed_lab();
-    let server = Server::start(&bench.path(".framelab"));
+    let fixture = trimmed_lab();
+    let server = Server::start(&fixture.path(".framelab"));
     for (run, trimmed, matches) in [(2, 1, 0), (4, 0, 1)] {
         for list in ["logs?q=needle", "cases?q=quiet"] {
             let answer = server.get(&format!("/api/v1/runs/{run}/{list}")).json();
@@ -136,20 +144,20 @@ fn pages_and_answers_say_that_a_run_is_trimmed() {
 
 #[test]
 fn a_lost_baseline_picture_is_said_to_be_lost() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]));
-    fs::remove_dir_all(bench.path(".framelab/pictures")).unwrap();
-    let case = bench.play(greys(&[99])).is(1, "changed");
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]));
+    fs::remove_dir_all(fixture.path(".framelab/pictures")).unwrap();
+    let case = fixture.play(greys(&[99])).is(1, "changed");
     assert_eq!(
         case["explanations"][0]["text"],
         "A stored picture is lost or damaged, so frame 1 could not be compared"
     );
-    let summary = bench.framelab(&["report", "--html", "r"]).stdout;
-    let server = Server::start(&bench.path(".framelab"));
+    let summary = fixture.framelab(&["report", "--html", "r"]).stdout;
+    let server = Server::start(&fixture.path(".framelab"));
     let page = "/runs/2/case?target=game&case=intro";
     for text in [
         summary,
-        fs::read_to_string(bench.path("r/index.html")).unwrap(),
+        fs::read_to_string(fixture.path("r/index.html")).unwrap(),
         server.get("/").text(),
         server.get(page).text(),
     ] {

@@ -7,7 +7,6 @@ mod ancestry;
 mod animated;
 mod bad_input;
 mod baselines;
-mod bench;
 mod bisect;
 mod branches;
 #[path = "../support/browser.rs"]
@@ -15,6 +14,7 @@ mod browser;
 mod causes;
 mod corpus;
 mod evidence;
+mod fixture;
 mod flakes;
 mod formats;
 mod lists;

@@ -2,14 +2,14 @@
 
 use framelab_testkit::{Scummvm, corpus, scummvm, write};
 
-use crate::bench::Bench;
+use crate::fixture::Fixture;
 
 #[test]
 fn the_built_in_engine_matches_real_director_where_scummvm_does_not() {
     let (Some(corpus), Some(engine)) = (corpus(), scummvm(Scummvm::V2_9)) else {
         return;
     };
-    let (bench, movies) = (Bench::new(), corpus.join("director-tests"));
+    let (fixture, movies) = (Fixture::new(), corpus.join("director-tests"));
     let targets = format!(
         r#"
         [[target]]
@@ -21,9 +21,9 @@ fn the_built_in_engine_matches_real_director_where_scummvm_does_not() {
         "#,
         movies.join("D4-win")
     );
-    write(bench.path("framelab.toml"), targets);
+    write(fixture.path("framelab.toml"), targets);
 
-    let ours = bench.framelab(&["run", "--engine", "builtin", "--json"]);
+    let ours = fixture.framelab(&["run", "--engine", "builtin", "--json"]);
     let cases = ours.json()["cases"].as_array().unwrap().clone();
     assert_eq!((ours.code, cases.len()), (0, 18), "{ours:#?}");
     assert!(
@@ -31,10 +31,10 @@ fn the_built_in_engine_matches_real_director_where_scummvm_does_not() {
             .iter()
             .all(|case| case["references"][0]["pixels"] == 0)
     );
-    let log = bench.framelab(&["log", "1", "INK1B-1.DIR"]).stdout;
+    let log = fixture.framelab(&["log", "1", "INK1B-1.DIR"]).stdout;
     assert!(log.contains("Wrote <out>/2.png\n"), "{log}");
 
-    let theirs = bench.framelab(&[
+    let theirs = fixture.framelab(&[
         "run",
         "--engine",
         engine.to_str().unwrap(),

@@ -5,19 +5,19 @@ use std::process::Command;
 use framelab_testkit::{Scummvm, corpus, scummvm, write};
 use serde_json::json;
 
-use crate::bench::{Bench, count_files, greys};
+use crate::fixture::{Fixture, count_files, greys};
 use crate::server::Server;
 
 #[test]
 fn a_stored_result_is_run_again_and_is_no_baseline() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]));
-    bench.play(greys(&[0]).crashing());
-    let repro = || bench.framelab(&["repro", "2", "intro", "--json"]);
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]));
+    fixture.play(greys(&[0]).crashing());
+    let repro = || fixture.framelab(&["repro", "2", "intro", "--json"]);
     assert_eq!(repro().is(0, "same")["outcome"], "crashed");
-    bench.stage("intro", &[greys(&[0])]);
+    fixture.stage("intro", &[greys(&[0])]);
     repro().is(1, "fixed");
-    assert_eq!(bench.run(&[]).is(0, "fixed")["baseline"], 2);
+    assert_eq!(fixture.run(&[]).is(0, "fixed")["baseline"], 2);
 }
 
 #[test]
@@ -26,10 +26,10 @@ fn a_build_or_a_game_that_has_changed_is_not_passed_off_as_the_stored_one() {
         ("engine/library", "does not hold the build"),
         ("game/data", "does not hold the data"),
     ] {
-        let bench = Bench::new();
-        bench.play(greys(&[0]));
-        write(bench.path(file), "changed");
-        let ended = bench.framelab(&["repro", "1", "intro"]);
+        let fixture = Fixture::new();
+        fixture.play(greys(&[0]));
+        write(fixture.path(file), "changed");
+        let ended = fixture.framelab(&["repro", "1", "intro"]);
         assert!(
             ended.code == 2 && ended.stderr.contains(message),
             "{ended:#?}"
@@ -42,9 +42,9 @@ fn the_printed_command_draws_what_real_scummvm_drew_in_the_lab() {
     let (Some(corpus), Some(engine)) = (corpus(), scummvm(Scummvm::V2_9)) else {
         return;
     };
-    let (bench, movie) = (Bench::new(), "text-colour madness");
+    let (fixture, movie) = (Fixture::new(), "text-colour madness");
     let targets = corpus.join("director-tests/targets.json");
-    let run = bench.framelab(&[
+    let run = fixture.framelab(&[
         "run",
         "--json",
         "--engine",
@@ -54,7 +54,7 @@ fn the_printed_command_draws_what_real_scummvm_drew_in_the_lab() {
         "--case",
         movie,
     ]);
-    let printed = bench
+    let printed = fixture
         .framelab(&["repro", "1", movie, "--dir", "by hand"])
         .stdout;
     assert!(
@@ -66,7 +66,7 @@ fn the_printed_command_draws_what_real_scummvm_drew_in_the_lab() {
             .success(),
         "{printed}"
     );
-    let files = walkdir::WalkDir::new(bench.path("by hand"))
+    let files = walkdir::WalkDir::new(fixture.path("by hand"))
         .into_iter()
         .flatten()
         .map(walkdir::DirEntry::into_path);
@@ -77,7 +77,7 @@ fn the_printed_command_draws_what_real_scummvm_drew_in_the_lab() {
     let drawn = framelab_frames::Picture::decode(&std::fs::read(last).unwrap()).unwrap();
     assert_eq!(json!(drawn.digest()), run.case(movie)["picture"]);
 
-    let watched = bench
+    let watched = fixture
         .framelab(&[
             "repro",
             "1",
@@ -96,7 +96,7 @@ fn the_printed_command_draws_what_real_scummvm_drew_in_the_lab() {
 
 #[test]
 fn a_result_is_fetched_by_its_address_with_its_build_and_data() {
-    let (theirs, ours) = (Bench::new(), Bench::new());
+    let (theirs, ours) = (Fixture::new(), Fixture::new());
     theirs.stage("intro", &[greys(&[0, 99]).then("cat \"$OLDPWD/data\"")]);
     let server = Server::start_with(&theirs.path("lab"), &["--prefix", "/lab"]);
     let (address, token) = (

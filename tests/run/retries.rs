@@ -1,38 +1,38 @@
 //! Without commits, a build that is run again keeps the baseline of its first run.
 
-use crate::bench::{Bench, greys};
+use crate::fixture::{Fixture, greys};
 
 #[test]
 fn a_retry_stays_red_until_its_change_is_approved() {
-    let bench = Bench::new();
-    bench.build("old").play(greys(&[0]));
-    bench.build("old").play(greys(&[0])).is(0, "same");
-    let first = bench.build("new").play(greys(&[99])).is(1, "changed");
+    let fixture = Fixture::new();
+    fixture.build("old").play(greys(&[0]));
+    fixture.build("old").play(greys(&[0])).is(0, "same");
+    let first = fixture.build("new").play(greys(&[99])).is(1, "changed");
     for _ in 0..2 {
-        let retry = bench.play(greys(&[99])).is(1, "changed");
+        let retry = fixture.play(greys(&[99])).is(1, "changed");
         assert_eq!(
             (&retry["baseline"], &retry["change"]),
             (&2.into(), &first["change"])
         );
     }
-    bench.framelab(&["approve", "3"]);
-    bench.play(greys(&[99])).is(0, "changed");
-    bench.build("newer").play(greys(&[99])).is(0, "same");
+    fixture.framelab(&["approve", "3"]);
+    fixture.play(greys(&[99])).is(0, "changed");
+    fixture.build("newer").play(greys(&[99])).is(0, "same");
 }
 
 #[test]
 fn a_retry_stays_red_after_another_build_and_after_a_way_back() {
-    let bench = Bench::new();
-    bench.build("old").play(greys(&[0]));
-    bench.build("new").play(greys(&[99]));
-    bench.build("newer").play(greys(&[99])).is(0, "same");
+    let fixture = Fixture::new();
+    fixture.build("old").play(greys(&[0]));
+    fixture.build("new").play(greys(&[99]));
+    fixture.build("newer").play(greys(&[99])).is(0, "same");
     assert_eq!(
-        bench.build("new").play(greys(&[99])).is(1, "changed")["baseline"],
+        fixture.build("new").play(greys(&[99])).is(1, "changed")["baseline"],
         1
     );
     for _ in 0..2 {
         assert_eq!(
-            bench.build("old").play(greys(&[0])).is(1, "changed")["baseline"],
+            fixture.build("old").play(greys(&[0])).is(1, "changed")["baseline"],
             4
         );
     }
@@ -40,20 +40,20 @@ fn a_retry_stays_red_after_another_build_and_after_a_way_back() {
 
 #[test]
 fn a_build_that_draws_something_else_than_last_time_is_news() {
-    let bench = Bench::new();
-    bench.build("old").play(greys(&[0]));
-    bench.build("new").play(greys(&[99]));
-    assert_eq!(bench.play(greys(&[0])).is(1, "changed")["baseline"], 2);
+    let fixture = Fixture::new();
+    fixture.build("old").play(greys(&[0]));
+    fixture.build("new").play(greys(&[99]));
+    assert_eq!(fixture.play(greys(&[0])).is(1, "changed")["baseline"], 2);
 }
 
 #[test]
 fn a_removed_case_stays_removed_in_a_retry() {
-    let bench = Bench::new();
-    bench.stage("outro", &[greys(&[0])]);
-    bench.target(&["intro", "outro"], "");
-    bench.build("old").play(greys(&[0]));
-    bench.target(&["outro"], "");
-    let first = bench.build("new").run(&[]).is(1, "removed");
-    assert_eq!(bench.run(&[]).is(1, "removed")["change"], first["change"]);
-    assert_eq!(bench.build("newer").run(&[]).code, 0);
+    let fixture = Fixture::new();
+    fixture.stage("outro", &[greys(&[0])]);
+    fixture.target(&["intro", "outro"], "");
+    fixture.build("old").play(greys(&[0]));
+    fixture.target(&["outro"], "");
+    let first = fixture.build("new").run(&[]).is(1, "removed");
+    assert_eq!(fixture.run(&[]).is(1, "removed")["change"], first["change"]);
+    assert_eq!(fixture.build("newer").run(&[]).code, 0);
 }

@@ -2,16 +2,16 @@
 
 use serde_json::json;
 
-use crate::bench::{Bench, greys};
 use crate::branches::started;
+use crate::fixture::{Fixture, greys};
 
 #[test]
 fn an_approval_turns_the_run_green_and_can_be_taken_back() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]));
-    bench.play(greys(&[99]));
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]));
+    fixture.play(greys(&[99]));
     assert_eq!(
-        bench
+        fixture
             .framelab(&[
                 "approve",
                 "2",
@@ -23,7 +23,7 @@ fn an_approval_turns_the_run_green_and_can_be_taken_back() {
             .code,
         0
     );
-    let review = bench.report("2").is(0, "changed")["review"].clone();
+    let review = fixture.report("2").is(0, "changed")["review"].clone();
     assert_eq!(
         (&review["decision"], &review["by"], &review["note"]),
         (
@@ -32,50 +32,50 @@ fn an_approval_turns_the_run_green_and_can_be_taken_back() {
             &json!("new <b>palette</b>")
         )
     );
-    bench
+    fixture
         .framelab(&["compare", "1", "2", "--json"])
         .is(0, "changed");
-    bench.framelab(&["undo", "2"]);
-    assert_eq!(bench.report("2").is(1, "changed")["review"], json!(null));
+    fixture.framelab(&["undo", "2"]);
+    assert_eq!(fixture.report("2").is(1, "changed")["review"], json!(null));
 }
 
 #[test]
 fn approving_a_run_does_not_overturn_a_rejection() {
-    let bench = Bench::new();
-    bench.target(&["intro", "outro"], "");
+    let fixture = Fixture::new();
+    fixture.target(&["intro", "outro"], "");
     for level in [0, 99] {
-        bench.stage("outro", &[greys(&[level])]);
-        bench.play(greys(&[level]));
+        fixture.stage("outro", &[greys(&[level])]);
+        fixture.play(greys(&[level]));
     }
-    bench.framelab(&["reject", "2", "--case", "in*"]);
+    fixture.framelab(&["reject", "2", "--case", "in*"]);
     assert!(
-        bench
+        fixture
             .framelab(&["approve", "2"])
             .stdout
             .contains("Left rejected: 1 change")
     );
-    let report = bench.report("2");
+    let report = fixture.report("2");
     assert_eq!(report.is(1, "changed")["review"]["decision"], "rejected");
     assert_eq!(report.case("outro")["review"]["decision"], "approved");
-    bench.framelab(&["approve", "2", "--case", "intro"]);
-    bench.report("2").is(0, "changed");
+    fixture.framelab(&["approve", "2", "--case", "intro"]);
+    fixture.report("2").is(0, "changed");
 }
 
 #[test]
 fn an_approval_on_a_branch_survives_a_rebase_and_a_squash() {
-    let (bench, repo) = started();
+    let (fixture, repo) = started();
     repo.git(&["checkout", "-qb", "topic"]);
     framelab_testkit::write(repo.path().join("feature"), "new");
     repo.commit("change");
-    bench.play_in(&repo, greys(&[99])).is(1, "changed");
-    bench.framelab(&["approve", "2"]);
+    fixture.play_in(&repo, greys(&[99])).is(1, "changed");
+    fixture.framelab(&["approve", "2"]);
 
     repo.git(&["checkout", "-q", "main"]);
     repo.commit("unrelated");
-    bench.play_in(&repo, greys(&[0])).is(0, "same");
+    fixture.play_in(&repo, greys(&[0])).is(0, "same");
     repo.git(&["rebase", "-q", "main", "topic"]);
     assert_eq!(
-        bench.play_in(&repo, greys(&[99])).is(0, "changed")["baseline"],
+        fixture.play_in(&repo, greys(&[99])).is(0, "changed")["baseline"],
         3
     );
 
@@ -83,43 +83,43 @@ fn an_approval_on_a_branch_survives_a_rebase_and_a_squash() {
     repo.git(&["merge", "-q", "--squash", "topic"]);
     repo.commit("squashed");
     assert_eq!(
-        bench.play_in(&repo, greys(&[99])).is(0, "changed")["review"]["decision"],
+        fixture.play_in(&repo, greys(&[99])).is(0, "changed")["review"]["decision"],
         "approved"
     );
 }
 
 #[test]
 fn an_approval_covers_no_other_picture() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]));
-    bench.play_with(greys(&[99]), &["--branch", "topic"]);
-    bench.framelab(&["approve", "2"]);
-    bench
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]));
+    fixture.play_with(greys(&[99]), &["--branch", "topic"]);
+    fixture.framelab(&["approve", "2"]);
+    fixture
         .play_with(greys(&[150]), &["--branch", "topic"])
         .is(1, "changed");
-    bench
+    fixture
         .play_with(greys(&[99]).printing("-- more"), &["--branch", "topic"])
         .is(1, "changed");
 }
 
 #[test]
 fn an_approval_is_spent_once_main_leaves_that_output() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]));
-    bench.play(greys(&[0]).crashing());
-    bench.framelab(&["approve", "2"]);
-    bench.play(greys(&[0])).is(0, "fixed");
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]));
+    fixture.play(greys(&[0]).crashing());
+    fixture.framelab(&["approve", "2"]);
+    fixture.play(greys(&[0])).is(0, "fixed");
     assert_eq!(
-        bench.play(greys(&[0]).crashing()).is(1, "broken")["review"],
+        fixture.play(greys(&[0]).crashing()).is(1, "broken")["review"],
         json!(null)
     );
-    bench.report("2").is(0, "broken");
+    fixture.report("2").is(0, "broken");
 }
 
 #[test]
 fn a_review_of_nothing_is_refused() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]));
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]));
     for (args, message) in [
         (&["approve", "7"][..], "no run"),
         (&["approve", "1", "--case", "intor"], "no case \"intor\""),
@@ -128,7 +128,7 @@ fn a_review_of_nothing_is_refused() {
             "none of those cases has a change",
         ),
     ] {
-        let ended = bench.framelab(args);
+        let ended = fixture.framelab(args);
         assert!(
             ended.code == 2 && ended.stderr.contains(message),
             "{ended:#?}"

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use framelab_testkit::{Repo, flat_png, write, write_script};
 use serde_json::json;
 
-use crate::bench::{Bench, Ended, greys};
+use crate::fixture::{Ended, Fixture, greys};
 
 const SAME_BUILD: &str = "is the very build that run 1 had";
 const OLDER: &str = "program is older than commit";
@@ -18,9 +18,9 @@ fn commit(repo: &Repo, path: &str, text: &str) -> String {
 
 #[test]
 fn another_commits_build_is_named_unless_only_docs_differ() {
-    let (bench, repo) = (Bench::new(), Repo::init());
+    let (fixture, repo) = (Fixture::new(), Repo::init());
     let warns = || {
-        let ended = bench.play_in(&repo, greys(&[0]));
+        let ended = fixture.play_in(&repo, greys(&[0]));
         assert_eq!(ended.code, 0);
         ended.stderr.contains(SAME_BUILD)
     };
@@ -31,16 +31,16 @@ fn another_commits_build_is_named_unless_only_docs_differ() {
     assert!(!warns());
     commit(&repo, "main.cpp", "does not compile");
     assert_eq!([warns(), warns()], [true; 2]);
-    let without_repo = bench.play_with(greys(&[0]), &["--commit", "r2"]);
+    let without_repo = fixture.play_with(greys(&[0]), &["--commit", "r2"]);
     assert!(without_repo.stderr.contains(SAME_BUILD));
-    write(bench.path("engine/library"), "rebuilt");
+    write(fixture.path("engine/library"), "rebuilt");
     assert!(!warns());
 }
 
 #[test]
 fn a_program_older_than_its_source_is_named() {
     let warns = |edited: &str, edited_hours_ago: u64| {
-        let (bench, repo) = (Bench::new(), Repo::init());
+        let (fixture, repo) = (Fixture::new(), Repo::init());
         let date = |path, hours: u64| {
             let time = SystemTime::now() - Duration::from_secs(hours * 3600);
             File::open(path).unwrap().set_modified(time).unwrap();
@@ -48,8 +48,8 @@ fn a_program_older_than_its_source_is_named() {
         repo.commit("first");
         commit(&repo, edited, "second");
         date(repo.path().join(edited), edited_hours_ago);
-        date(bench.path("engine/play"), 2);
-        let ended = bench.play_in(&repo, greys(&[0]));
+        date(fixture.path("engine/play"), 2);
+        let ended = fixture.play_in(&repo, greys(&[0]));
         assert_eq!(ended.code, 0);
         ended.stderr.contains(OLDER)
     };
@@ -60,13 +60,13 @@ fn a_program_older_than_its_source_is_named() {
 
 /// Commits 0 to 2. The picture changes in 1, which does not compile, and 2 mends the build.
 /// `sh make` writes the program `real`.
-fn history(bench: &Bench) -> (Repo, Vec<String>) {
+fn history(fixture: &Fixture) -> (Repo, Vec<String>) {
     let repo = Repo::init();
     write(repo.path().join(".gitignore"), "real\nout\n");
     write_script(repo.path().join("launch"), r#"exec "${0%/*}/real" "$@""#);
     let commits = [(0, true), (99, false), (99, true)].map(|(shade, compiles)| {
         let picture = write(
-            bench.path(&format!("{shade}.png")),
+            fixture.path(&format!("{shade}.png")),
             flat_png(8, 8, [shade; 3]),
         );
         let program = format!(r#"cp '{}' "$2/1.png""#, picture.display());
@@ -80,10 +80,10 @@ fn history(bench: &Bench) -> (Repo, Vec<String>) {
     (repo, commits.into())
 }
 
-fn bisect(bench: &Bench, repo: &Repo, commits: &[String], flags: &[&str]) -> Ended {
+fn bisect(fixture: &Fixture, repo: &Repo, commits: &[String], flags: &[&str]) -> Ended {
     let repo = repo.path().to_str().unwrap();
     let range = ["--repo", repo, "--good", &commits[0], "--bad", &commits[2]];
-    bench.framelab(&[&["bisect", "intro", "--json"], &range[..], flags].concat())
+    fixture.framelab(&[&["bisect", "intro", "--json"], &range[..], flags].concat())
 }
 
 #[test]
@@ -98,10 +98,10 @@ fn bisect_takes_no_program_that_an_earlier_build_left() {
         ),
         ("sh make && mv real play; tar cf out play", "out"),
     ] {
-        let bench = Bench::new();
-        let (repo, commits) = history(&bench);
+        let fixture = Fixture::new();
+        let (repo, commits) = history(&fixture);
         let flags = ["--build", build, "--engine", engine, "--exe", "play"];
-        let answer = bisect(&bench, &repo, &commits, &flags).json();
+        let answer = bisect(&fixture, &repo, &commits, &flags).json();
         let steps = answer["steps"].as_array().unwrap();
         let broken = steps
             .iter()
@@ -113,12 +113,12 @@ fn bisect_takes_no_program_that_an_earlier_build_left() {
 
 #[test]
 fn bisect_takes_a_program_outside_its_checkout_only_if_the_build_wrote_it() {
-    let bench = Bench::new();
-    let (repo, commits) = history(&bench);
-    let engine = bench.path("installed").display().to_string();
+    let fixture = Fixture::new();
+    let (repo, commits) = history(&fixture);
+    let engine = fixture.path("installed").display().to_string();
     let build = format!("sh make && cp real '{engine}'; true");
     let ended = bisect(
-        &bench,
+        &fixture,
         &repo,
         &commits,
         &["--build", &build, "--engine", &engine],
@@ -129,13 +129,13 @@ fn bisect_takes_a_program_outside_its_checkout_only_if_the_build_wrote_it() {
 
 #[test]
 fn bisect_builds_a_commit_again_whose_stored_result_is_of_a_leftover() {
-    let bench = Bench::new();
-    let (repo, commits) = history(&bench);
+    let fixture = Fixture::new();
+    let (repo, commits) = history(&fixture);
     let dir = repo.path().to_str().unwrap();
     repo.git(&["checkout", "-q", &commits[0]]);
-    fs::copy(repo.path().join("source"), bench.path("engine/play")).unwrap();
+    fs::copy(repo.path().join("source"), fixture.path("engine/play")).unwrap();
     for commit in &commits[..2] {
-        assert_eq!(bench.run(&["--repo", dir, "--commit", commit]).code, 0);
+        assert_eq!(fixture.run(&["--repo", dir, "--commit", commit]).code, 0);
     }
     let build = [
         "--build",
@@ -145,7 +145,7 @@ fn bisect_builds_a_commit_again_whose_stored_result_is_of_a_leftover() {
         "--exe",
         "play",
     ];
-    let ended = bisect(&bench, &repo, &commits, &build);
+    let ended = bisect(&fixture, &repo, &commits, &build);
     assert_eq!(ended.json()["commit"], json!(commits[1]), "{ended:#?}");
     assert!(ended.stderr.contains(SAME_BUILD), "{ended:#?}");
 }

@@ -3,7 +3,7 @@
 use framelab_testkit::{flat_png, png};
 use serde_json::json;
 
-use crate::bench::{Bench, Scene, frame_changes, greys, pictures};
+use crate::fixture::{Fixture, Scene, frame_changes, greys, pictures};
 
 const MASK: &str = "masks = [{ x = 0, y = 0, width = 10, height = 1 }]";
 
@@ -20,21 +20,21 @@ fn specks(count: u32) -> Scene {
 
 #[test]
 fn only_a_changed_or_new_picture_is_stored() {
-    let bench = Bench::new();
-    bench.play(greys(&[0, 0, 50]));
-    assert_eq!(bench.stored_pictures(), 2);
-    bench.play(greys(&[0, 2, 48])).is(0, "same");
-    assert_eq!(bench.stored_pictures(), 2);
-    let case = bench.play(greys(&[0, 3, 50, 50])).is(1, "changed");
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0, 0, 50]));
+    assert_eq!(fixture.stored_pictures(), 2);
+    fixture.play(greys(&[0, 2, 48])).is(0, "same");
+    assert_eq!(fixture.stored_pictures(), 2);
+    let case = fixture.play(greys(&[0, 3, 50, 50])).is(1, "changed");
     assert_eq!(frame_changes(&case), ["2 pixels 64", "4 added 0"]);
-    assert_eq!(bench.stored_pictures(), 3);
+    assert_eq!(fixture.stored_pictures(), 3);
 }
 
 #[test]
 fn a_drift_of_one_per_run_is_caught_once_it_adds_up() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     let verdicts: Vec<_> = (100..=106)
-        .map(|level| bench.play(greys(&[level])).case("intro")["verdict"].clone())
+        .map(|level| fixture.play(greys(&[level])).case("intro")["verdict"].clone())
         .collect();
     assert_eq!(
         verdicts,
@@ -45,12 +45,12 @@ fn a_drift_of_one_per_run_is_caught_once_it_adds_up() {
 #[test]
 fn a_count_or_a_percentage_of_pixels_may_differ() {
     for allowance in ["pixels = 3", "percent = 3"] {
-        let bench = Bench::new();
-        bench.target(&["intro"], &format!("threshold = {{ {allowance} }}"));
-        bench.play(specks(0));
-        bench.play(specks(3)).is(0, "same");
+        let fixture = Fixture::new();
+        fixture.target(&["intro"], &format!("threshold = {{ {allowance} }}"));
+        fixture.play(specks(0));
+        fixture.play(specks(3)).is(0, "same");
         assert_eq!(
-            frame_changes(&bench.play(specks(4)).is(1, "changed")),
+            frame_changes(&fixture.play(specks(4)).is(1, "changed")),
             ["1 pixels 4"]
         );
     }
@@ -58,22 +58,22 @@ fn a_count_or_a_percentage_of_pixels_may_differ() {
 
 #[test]
 fn only_pixels_outside_the_masks_count() {
-    let bench = Bench::new();
-    bench.target(&["intro"], MASK);
-    bench.play(specks(0));
-    bench.play(specks(10)).is(0, "same");
+    let fixture = Fixture::new();
+    fixture.target(&["intro"], MASK);
+    fixture.play(specks(0));
+    fixture.play(specks(10)).is(0, "same");
     assert_eq!(
-        frame_changes(&bench.play(specks(11)).is(1, "changed")),
+        frame_changes(&fixture.play(specks(11)).is(1, "changed")),
         ["1 pixels 1"]
     );
 }
 
 #[test]
 fn another_size_is_a_change_under_any_threshold() {
-    let bench = Bench::new();
-    bench.target(&["intro"], "threshold = { pixels = 1000 }");
-    bench.play(greys(&[0]));
-    let case = bench
+    let fixture = Fixture::new();
+    fixture.target(&["intro"], "threshold = { pixels = 1000 }");
+    fixture.play(greys(&[0]));
+    let case = fixture
         .play(pictures(vec![flat_png(8, 7, [0; 3])]))
         .is(1, "changed");
     assert_eq!(case["frame_changes"][0]["kind"], "resized");
@@ -81,24 +81,24 @@ fn another_size_is_a_change_under_any_threshold() {
 
 #[test]
 fn pixels_that_are_both_fully_transparent_are_equal() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     let sprite_on = |ground| {
         let pixel = |x, _| if x == 0 { [255; 4] } else { ground };
         pictures(vec![png(4, 4, pixel)])
     };
-    bench.play(sprite_on([255, 0, 0, 0]));
-    bench.play(sprite_on([0, 255, 0, 0])).is(0, "same");
-    bench.play(sprite_on([0, 255, 0, 1])).is(1, "changed");
+    fixture.play(sprite_on([255, 0, 0, 0]));
+    fixture.play(sprite_on([0, 255, 0, 0])).is(0, "same");
+    fixture.play(sprite_on([0, 255, 0, 1])).is(1, "changed");
 }
 
 #[test]
 fn a_comparison_that_needs_dropped_pixels_says_so_and_is_not_green() {
-    let bench = Bench::new();
-    bench.play(greys(&[104]));
-    bench.play(greys(&[100])).is(1, "changed");
+    let fixture = Fixture::new();
+    fixture.play(greys(&[104]));
+    fixture.play(greys(&[100])).is(1, "changed");
     // Within the tolerance of run 2, so its pixels are dropped.
-    bench.play(greys(&[102])).is(0, "same");
-    let case = bench
+    fixture.play(greys(&[102])).is(0, "same");
+    let case = fixture
         .framelab(&["compare", "1", "3", "--json"])
         .is(1, "changed");
     assert_eq!(
@@ -106,19 +106,19 @@ fn a_comparison_that_needs_dropped_pixels_says_so_and_is_not_green() {
         (&json!(false), &json!(["not_exact"]))
     );
     assert_eq!(
-        bench
+        fixture
             .framelab(&["compare", "2", "3", "--json"])
             .is(0, "same")["exact"],
         true
     );
 
-    bench.target(&["intro"], "threshold = { tolerance = 0 }");
-    bench.play(greys(&[99])).is(1, "changed");
-    bench.target(&["intro"], "");
-    bench.play(greys(&[97])).is(0, "same");
+    fixture.target(&["intro"], "threshold = { tolerance = 0 }");
+    fixture.play(greys(&[99])).is(1, "changed");
+    fixture.target(&["intro"], "");
+    fixture.play(greys(&[97])).is(0, "same");
     // It drew 97, which is past the tolerance from run 2, but only the 99 that stood for it is kept.
     assert_eq!(
-        bench
+        fixture
             .framelab(&["compare", "2", "5", "--json"])
             .is(3, "same")["exact"],
         false
@@ -127,25 +127,25 @@ fn a_comparison_that_needs_dropped_pixels_says_so_and_is_not_green() {
 
 #[test]
 fn two_runs_that_dropped_their_pixels_are_not_called_the_same() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     for level in [100, 102, 98] {
-        assert_eq!(bench.play(greys(&[level])).code, 0);
+        assert_eq!(fixture.play(greys(&[level])).code, 0);
     }
-    let compared = bench.framelab(&["compare", "2", "3", "--json"]);
+    let compared = fixture.framelab(&["compare", "2", "3", "--json"]);
     assert_eq!(compared.is(3, "same")["exact"], false);
-    bench
+    fixture
         .framelab(&["compare", "2", "1", "--json"])
         .is(0, "same");
 }
 
 #[test]
 fn runs_that_differ_under_a_mask_alone_compare_exactly() {
-    let bench = Bench::new();
-    bench.target(&["intro"], MASK);
+    let fixture = Fixture::new();
+    fixture.target(&["intro"], MASK);
     for count in [0, 3, 7] {
-        bench.play(specks(count));
+        fixture.play(specks(count));
     }
-    bench
+    fixture
         .framelab(&["compare", "2", "3", "--json"])
         .is(0, "same");
 }
@@ -153,12 +153,12 @@ fn runs_that_differ_under_a_mask_alone_compare_exactly() {
 #[test]
 fn a_change_that_a_mask_hid_is_listed_once_the_mask_is_gone() {
     for is_retry in [true, false] {
-        let bench = Bench::new();
-        bench.target(&["intro"], MASK);
-        bench.build("old").play(specks(0));
-        bench.build("new").play(specks(5)).is(0, "same");
-        bench.target(&["intro"], "");
-        let case = bench
+        let fixture = Fixture::new();
+        fixture.target(&["intro"], MASK);
+        fixture.build("old").play(specks(0));
+        fixture.build("new").play(specks(5)).is(0, "same");
+        fixture.target(&["intro"], "");
+        let case = fixture
             .build(if is_retry { "new" } else { "newer" })
             .play(specks(5));
         assert_eq!(frame_changes(&case.is(1, "changed")), ["1 pixels 5"]);
@@ -167,17 +167,17 @@ fn a_change_that_a_mask_hid_is_listed_once_the_mask_is_gone() {
 
 #[test]
 fn a_damaged_baseline_is_never_taken_for_the_same_and_is_mended_when_next_seen() {
-    let bench = Bench::new();
-    let digest = bench.play(greys(&[0])).case("intro")["picture"]
+    let fixture = Fixture::new();
+    let digest = fixture.play(greys(&[0])).case("intro")["picture"]
         .as_str()
         .unwrap()
         .to_owned();
-    let file = bench.path(&format!(".framelab/pictures/{}/{digest}.png", &digest[..2]));
+    let file = fixture.path(&format!(".framelab/pictures/{}/{digest}.png", &digest[..2]));
     let sound = std::fs::read(&file).unwrap();
     std::fs::write(&file, &sound[..sound.len() / 2]).unwrap();
-    let ended = bench.play_with(greys(&[99]), &["--branch", "topic"]);
+    let ended = fixture.play_with(greys(&[99]), &["--branch", "topic"]);
     assert_eq!(ended.is(1, "changed")["exact"], false);
     assert!(ended.stderr.contains("damaged"), "{ended:#?}");
-    bench.play(greys(&[0])).is(0, "same");
+    fixture.play(greys(&[0])).is(0, "same");
     assert_eq!(std::fs::read(&file).unwrap(), sound);
 }

@@ -2,25 +2,25 @@
 
 use serde_json::json;
 
-use crate::bench::{Bench, greys};
+use crate::fixture::{Fixture, greys};
 use crate::server::Server;
 
 #[test]
 fn a_lab_is_trimmed_checked_and_copied_while_it_is_served() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     for _ in 0..5 {
-        bench.play(greys(&[0]));
+        fixture.play(greys(&[0]));
     }
-    let server = Server::start(&bench.path(".framelab"));
+    let server = Server::start(&fixture.path(".framelab"));
     assert!(
-        bench
+        fixture
             .framelab(&["gc", "--older-than", "0s", "--dry-run"])
             .stdout
             .starts_with("Would remove 2 runs")
     );
     server.get("/runs/2").expect(200);
     assert_eq!(
-        bench.framelab(&["gc", "--keep", "1", "--json"]).json()["removed_runs"],
+        fixture.framelab(&["gc", "--keep", "1", "--json"]).json()["removed_runs"],
         json!([2, 3])
     );
     server.get("/runs/2").expect(404);
@@ -33,27 +33,27 @@ fn a_lab_is_trimmed_checked_and_copied_while_it_is_served() {
     ] {
         server.get(page).expect(200);
     }
-    assert_eq!(bench.framelab(&["backup", "copy"]).code, 0);
+    assert_eq!(fixture.framelab(&["backup", "copy"]).code, 0);
     assert_eq!(
-        bench
+        fixture
             .framelab(&["report", "5", "--json", "--lab", "copy"])
             .json(),
-        bench.report("5").json()
+        fixture.report("5").json()
     );
 
-    std::fs::remove_dir_all(bench.path("copy/pictures")).unwrap();
-    let ended = bench.framelab(&["fsck", "--lab", "copy"]);
+    std::fs::remove_dir_all(fixture.path("copy/pictures")).unwrap();
+    let ended = fixture.framelab(&["fsck", "--lab", "copy"]);
     assert!(
         ended.code == 3 && ended.stdout.contains("is lost"),
         "{ended:#?}"
     );
-    assert_eq!(bench.framelab(&["gc", "--older-than", "soon"]).code, 2);
+    assert_eq!(fixture.framelab(&["gc", "--older-than", "soon"]).code, 2);
 }
 
 #[test]
 fn the_doctor_tries_a_case_and_names_what_is_missing() {
-    let bench = Bench::new();
-    let ended = bench.framelab(&[
+    let fixture = Fixture::new();
+    let ended = fixture.framelab(&[
         "doctor",
         "--json",
         "--engine",
@@ -72,12 +72,12 @@ fn the_doctor_tries_a_case_and_names_what_is_missing() {
         (3, [true, true, true, false]),
         "{ended:#?}"
     );
-    assert!(!bench.path(".framelab").exists());
+    assert!(!fixture.path(".framelab").exists());
 }
 
 #[test]
 fn bash_completes_a_command() {
-    let script = Bench::new().framelab(&["completions", "bash"]).stdout;
+    let script = Fixture::new().framelab(&["completions", "bash"]).stdout;
     let asked = format!(
         "{script}\nCOMP_WORDS=(framelab bise); COMP_CWORD=1; _framelab framelab bise framelab; echo $COMPREPLY"
     );

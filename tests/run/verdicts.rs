@@ -2,18 +2,20 @@
 
 use serde_json::json;
 
-use crate::bench::{Bench, frame_changes, greys};
+use crate::fixture::{Fixture, frame_changes, greys};
 
 const ERROR: &str = "WARNING: BUILDBOT: no such cast member";
 
 #[test]
 fn a_first_run_is_new_and_only_a_failure_in_it_is_news() {
-    let case = Bench::new().play(greys(&[0, 9])).is(0, "new");
+    let case = Fixture::new().play(greys(&[0, 9])).is(0, "new");
     assert_eq!(
         (&case["outcome"], &case["frames"], &case["baseline"]),
         (&json!("ok"), &json!(2), &json!(null))
     );
-    let case = Bench::new().play(greys(&[0]).printing(ERROR)).is(1, "new");
+    let case = Fixture::new()
+        .play(greys(&[0]).printing(ERROR))
+        .is(1, "new");
     assert_eq!(
         (&case["outcome"], &case["log_errors"]),
         (&json!("failed"), &json!([ERROR]))
@@ -27,34 +29,34 @@ fn a_case_that_fails_just_as_before_is_the_same() {
         greys(&[0]).crashing(),
         greys(&[]),
     ] {
-        let bench = Bench::new();
-        bench.play(scene.clone()).is(1, "new");
-        bench.play(scene).is(0, "same");
+        let fixture = Fixture::new();
+        fixture.play(scene.clone()).is(1, "new");
+        fixture.play(scene).is(0, "same");
     }
 }
 
 #[test]
 fn a_worse_outcome_is_broken_and_a_better_one_fixed() {
-    let bench = Bench::new();
-    bench.play(greys(&[0, 9]));
-    let case = bench.play(greys(&[0]).crashing()).is(1, "broken");
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0, 9]));
+    let case = fixture.play(greys(&[0]).crashing()).is(1, "broken");
     assert_eq!(case["outcome"], "crashed");
     assert_eq!(frame_changes(&case), ["2 missing 0"]);
-    bench.play(greys(&[0, 9])).is(0, "fixed");
+    fixture.play(greys(&[0, 9])).is(0, "fixed");
 }
 
 #[test]
 fn a_new_error_line_breaks_a_case_that_already_fails() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]).printing(ERROR));
-    let case = bench
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]).printing(ERROR));
+    let case = fixture
         .play(greys(&[0]).printing("BUILDBOT: another"))
         .is(1, "broken");
     assert_eq!(
         (&case["new_errors"], &case["gone_errors"]),
         (&json!(["BUILDBOT: another"]), &json!([ERROR]))
     );
-    bench
+    fixture
         .play(
             greys(&[0])
                 .printing("BUILDBOT: another")
@@ -65,32 +67,35 @@ fn a_new_error_line_breaks_a_case_that_already_fails() {
 
 #[test]
 fn another_kind_of_crash_is_broken() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]).crashing());
-    bench
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]).crashing());
+    fixture
         .play(greys(&[0]).then("kill -ABRT $$"))
         .is(1, "broken");
 }
 
 #[test]
 fn losing_errors_is_a_fix_unless_the_picture_changes_too() {
-    let bench = Bench::new();
-    bench.target(&["intro"], "log = { replay = ['^-- '] }");
-    bench.play(greys(&[0]).printing(ERROR).printing("BUILDBOT: another"));
-    bench.play(greys(&[0]).printing(ERROR)).is(0, "fixed");
-    assert_eq!(bench.play(greys(&[200])).is(1, "changed")["outcome"], "ok");
+    let fixture = Fixture::new();
+    fixture.target(&["intro"], "log = { replay = ['^-- '] }");
+    fixture.play(greys(&[0]).printing(ERROR).printing("BUILDBOT: another"));
+    fixture.play(greys(&[0]).printing(ERROR)).is(0, "fixed");
+    assert_eq!(
+        fixture.play(greys(&[200])).is(1, "changed")["outcome"],
+        "ok"
+    );
 }
 
 #[test]
 fn other_output_is_a_change_at_its_first_line() {
-    let bench = Bench::new();
-    bench.play(
+    let fixture = Fixture::new();
+    fixture.play(
         greys(&[0])
             .printing("-- 1")
             .printing("-- 2")
             .printing("-- 3"),
     );
-    let case = bench
+    let case = fixture
         .play(greys(&[0]).printing("-- 1").printing("-- two"))
         .is(1, "changed");
     assert_eq!(
@@ -98,52 +103,52 @@ fn other_output_is_a_change_at_its_first_line() {
         json!({"line": 2, "old": "-- 2", "new": "-- two"})
     );
     assert_eq!(
-        bench.framelab(&["log", "1", "intro"]).stdout,
+        fixture.framelab(&["log", "1", "intro"]).stdout,
         "-- 1\n-- 2\n-- 3\n"
     );
 }
 
 #[test]
 fn the_raw_log_is_kept_only_where_there_is_news() {
-    let bench = Bench::new();
-    bench.target(&["intro"], "log = { masks = ['took \\d+'] }");
-    bench.play(greys(&[0]).printing("took 17"));
-    bench.play(greys(&[0]).printing("took 18")).is(0, "same");
-    bench
+    let fixture = Fixture::new();
+    fixture.target(&["intro"], "log = { masks = ['took \\d+'] }");
+    fixture.play(greys(&[0]).printing("took 17"));
+    fixture.play(greys(&[0]).printing("took 18")).is(0, "same");
+    fixture
         .play(greys(&[99]).printing("took 19"))
         .is(1, "changed");
-    assert_eq!(bench.framelab(&["log", "2", "intro", "--raw"]).code, 2);
+    assert_eq!(fixture.framelab(&["log", "2", "intro", "--raw"]).code, 2);
     assert_eq!(
-        bench.framelab(&["log", "3", "intro", "--raw"]).stdout,
+        fixture.framelab(&["log", "3", "intro", "--raw"]).stdout,
         "took 19\n"
     );
 }
 
 #[test]
 fn a_log_that_was_cut_short_is_compared_as_far_as_both_go() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     let flood = |first: &str| greys(&[0]).printing(first).then("yes -- '-- again'");
-    bench.target(&["intro"], "limits = { log = '4KiB' }");
+    fixture.target(&["intro"], "limits = { log = '4KiB' }");
     assert_eq!(
-        bench.play(flood("-- a")).is(1, "new")["outcome"],
+        fixture.play(flood("-- a")).is(1, "new")["outcome"],
         "timed_out"
     );
-    bench.target(&["intro"], "limits = { log = '7KiB' }");
-    bench.play(flood("-- a")).is(0, "same");
+    fixture.target(&["intro"], "limits = { log = '7KiB' }");
+    fixture.play(flood("-- a")).is(0, "same");
     assert_eq!(
-        bench.play(flood("-- b")).is(1, "changed")["replay"]["line"],
+        fixture.play(flood("-- b")).is(1, "changed")["replay"]["line"],
         1
     );
 }
 
 #[test]
 fn a_case_that_leaves_an_unfiltered_target_is_removed_once() {
-    let bench = Bench::new();
-    bench.stage("intro", &[greys(&[0])]);
-    bench.stage("outro", &[greys(&[0])]);
-    bench.target(&["intro", "outro"], "");
-    bench.run(&[]);
-    let filtered = bench.run(&["--case", "outro"]);
+    let fixture = Fixture::new();
+    fixture.stage("intro", &[greys(&[0])]);
+    fixture.stage("outro", &[greys(&[0])]);
+    fixture.target(&["intro", "outro"], "");
+    fixture.run(&[]);
+    let filtered = fixture.run(&["--case", "outro"]);
     assert_eq!(
         (
             filtered.code,
@@ -151,25 +156,25 @@ fn a_case_that_leaves_an_unfiltered_target_is_removed_once() {
         ),
         (0, 1)
     );
-    bench.target(&["outro"], "");
-    let left = bench.run(&[]);
+    fixture.target(&["outro"], "");
+    let left = fixture.run(&[]);
     assert_eq!(left.is(1, "removed")["baseline"], 1);
     assert_eq!(left.json()["complete"], true);
-    assert_eq!(bench.run(&[]).code, 0);
-    bench
+    assert_eq!(fixture.run(&[]).code, 0);
+    fixture
         .framelab(&["compare", "1", "4", "--json"])
         .is(1, "removed");
-    assert_eq!(bench.framelab(&["compare", "1", "2"]).code, 0);
+    assert_eq!(fixture.framelab(&["compare", "1", "2"]).code, 0);
 }
 
 #[test]
 fn a_missing_folder_makes_the_run_incomplete_and_that_beats_news() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]));
-    let mut toml = std::fs::read_to_string(bench.path("framelab.toml")).unwrap();
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]));
+    let mut toml = std::fs::read_to_string(fixture.path("framelab.toml")).unwrap();
     toml += &toml.replace("'game'", "'absent'").replace("intro", "other");
-    std::fs::write(bench.path("framelab.toml"), toml).unwrap();
-    let ended = bench.play(greys(&[99]));
+    std::fs::write(fixture.path("framelab.toml"), toml).unwrap();
+    let ended = fixture.play(greys(&[99]));
     ended.is(3, "changed");
     let other = ended.case("other");
     assert_eq!(
@@ -178,51 +183,54 @@ fn a_missing_folder_makes_the_run_incomplete_and_that_beats_news() {
     );
     assert_eq!(ended.json()["complete"], false);
     // Nobody knows how a case compares with a run that did not run it.
-    assert_eq!(bench.framelab(&["compare", "2", "2"]).code, 3);
+    assert_eq!(fixture.framelab(&["compare", "2", "2"]).code, 3);
 }
 
 #[test]
 fn other_data_or_settings_than_the_baselines_are_noted() {
-    let bench = Bench::new();
-    bench.play(greys(&[0]));
-    std::fs::write(bench.path("game/data"), "patched").unwrap();
+    let fixture = Fixture::new();
+    fixture.play(greys(&[0]));
+    std::fs::write(fixture.path("game/data"), "patched").unwrap();
     assert_eq!(
-        bench.play(greys(&[0])).is(0, "same")["notes"],
+        fixture.play(greys(&[0])).is(0, "same")["notes"],
         json!(["data_differs"])
     );
-    bench.target(&["intro"], "timeout = '1m'");
+    fixture.target(&["intro"], "timeout = '1m'");
     assert_eq!(
-        bench.play(greys(&[0])).is(0, "same")["notes"],
+        fixture.play(greys(&[0])).is(0, "same")["notes"],
         json!(["settings_differ"])
     );
-    assert_eq!(bench.play(greys(&[0])).is(0, "same")["notes"], json!([]));
+    assert_eq!(fixture.play(greys(&[0])).is(0, "same")["notes"], json!([]));
 }
 
 #[test]
 fn results_are_reused_only_for_the_same_build_data_and_settings() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     let starts_with_reuse = || {
-        bench.play_with(greys(&[0]), &["--reuse"]).is(0, "same");
-        bench.starts("intro")
+        fixture.play_with(greys(&[0]), &["--reuse"]).is(0, "same");
+        fixture.starts("intro")
     };
-    bench.play(greys(&[0]));
+    fixture.play(greys(&[0]));
     assert_eq!(starts_with_reuse(), 0);
-    assert_eq!(bench.report("2").case("intro")["notes"], json!(["reused"]));
-    std::fs::write(bench.path("game/data"), "patched").unwrap();
+    assert_eq!(
+        fixture.report("2").case("intro")["notes"],
+        json!(["reused"])
+    );
+    std::fs::write(fixture.path("game/data"), "patched").unwrap();
     assert_eq!(starts_with_reuse(), 1);
-    std::fs::write(bench.path("engine/library"), "rebuilt").unwrap();
+    std::fs::write(fixture.path("engine/library"), "rebuilt").unwrap();
     assert_eq!(starts_with_reuse(), 1);
-    bench.target(&["intro"], "args = ['--fast']");
+    fixture.target(&["intro"], "args = ['--fast']");
     assert_eq!(starts_with_reuse(), 1);
     assert_eq!(starts_with_reuse(), 0);
 }
 
 #[test]
 fn a_lone_script_never_justifies_reuse() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     let run = |scene| {
-        bench.stage("intro", &[scene]);
-        bench.framelab(&["run", "--engine", "engine/play", "--reuse", "--json"])
+        fixture.stage("intro", &[scene]);
+        fixture.framelab(&["run", "--engine", "engine/play", "--reuse", "--json"])
     };
     run(greys(&[0]));
     run(greys(&[99])).is(1, "changed");

@@ -24,7 +24,7 @@ use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
 /// How long a condition may take to come true on a loaded machine.
-const PATIENCE: Duration = Duration::from_secs(60);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// chromedriver and the browser that it started, which are killed when dropped.
 struct Driver(Child);
@@ -132,7 +132,7 @@ impl Browser {
         let loaded_and_true = format!("document.readyState == 'complete' && Boolean({condition})");
         while self.try_eval(&loaded_and_true).ok() != Some(json!(true)) {
             assert!(
-                start.elapsed() < PATIENCE,
+                start.elapsed() < WAIT_TIMEOUT,
                 "never true at {}: {condition}\n{}\n{:?}",
                 self.url(),
                 self.eval("document.body.innerText").as_str().unwrap(),

@@ -10,18 +10,18 @@ use framelab_model::{Assignment, Ending, Outcome, Time};
 use rustix::process::Signal;
 use tokio_util::sync::CancellationToken;
 
+use crate::collect::{CollectedOutput, Played};
 use crate::driver::sdl::Capture;
 use crate::driver::seeds::Seeding;
 use crate::driver::{Engine, Invocation, Layout, Player, Screen, scummvm};
 use crate::error::{Context, WorkError};
-use crate::harvest::{Harvest, Played};
 use crate::isolation::{Game, Isolation, Meter, Scratch, Slot, Stage};
 use crate::rules::Rules;
 use crate::store::Store;
-use crate::warden::{self, Orders, Report, Watched};
+use crate::supervisor::{self, LaunchSpec, Report, Watched};
 
 /// What all attempts of a run share.
-pub(crate) struct Bench {
+pub(crate) struct ShardContext {
     pub build_root: PathBuf,
     pub engine: PathBuf,
     /// The user's folders, which no case may write to.
@@ -42,7 +42,7 @@ pub(crate) struct Task<'a> {
 }
 
 pub(crate) struct Attempt {
-    pub harvest: Harvest,
+    pub collected: CollectedOutput,
     pub raw_log: Vec<u8>,
     pub took: Duration,
     pub cpu: Duration,
@@ -51,7 +51,7 @@ pub(crate) struct Attempt {
 impl Attempt {
     pub fn not_made(outcome: Outcome, detail: String) -> Self {
         Self {
-            harvest: Harvest::nothing(outcome, detail),
+            collected: CollectedOutput::nothing(outcome, detail),
             raw_log: Vec::new(),
             took: Duration::ZERO,
             cpu: Duration::ZERO,
@@ -68,7 +68,7 @@ enum Try {
     Unaccounted(Duration),
 }
 
-impl Bench {
+impl ShardContext {
     /// Plays a case; none if the run was stopped meanwhile.
     pub fn attempt(
         &self,
@@ -147,12 +147,12 @@ impl Bench {
             scratch: slot.folder.clone(),
         };
         let (out, written) = (layout.out(), stage.written.clone());
-        let orders = match player.invocation(&self.build_root, &layout, Screen::Headless) {
+        let launch = match player.invocation(&self.build_root, &layout, Screen::Headless) {
             Ok(invocation) => lay_out(invocation, stage, player.target.limits.output_bytes)?,
             Err(error) => return not_run(format!("cannot read scummvm.conf: {error}")),
         };
         let seeds = match seeding {
-            Some(seeding) => seeding.sow(&player, &assignment.frames, &out, &self.store)?,
+            Some(seeding) => seeding.write_seeds(&player, &assignment.frames, &out, &self.store)?,
             None => None,
         };
 
@@ -166,7 +166,7 @@ impl Bench {
             ended,
             log: raw_log,
             fell_silent,
-        } = self.supervise(task, &orders, &layout, &written, &mut capture)?;
+        } = self.supervise(task, &launch, &layout, &written, &mut capture)?;
         let took = started.elapsed();
         if self.stop.is_cancelled() {
             return Ok(Try::Stopped);
@@ -188,10 +188,13 @@ impl Bench {
 
         // Seeds may be what a play tripped over, and its log may lack the last lines.
         let is_clean = ended == Ending::Engine && exit == Exit::Code(0);
-        let unseeded = match seeds.map(|seeds| seeds.reap(&raw_log, &written).filter(|_| is_clean))
-        {
+        let unseeded = match seeds.map(|seeds| {
+            seeds
+                .restore_skipped(&raw_log, &written)
+                .filter(|_| is_clean)
+        }) {
             Some(None) => return Ok(Try::Unaccounted(cpu)),
-            reaped => reaped.flatten(),
+            restored => restored.flatten(),
         };
         let played = Played {
             player,
@@ -204,12 +207,12 @@ impl Bench {
             log: RawLog {
                 bytes: unseeded.as_deref().unwrap_or(&raw_log),
                 is_cut: ended.is_cut(),
-                has_set_up: !orders.setup.is_empty(),
+                has_set_up: !launch.setup.is_empty(),
             },
             surroundings: Surroundings::new(self.paths(&layout), clock, Time::now()),
             out: &out,
         };
-        let harvest = Harvest::gather(&played, &self.store, |log| {
+        let collected = CollectedOutput::gather(&played, &self.store, |log| {
             let frames = capture.map_or_else(
                 || player.frames(&layout, &written, rules.frames.as_ref(), log),
                 Capture::into_frames,
@@ -222,19 +225,19 @@ impl Bench {
             frames
         })?;
         Ok(Try::Done(Box::new(Attempt {
-            harvest,
+            collected,
             raw_log,
             took,
             cpu,
         })))
     }
 
-    /// Runs the orders within the case's limits. What ended the play does not depend on whether
+    /// Runs the launch spec within the case's limits. What ended the play does not depend on whether
     /// the lab happened to look in time: the last look comes after the engine's end.
     fn supervise(
         &self,
         task: &Task<'_>,
-        orders: &Orders,
+        launch: &LaunchSpec,
         layout: &Layout,
         written: &Path,
         capture: &mut Option<Capture<'_>>,
@@ -257,12 +260,12 @@ impl Bench {
                     .frames(layout, written, task.rules.frames.as_ref(), "")
                     .len()
             };
-            let may_be_many = used / Meter::LEAST_BYTES > u64::from(limits.frames);
+            let may_be_many = used / Meter::MIN_BYTES > u64::from(limits.frames);
             (used > limits.output_bytes || (may_be_many && frames() > limits.frames as usize))
                 .then_some(Ending::OutputCap)
         };
         let timeout = Duration::from_millis(task.player.timeout_ms());
-        let mut watched = warden::watch(orders, timeout, limits.log_bytes, &self.stop, || {
+        let mut watched = supervisor::watch(launch, timeout, limits.log_bytes, &self.stop, || {
             inspect(true)
         })
         .map_err(WorkError::Supervision)?;
@@ -305,8 +308,12 @@ impl Bench {
     }
 }
 
-/// Makes an invocation's folders and files, and gives the orders that run it.
-fn lay_out(invocation: Invocation, stage: Stage, output_bytes: u64) -> Result<Orders, WorkError> {
+/// Makes an invocation's folders and files, and gives the launch spec that runs it.
+fn lay_out(
+    invocation: Invocation,
+    stage: Stage,
+    output_bytes: u64,
+) -> Result<LaunchSpec, WorkError> {
     for folder in &invocation.folders {
         let inside = folder.strip_prefix(&invocation.cwd);
         let folder = inside.map_or_else(|_| folder.clone(), |inside| stage.written.join(inside));
@@ -315,7 +322,7 @@ fn lay_out(invocation: Invocation, stage: Stage, output_bytes: u64) -> Result<Or
     for (path, content) in &invocation.files {
         fs::write(path, content).writing(path)?;
     }
-    Ok(Orders {
+    Ok(LaunchSpec {
         setup: invocation.setup,
         command: invocation.command,
         env: invocation.env.into_iter().collect(),

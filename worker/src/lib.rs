@@ -4,15 +4,15 @@
 
 mod attempt;
 mod build;
+mod collect;
 mod driver;
 mod error;
-mod harvest;
 mod isolation;
 pub mod remote;
 mod rules;
-mod shift;
+mod runner;
 mod store;
-mod warden;
+mod supervisor;
 mod work;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -21,8 +21,13 @@ pub use build::{BuildError, EngineData, LocalBuild};
 pub use driver::{Invocation, Layout, Screen, invocation, invocation_in};
 pub use error::WorkError;
 pub use isolation::{Isolation, UnknownIsolation};
-pub use warden::{become_warden_if_asked, check_fixed_addresses};
+pub use supervisor::{become_supervisor_if_asked, check_fixed_addresses};
 pub use work::{Event, Options, Places, Summary, run_shard, work};
+
+#[deprecated(note = "use `become_supervisor_if_asked`")]
+pub fn become_warden_if_asked() {
+    become_supervisor_if_asked();
+}
 
 /// A job's panic is passed on when the jobs end; until then the others must be able to stop.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

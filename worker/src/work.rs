@@ -10,7 +10,7 @@ use framelab_model::{CaseKey, CompactShard, LabLink, Outcome, Shard, Verdict};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Isolation, WorkError, shift};
+use crate::{Isolation, WorkError, runner};
 
 /// Engines mostly sleep; beyond this many, each only takes longer.
 const JOBS_PER_CORE: usize = 4;
@@ -99,7 +99,7 @@ pub async fn work(
 /// Runs a shard's cases and hands in each result as it comes, with the further attempts and raw
 /// logs that the lab asks for. When it returns, no engine is left running.
 ///
-/// The program must have called [`become_warden_if_asked`](crate::become_warden_if_asked), and
+/// The program must have called [`become_supervisor_if_asked`](crate::become_supervisor_if_asked), and
 /// the runtime must have timers.
 pub async fn run_shard(
     lab: Arc<dyn LabLink>,
@@ -115,7 +115,7 @@ pub async fn run_shard(
     let (sender, mut receiver) = tokio::sync::mpsc::unbounded_channel();
     let runtime = Handle::current();
     let jobs = tokio::task::spawn_blocking(move || {
-        shift::run(lab, runtime, &shard, &places, &options, sender, halt)
+        runner::run(lab, runtime, &shard, &places, &options, sender, halt)
     });
     while let Some(event) = receiver.recv().await {
         events(event);

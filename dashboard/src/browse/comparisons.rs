@@ -20,7 +20,7 @@ use crate::web::{Problem, Site};
 /// How many are kept, or under way. The one that was asked for longest ago gives way.
 const KEPT: usize = 4;
 /// How long a request waits before it says how far the work has come.
-const PATIENCE: Duration = Duration::from_millis(50);
+const ANSWER_TIMEOUT: Duration = Duration::from_millis(50);
 
 /// How far a comparison has come, in cases whose output differs.
 #[derive(Debug, Clone, Copy, Default, Serialize, ToSchema)]
@@ -59,7 +59,7 @@ impl Comparisons {
     pub async fn get(&self, site: &Site, old: RunId, new: RunId) -> Report {
         let this = self.clone();
         let mut updates = site.lab(move |lab| this.follow(lab, old, new)).await?;
-        let _ = tokio::time::timeout(PATIENCE, updates.wait_for(is_over)).await;
+        let _ = tokio::time::timeout(ANSWER_TIMEOUT, updates.wait_for(is_over)).await;
         let has_ended = updates.has_changed().is_err();
         let report = updates.borrow().clone();
         let is_ours = |job: &Job| job.report.same_channel(&updates);

@@ -33,13 +33,13 @@ pub(super) fn section() -> Section {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Tray {
+struct InboxQuery {
     /// `undecided`, which is the default, or `rejected` for open regressions.
     #[param(inline)]
     decision: Option<Decision>,
 }
 
-impl Tray {
+impl InboxQuery {
     fn decision(&self) -> Result<Decision, Problem> {
         match self.decision {
             Some(Decision::Approved) => Err(Problem::bad_request(
@@ -59,14 +59,14 @@ struct Inbox {
 }
 
 /// Undecided changes or open regressions, in groups, the worst first.
-#[utoipa::path(get, path = "/api/v1/inbox", tag = "review", params(Tray, Paging),
+#[utoipa::path(get, path = "/api/v1/inbox", tag = "review", params(InboxQuery, Paging),
     responses((status = 200, description = "A part of the inbox.", body = Inbox)))]
 async fn get_inbox(
     State(site): State<Site>,
-    Params(tray): Params<Tray>,
+    Params(query): Params<InboxQuery>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Inbox>, Problem> {
-    let (decision, window) = (tray.decision()?, paging.window(GROUPS)?);
+    let (decision, window) = (query.decision()?, paging.window(GROUPS)?);
     site.lab(move |lab| {
         let (counts, groups) = (lab.inbox_counts()?, lab.inbox(decision, window)?);
         Ok(Json(Inbox { counts, groups }))
@@ -86,10 +86,10 @@ fn cards(lab: &Lab, decision: Decision, window: Window) -> Result<Paged<GroupCar
 async fn page(
     State(site): State<Site>,
     page: Page,
-    Params(tray): Params<Tray>,
+    Params(query): Params<InboxQuery>,
     Params(paging): Params<Paging>,
 ) -> Result<Html<String>, Problem> {
-    let (decision, window) = (tray.decision()?, paging.window(GROUPS)?);
+    let (decision, window) = (query.decision()?, paging.window(GROUPS)?);
     site.lab(move |lab| {
         let is_front = decision == Decision::Undecided && previous(window).is_none();
         let regressions =

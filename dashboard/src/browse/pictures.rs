@@ -30,7 +30,7 @@ const DECODED_AT_ONCE: usize = 2;
 struct Api;
 
 pub(super) fn section() -> Section {
-    let darkroom = Darkroom {
+    let cache = ThumbnailCache {
         benches: Semaphore::new(DECODED_AT_ONCE),
         thumbnails: Mutex::default(),
     };
@@ -40,7 +40,7 @@ pub(super) fn section() -> Section {
             "/api/v1/pictures/{picture}/difference/{old}",
             get(get_difference),
         )
-        .layer(Extension(Arc::new(darkroom)));
+        .layer(Extension(Arc::new(cache)));
     Section::new(routes, Api::openapi())
 }
 
@@ -76,12 +76,12 @@ struct Thumbnails {
     bytes: usize,
 }
 
-struct Darkroom {
+struct ThumbnailCache {
     benches: Semaphore,
     thumbnails: Mutex<Thumbnails>,
 }
 
-impl Darkroom {
+impl ThumbnailCache {
     async fn develop(
         &self,
         site: &Site,
@@ -172,13 +172,13 @@ impl Smaller {
     responses((status = 200, description = "The picture.", content_type = "image/png")))]
 async fn get_picture(
     State(site): State<Site>,
-    Extension(darkroom): Extension<Arc<Darkroom>>,
+    Extension(cache): Extension<Arc<ThumbnailCache>>,
     Path(picture): Path<Digest>,
     Params(smaller): Params<Smaller>,
 ) -> Result<Response, Problem> {
     let png = match smaller.cut()? {
         None => {
-            darkroom
+            cache
                 .develop(&site, move |lab| {
                     let png = lab.blobs().read(Blob::picture(picture))?;
                     Ok(if smaller.visible {
@@ -189,7 +189,7 @@ async fn get_picture(
                 })
                 .await
         }
-        Some(cut) => darkroom.thumbnail(&site, picture, cut).await,
+        Some(cut) => cache.thumbnail(&site, picture, cut).await,
     };
     png.map(lasting)
 }
@@ -208,7 +208,7 @@ struct Tolerance {
     responses((status = 200, description = "The difference.", content_type = "image/png")))]
 async fn get_difference(
     State(site): State<Site>,
-    Extension(darkroom): Extension<Arc<Darkroom>>,
+    Extension(cache): Extension<Arc<ThumbnailCache>>,
     Path((new, old)): Path<(Digest, Digest)>,
     Params(Tolerance { tolerance }): Params<Tolerance>,
 ) -> Result<Response, Problem> {
@@ -218,5 +218,5 @@ async fn get_difference(
         let (old, new) = (lab.blobs().picture(old)?, lab.blobs().picture(new)?);
         Ok(framelab_frames::draw_difference(&old, &new, &threshold).to_png())
     };
-    darkroom.develop(&site, draw).await.map(lasting)
+    cache.develop(&site, draw).await.map(lasting)
 }

@@ -11,8 +11,8 @@ use utoipa::IntoParams;
 
 use crate::web::Problem;
 
-const MOST_ITEMS: u32 = 200;
-const LONGEST_SEARCH: usize = 200;
+const MAX_ITEMS: u32 = 200;
+const MAX_SEARCH_LENGTH: usize = 200;
 
 /// As [`Query`], but a parameter with no value is absent: that is how a form sends "any".
 pub(crate) struct Params<T>(pub T);
@@ -55,12 +55,12 @@ pub(crate) struct Paging {
 impl Paging {
     pub fn window(self, usual: u32) -> Result<Window, Problem> {
         match self.limit.unwrap_or(usual) {
-            limit @ 1..=MOST_ITEMS => Ok(Window {
+            limit @ 1..=MAX_ITEMS => Ok(Window {
                 cursor: self.cursor,
                 limit,
             }),
             _ => Err(Problem::bad_request(format!(
-                "`limit` must be from 1 to {MOST_ITEMS}"
+                "`limit` must be from 1 to {MAX_ITEMS}"
             ))),
         }
     }
@@ -91,8 +91,8 @@ impl Which {
 /// The text to search for, if there is any.
 pub(crate) fn search_text(q: Option<&str>) -> Result<Option<String>, Problem> {
     let text = q.map(str::trim).filter(|text| !text.is_empty());
-    if text.is_some_and(|text| text.chars().count() > LONGEST_SEARCH) {
-        let message = format!("`q` may have {LONGEST_SEARCH} characters");
+    if text.is_some_and(|text| text.chars().count() > MAX_SEARCH_LENGTH) {
+        let message = format!("`q` may have {MAX_SEARCH_LENGTH} characters");
         return Err(Problem::bad_request(message));
     }
     Ok(text.map(str::to_owned))

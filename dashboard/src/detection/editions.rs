@@ -14,7 +14,7 @@ use super::Filter;
 use crate::web::{Allowed, Problem, Site, can};
 
 const USUAL_LIMIT: u32 = 50;
-const LARGEST_LIMIT: u32 = 1000;
+const MAX_LIMIT: u32 = 1000;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -34,7 +34,7 @@ pub(super) async fn search(
     Query(window): Query<Window>,
 ) -> Result<Json<FoundEditions>, Problem> {
     let offset = window.offset.unwrap_or(0);
-    let limit = window.limit.unwrap_or(USUAL_LIMIT).min(LARGEST_LIMIT);
+    let limit = window.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
     site.lab(move |lab| {
         Ok(Json(lab.search_catalogue(
             &filter.search(),
@@ -133,7 +133,7 @@ pub(super) async fn changes(
     Path(edition): Path<String>,
 ) -> Result<Json<EditionChanges>, Problem> {
     let changes = site
-        .lab(move |lab| Ok(lab.catalogue_changes(Some(&edition), LARGEST_LIMIT)?))
+        .lab(move |lab| Ok(lab.catalogue_changes(Some(&edition), MAX_LIMIT)?))
         .await?;
     Ok(Json(EditionChanges { changes }))
 }

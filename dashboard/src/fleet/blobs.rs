@@ -29,7 +29,7 @@ use crate::web::{Allowed, Caller, Problem, Site, can};
 
 const PICTURE_BYTES: u64 = 64 << 20;
 const FILE_BYTES: u64 = 16 << 30;
-const MOST_ASKED: usize = 10_000;
+const MAX_ASKED: usize = 10_000;
 /// A client that moves no byte for this long is taken to be frozen.
 const STALL_TIME: Duration = Duration::from_secs(120);
 
@@ -65,9 +65,9 @@ pub(super) async fn missing(
     _: Uploader,
     Json(blobs): Json<Vec<Blob>>,
 ) -> Result<Json<Vec<Blob>>, Problem> {
-    if blobs.len() > MOST_ASKED {
+    if blobs.len() > MAX_ASKED {
         return Err(Problem::too_large(format!(
-            "ask about at most {MOST_ASKED} blobs at a time"
+            "ask about at most {MAX_ASKED} blobs at a time"
         )));
     }
     site.lab(move |lab| Ok(Json(lab.blobs().missing(&blobs))))

@@ -4,25 +4,15 @@ use axum::Json;
 use axum::extract::{Path, Query, State};
 use framelab_history::Lab;
 use framelab_history::browse::{CaseFilter, Window};
-use framelab_history::fleet::{PushedBuild, RunProgress, TargetList};
-use framelab_model::{CaseReport, Counts, Digest, Plan, RunId, RunReport, Verdict};
+use framelab_model::{
+    CaseReport, Counts, Digest, Plan, PushedBuild, RunId, RunReport, RunState, TargetList, Verdict,
+};
 use framelab_report::notice::headline;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use serde::Deserialize;
+use utoipa::IntoParams;
 
 use super::worker_api::Which;
 use crate::web::{Allowed, Problem, Site, can, links};
-
-/// A run as CI follows it.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct RunState {
-    #[serde(flatten)]
-    pub progress: RunProgress,
-    /// What it comes to so far, in one line.
-    pub headline: String,
-    /// The address of its review.
-    pub page: String,
-}
 
 async fn state_of(
     site: &Site,

@@ -14,7 +14,7 @@ use crate::web::{Problem, Site};
 const AFTERMATH: i64 = 24 * 3600;
 /// A run that nobody closes is given up after so many seconds without one.
 const GIVEN_UP: i64 = 7 * 24 * 3600;
-const MOST_RUNS: usize = 16;
+const MAX_RUNS: usize = 16;
 
 /// Refuses work on a run that is over.
 pub(super) fn check_run(lab: &Lab, role: Role, run: RunId) -> Result<(), Problem> {
@@ -63,7 +63,7 @@ impl Grants {
 }
 
 fn entry(runs: &mut BTreeMap<RunId, HashSet<Blob>>, run: RunId) -> &mut HashSet<Blob> {
-    if runs.len() >= MOST_RUNS && !runs.contains_key(&run) {
+    if runs.len() >= MAX_RUNS && !runs.contains_key(&run) {
         runs.pop_first();
     }
     runs.entry(run).or_default()

@@ -14,10 +14,12 @@ use axum::routing::{get, post};
 use axum::{Extension, Router};
 use utoipa::OpenApi;
 
-pub use ci_api::RunState;
 pub use notices::{Channel, ChannelError};
 
 use crate::web::Section;
+
+#[deprecated(note = "use `framelab_model::RunState`")]
+pub type RunState = framelab_model::RunState;
 
 /// The largest plan, list of targets, result or list of blobs.
 const BODY_BYTES: usize = 32 << 20;
@@ -27,7 +29,7 @@ const BODY_BYTES: usize = 32 << 20;
     worker_api::shard,
     worker_api::track,
     worker_api::hand_in,
-    worker_api::report_shift,
+    worker_api::report_session,
     blobs::download,
     blobs::upload,
     blobs::missing,
@@ -54,7 +56,7 @@ pub(crate) fn section() -> Section {
         .route("/api/v1/runs/{run}/shard", get(worker_api::shard))
         .route("/api/v1/runs/{run}/tracks/{digest}", get(worker_api::track))
         .route("/api/v1/results", post(worker_api::hand_in))
-        .route("/api/v1/shifts", post(worker_api::report_shift))
+        .route("/api/v1/shifts", post(worker_api::report_session))
         .route("/api/v1/blobs/missing", post(blobs::missing))
         .route(
             "/api/v1/blobs/{kind}/{digest}",

@@ -3,8 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::response::Html;
-use framelab_history::fleet::{Shift, ShiftState};
-use framelab_model::RunId;
+use framelab_model::{RunId, SessionState, WorkerSession};
 use framelab_report::notice::{byte_size, headline};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -17,8 +16,8 @@ const RECENT_RUNS: u32 = 20;
 
 #[derive(Serialize, ToSchema)]
 pub(super) struct Workers {
-    /// The latest shift of each.
-    workers: Vec<Shift>,
+    /// The latest session of each.
+    workers: Vec<WorkerSession>,
 }
 
 /// The workers that have lately taken a shard.
@@ -32,10 +31,10 @@ pub(super) async fn list_workers(State(site): State<Site>) -> Result<Json<Worker
 pub(super) async fn workers(State(site): State<Site>, page: Page) -> Result<Html<String>, Problem> {
     let both = site.lab(|lab| Ok((lab.workers()?, lab.runs_under_way(RECENT_RUNS)?)));
     let (workers, runs) = both.await?;
-    let shifts: Vec<_> = workers.iter().map(shown).collect();
+    let sessions: Vec<_> = workers.iter().map(shown).collect();
     page.render(
         "fleet/workers.html",
-        &json!({ "shifts": shifts, "runs": runs }),
+        &json!({ "sessions": sessions, "runs": runs }),
     )
 }
 
@@ -45,26 +44,26 @@ pub(super) async fn shards(
     Path(run): Path<RunId>,
 ) -> Result<Html<String>, Problem> {
     let run = site.lab(move |lab| Ok(lab.progress(run)?)).await?;
-    let shifts: Vec<_> = run.shifts.iter().map(shown).collect();
+    let sessions: Vec<_> = run.shifts.iter().map(shown).collect();
     let headline = headline(&run.summary);
     page.render(
         "fleet/shards.html",
-        &json!({ "run": run, "shifts": shifts, "headline": headline }),
+        &json!({ "run": run, "sessions": sessions, "headline": headline }),
     )
 }
 
-fn shown(shift: &Shift) -> Value {
-    let report = &shift.report;
+fn shown(session: &WorkerSession) -> Value {
+    let report = &session.report;
     // The badge whose colour and sign it borrows.
     let like = match report.state {
-        ShiftState::Working => "incomplete",
-        ShiftState::Done => "ok",
-        ShiftState::Stopped => "failed",
-        ShiftState::Lost => "timed_out",
+        SessionState::Working => "incomplete",
+        SessionState::Done => "ok",
+        SessionState::Stopped => "failed",
+        SessionState::Lost => "timed_out",
     };
-    let mut value = json!(shift);
+    let mut value = json!(session);
     value["like"] = like.into();
-    let time = jiff::SignedDuration::from_secs((shift.seen.0 - shift.started.0).max(0));
+    let time = jiff::SignedDuration::from_secs((session.seen.0 - session.started.0).max(0));
     value["time"] = format!("{time:#}").into();
     for (name, bytes) in [
         ("fetched", report.fetched_bytes),

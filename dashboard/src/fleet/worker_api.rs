@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use axum::extract::{Path, Query, State};
 use axum::{Extension, Json};
-use framelab_history::fleet::ShiftReport;
 use framelab_history::tokens::Role;
-use framelab_model::{Blob, CaseResult, CompactShard, Digest, Frame, Receipt, RunId};
+use framelab_model::{
+    Blob, CaseResult, CompactShard, Digest, Frame, Receipt, RunId, SessionReport,
+};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -97,17 +98,17 @@ pub(super) async fn hand_in(
 }
 
 /// Says how a worker's go at a shard stands. After a minute without this, it is shown as lost.
-#[utoipa::path(post, path = "/api/v1/shifts", tag = "workers", security(("token" = [])),
-    request_body = ShiftReport,
+#[utoipa::path(post, path = "/api/v1/shifts", operation_id = "report_shift", tag = "workers", security(("token" = [])),
+    request_body = SessionReport,
     responses((status = 200, description = "Recorded.")))]
-pub(super) async fn report_shift(
+pub(super) async fn report_session(
     State(site): State<Site>,
     caller: Allowed<can::Work>,
-    Json(shift): Json<ShiftReport>,
+    Json(session): Json<SessionReport>,
 ) -> Result<Json<()>, Problem> {
     site.lab(move |lab| {
-        check_run(lab, caller.role, shift.run)?;
-        Ok(Json(lab.report_shift(&shift)?))
+        check_run(lab, caller.role, session.run)?;
+        Ok(Json(lab.report_session(&session)?))
     })
     .await
 }

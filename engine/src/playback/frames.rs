@@ -17,7 +17,7 @@ use crate::lingo::{self, Flow, Name, Stop, Value};
 use crate::movie::{Content, Sprite, Tempo, Version};
 
 /// Director sends no stepMovie or enterFrame while this many of them are running.
-const MOST_ENTERING: u8 = 2;
+const MAX_ENTERING: u8 = 2;
 
 impl Player<'_> {
     /// The main loop. Only a [`Stop`] ends it.
@@ -150,7 +150,7 @@ impl Player<'_> {
 
     fn entering(&mut self, tell: impl FnOnce(&mut Self) -> Flow<()>) -> Flow<()> {
         let (running, loads) = (self.movie().entering, self.movie().loads);
-        if running >= MOST_ENTERING {
+        if running >= MAX_ENTERING {
             return Ok(());
         }
         self.movie_mut().entering += 1;

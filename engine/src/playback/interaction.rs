@@ -24,7 +24,7 @@ pub struct Devices {
 }
 
 /// After this many polls, a handler is taken to be waiting for input of a later frame.
-const PATIENCE: u32 = 1000;
+const MAX_POLLS: u32 = 1000;
 
 impl Player<'_> {
     /// Delivers all that is due, one event after another, so that handlers never overlap.
@@ -65,7 +65,7 @@ impl Player<'_> {
     pub(super) fn poll_button(&mut self) -> Flow<bool> {
         self.devices.polls += 1;
         if self.queue.is_empty() {
-            let frame = if self.devices.polls > PATIENCE {
+            let frame = if self.devices.polls > MAX_POLLS {
                 u32::MAX
             } else {
                 self.played + 1

@@ -9,7 +9,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::ByName;
 
 /// Longer sequences are paired by name only: lining them up can take quadratic time.
-const MOST_HOLDS: usize = 4_000;
+const MAX_HOLDS: usize = 4_000;
 
 /// What lining up found. Ranges are positions in the lists of frames.
 #[derive(Debug, Default)]
@@ -60,7 +60,7 @@ pub(super) fn align(old: &[Frame], new: &[Frame], changes: &ByName) -> Alignment
         _ => frame.kept,
     }));
     let mut found = Alignment::default();
-    if before.pictures.len().max(after.pictures.len()) > MOST_HOLDS {
+    if before.pictures.len().max(after.pictures.len()) > MAX_HOLDS {
         found.replaced.push((0..old.len(), 0..new.len()));
         return found;
     }

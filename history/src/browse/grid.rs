@@ -13,9 +13,9 @@ use crate::sql::{Columns, Db};
 use crate::{Lab, Result, runs};
 
 /// The most runs that one grid spans.
-const MOST_RUNS: u32 = 100;
+const MAX_RUNS: u32 = 100;
 /// The most of them that have a column to themselves.
-const MOST_COLUMNS: usize = 16;
+const MAX_COLUMNS: usize = 16;
 
 /// Which part of the history is wanted.
 #[derive(Debug, Clone, Default)]
@@ -108,7 +108,7 @@ fn grid(db: &Connection, target: String, query: &GridQuery, rows: Window) -> Res
          ORDER BY rt.run_id DESC LIMIT ?5"
     );
     let newest = query.from.map_or(u32::MAX, |run| run.0);
-    let params = (target_id, &series, newest, query.branches, MOST_RUNS + 1);
+    let params = (target_id, &series, newest, query.branches, MAX_RUNS + 1);
     let ids: Vec<u32> = db.all(&sql, params, |row| row.get(0))?;
 
     let mut cases = CaseRow::of_target(db, target_id)?;
@@ -159,8 +159,8 @@ fn fold(
     let mut columns: Vec<Column> = Vec::new();
     for (place, &id) in (0..).zip(ids) {
         let (oldest, quiet) = (RunId(id), !eventful.contains(&id));
-        let is_full = columns.iter().filter(|column| !column.quiet).count() == MOST_COLUMNS;
-        if place == MOST_RUNS || is_full {
+        let is_full = columns.iter().filter(|column| !column.quiet).count() == MAX_COLUMNS;
+        if place == MAX_RUNS || is_full {
             return Ok((columns, Some(oldest)));
         }
         match columns.last_mut() {

@@ -10,7 +10,7 @@ use crate::error::check_length;
 use crate::sql::Db;
 use crate::{Lab, Result};
 
-const LONGEST_SEARCH: usize = 256;
+const MAX_SEARCH_LENGTH: usize = 256;
 
 /// Which editions are wanted. The default is all.
 #[derive(Debug, Clone, Default)]
@@ -56,7 +56,7 @@ pub(super) fn words(edition: &str, entry: &Entry) -> String {
 impl EditionSearch {
     /// A `WHERE` clause and its values.
     pub(super) fn condition(&self) -> Result<(String, Vec<String>)> {
-        check_length("the search", &self.words, LONGEST_SEARCH)?;
+        check_length("the search", &self.words, MAX_SEARCH_LENGTH)?;
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
         let code = |given: String| platform::find(&given).map_or(given, |it| it.code.to_owned());
         let words = self.words.split_whitespace().map(str::to_lowercase);

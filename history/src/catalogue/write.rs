@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{Edition, EditionAction, find, get, read_entry, search};
 use crate::error::check_length;
-use crate::reviews::LONGEST_REVIEWER;
+use crate::reviews::MAX_REVIEWER_LENGTH;
 use crate::sql::{Db, json, word};
 use crate::{Error, Lab, Result};
 
@@ -102,7 +102,7 @@ impl Lab {
         source: Option<&str>,
         change: impl FnOnce(&Writer<'_>) -> Result<T>,
     ) -> Result<T> {
-        check_length("the contributor's name", by, LONGEST_REVIEWER)?;
+        check_length("the contributor's name", by, MAX_REVIEWER_LENGTH)?;
         let now = Time::now();
         self.write_durably(|db| {
             change(&Writer {

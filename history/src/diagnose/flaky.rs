@@ -56,7 +56,7 @@ impl Lab {
     }
 
     fn flaky_case(&self, db: &Connection, case: CaseRow, latest: RunId) -> Result<FlakyCase> {
-        let results = spell(db, case.id, latest)?;
+        let results = flaky_period(db, case.id, latest)?;
         let mut loader = Loader::default();
         let mut by_output: HashMap<Digest, u32> = HashMap::new();
         let mut comparisons: Vec<Comparison> = Vec::new();
@@ -138,7 +138,7 @@ impl Lab {
 
 /// A case's results around its latest flaky one, newest first: from the oldest flaky result that
 /// no real change lies after, to the last result before the next real change.
-fn spell(db: &Connection, case_id: i64, latest: RunId) -> Result<Vec<(RunId, VerdictRow)>> {
+fn flaky_period(db: &Connection, case_id: i64, latest: RunId) -> Result<Vec<(RunId, VerdictRow)>> {
     let series = RunRow::by_id(db, latest)?.series;
     let results = |condition: &str| {
         let sql = format!(

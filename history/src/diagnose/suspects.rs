@@ -12,7 +12,7 @@ use crate::{Lab, Result};
 const LATEST_CHANGES: u32 = 50;
 
 pub(crate) fn suspects(db: &Connection, run: RunId, row: &VerdictRow) -> Result<Option<Suspects>> {
-    // A picture that changed during a spell of crashes may have done so at any time in it.
+    // A picture that changed during a series of crashes may have done so at any time in it.
     let since = if row.verdict == Verdict::Changed {
         row.frames_baseline
     } else {

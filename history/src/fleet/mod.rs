@@ -6,9 +6,21 @@ mod needs;
 mod notices;
 mod progress;
 mod pushed;
-mod shifts;
+mod sessions;
 
 pub use notices::Watched;
-pub use progress::{RunProgress, ShardProgress};
-pub use pushed::{PushedBuild, TargetList};
-pub use shifts::{Shift, ShiftReport, ShiftState};
+
+#[deprecated(note = "use `framelab_model::PushedBuild`")]
+pub type PushedBuild = framelab_model::PushedBuild;
+#[deprecated(note = "use `framelab_model::RunProgress`")]
+pub type RunProgress = framelab_model::RunProgress;
+#[deprecated(note = "use `framelab_model::ShardProgress`")]
+pub type ShardProgress = framelab_model::ShardProgress;
+#[deprecated(note = "use `framelab_model::TargetList`")]
+pub type TargetList = framelab_model::TargetList;
+#[deprecated(note = "use `framelab_model::WorkerSession`")]
+pub type Shift = framelab_model::WorkerSession;
+#[deprecated(note = "use `framelab_model::SessionReport`")]
+pub type ShiftReport = framelab_model::SessionReport;
+#[deprecated(note = "use `framelab_model::SessionState`")]
+pub use framelab_model::SessionState as ShiftState;

@@ -1,44 +1,18 @@
 //! What has come back of a run, shard by shard.
 
-use framelab_model::{CaseKey, Outcome, Plan, RunId, RunSummary, Time, Verdict};
+use framelab_model::{
+    CaseKey, Outcome, Plan, RunId, RunProgress, RunSummary, ShardProgress, Time, Verdict,
+};
 use rusqlite::Connection;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::Shift;
-use super::shifts::{self, SILENCE};
+use super::sessions::{self, SILENCE};
 use crate::runs::{self, RunRow};
 use crate::sql::Db;
 use crate::{Error, Lab, Result};
 
 /// A run that nobody closes has ended when nothing was heard of it for so many seconds.
 const ABANDONED: i64 = 6 * 3600;
-const MOST_NAMED: u32 = 200;
-
-/// One shard, counted.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct ShardProgress {
-    pub shard: u32,
-    pub planned: u32,
-    /// Cases that no engine has run.
-    pub missing: u32,
-    /// Those of them that went to a worker without their data.
-    pub data_missing: u32,
-}
-
-/// A run, with how far it has come.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct RunProgress {
-    #[serde(flatten)]
-    pub summary: RunSummary,
-    /// Whether no more results are expected, complete or not.
-    pub ended: bool,
-    /// Only shards that have cases.
-    pub progress: Vec<ShardProgress>,
-    /// The first 200 cases that no engine has run.
-    pub missing: Vec<CaseKey>,
-    pub shifts: Vec<Shift>,
-}
+const MAX_NAMED: u32 = 200;
 
 /// A complete run goes on while a worker confirms its news.
 pub(super) fn has_ended(db: &Connection, summary: &RunSummary) -> Result<bool> {
@@ -107,7 +81,7 @@ impl Lab {
             let sql = "SELECT t.name, c.name FROM verdicts v
                        JOIN cases c ON c.id = v.case_id JOIN targets t ON t.id = c.target_id
                        WHERE v.run_id = ? AND v.verdict = ? ORDER BY t.name, c.name LIMIT ?";
-            let missing = db.all(sql, (run.0, not_run, MOST_NAMED), |row| {
+            let missing = db.all(sql, (run.0, not_run, MAX_NAMED), |row| {
                 Ok(CaseKey {
                     target: row.get(0)?,
                     case: row.get(1)?,
@@ -118,7 +92,7 @@ impl Lab {
                 summary,
                 progress,
                 missing,
-                shifts: shifts::of_run(db, run)?,
+                shifts: sessions::of_run(db, run)?,
             })
         })
     }

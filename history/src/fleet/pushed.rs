@@ -2,36 +2,16 @@
 
 use std::collections::HashSet;
 
-use framelab_model::{Blob, Build, Digest, PlannedTarget, Time};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use framelab_model::{Blob, Build, Digest, PlannedTarget, PushedBuild, TargetList, Time};
 
 use super::needs::{attachments, data_in_lab, files};
 use crate::error::check_length;
 use crate::sql::{self, Columns, Db};
 use crate::{Error, Lab, Result};
 
-const LONGEST_NAME: usize = 255;
+const MAX_NAME_LENGTH: usize = 255;
 /// For so many seconds a pushed build is kept although no run has used it.
 const BUILD_WAITS: i64 = 7 * 24 * 3600;
-
-/// A build whose files are in the lab.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct PushedBuild {
-    #[serde(flatten)]
-    pub build: Build,
-    /// For runs of it that give none.
-    pub label: Option<String>,
-    /// For runs of it that give none.
-    pub commit: Option<String>,
-}
-
-/// Targets whose data is in the lab, or on its workers.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct TargetList {
-    pub name: String,
-    pub targets: Vec<PlannedTarget>,
-}
 
 impl Lab {
     /// Records a build, once its tree and all its files have been uploaded.
@@ -42,7 +22,7 @@ impl Lab {
             commit,
         } = pushed;
         for text in label.iter().chain(commit) {
-            check_length("a label or commit", text, LONGEST_NAME)?;
+            check_length("a label or commit", text, MAX_NAME_LENGTH)?;
         }
         let tree = self.whole_tree(build.digest, "the build")?;
         if !tree.files.iter().any(|file| file.path == build.exe) {
@@ -98,7 +78,7 @@ impl Lab {
 
     /// Replaces the list of that name, once the data and expected files have been uploaded.
     pub fn push_targets(&self, list: &TargetList) -> Result<()> {
-        check_length("a list's name", &list.name, LONGEST_NAME)?;
+        check_length("a list's name", &list.name, MAX_NAME_LENGTH)?;
         if list.name.is_empty() || list.targets.is_empty() {
             return Err(Error::Invalid(
                 "a list of targets needs a name and a target".into(),

@@ -121,8 +121,9 @@ impl<'a> Queue<'a> {
                         Scope::Masked(rect) => Some(rect),
                         _ => None,
                     };
-                    let mut pass_on = |it: &RunContext<'_>| self.push_descendants(it, case_id);
-                    rejudge::masked(lab, case, added, is_resumed, &mut pass_on)?;
+                    let mut queue_descendants =
+                        |it: &RunContext<'_>| self.push_descendants(it, case_id);
+                    rejudge::masked(lab, case, added, is_resumed, &mut queue_descendants)?;
                 }
             }
             lab.write(|db| db.run("DELETE FROM rejudgements WHERE id = ?", [id]))?;

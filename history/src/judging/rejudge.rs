@@ -117,14 +117,14 @@ fn is_shielded(
 }
 
 /// Judges again each of a case's results that a mask can alter, and what rests on those that it
-/// has. `added` is the one mask that is new, if that is all that happened. `pass_on` is called for
+/// has. `added` is the one mask that is new, if that is all that happened. `queue_descendants` is called for
 /// a changed verdict that a run with a lower number may rest on.
 pub(super) fn masked(
     lab: &Lab,
     case: &CaseRow,
     added: Option<Rect>,
     mut any_changed: bool,
-    pass_on: &mut dyn FnMut(&RunContext<'_>) -> Result<()>,
+    queue_descendants: &mut dyn FnMut(&RunContext<'_>) -> Result<()>,
 ) -> Result<()> {
     let mut after = RunId(0);
     loop {
@@ -137,7 +137,7 @@ pub(super) fn masked(
             if is_touched || any_changed && rests_on_others {
                 any_changed |= one(lab, run, case, !any_changed, |context| {
                     match ancestry::first_possible_descendant(context.db, &context.run)? {
-                        first if first < run => pass_on(context),
+                        first if first < run => queue_descendants(context),
                         _ => Ok(()),
                     }
                 })?;

@@ -13,7 +13,7 @@ use crate::{Error, Lab, Result};
 
 /// Starts every secret, so that one is known for what it is when it turns up in a log.
 const SECRET_PREFIX: &str = "flab_";
-const LONGEST_NAME: usize = 100;
+const MAX_NAME_LENGTH: usize = 100;
 
 /// What a token's holder is there to do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,7 +100,7 @@ fn is_in_use(db: &Connection, name: &str) -> Result<bool> {
 impl Lab {
     /// Makes a token, and gives its secret. The name of a revoked token may be used again.
     pub fn create_token(&self, name: &str, role: Role) -> Result<String> {
-        check_length("a token's name", name, LONGEST_NAME)?;
+        check_length("a token's name", name, MAX_NAME_LENGTH)?;
         if name.is_empty() || name != name.trim() || name.contains(char::is_control) {
             return Err(Error::Invalid(format!(
                 "{name:?} cannot name a token: give some text, with no control character in it \

@@ -63,7 +63,7 @@ fn a_baseline_that_comes_while_a_result_is_compared_is_part_of_its_verdict() {
     while_it_decodes(
         &lab,
         |other| assert_eq!(other.hand_in(&last).unwrap().verdict, Verdict::Same),
-        || drop(lab.lab.hand_in(&drawn(late)).unwrap()),
+        || assert!(lab.lab.hand_in(&drawn(late)).is_ok()),
     );
     assert_eq!(
         (lab.case(run).baseline, lab.inbox()),

@@ -6,9 +6,9 @@ use std::fmt::Write;
 use framelab_model::Digest;
 
 /// The most bytes of a line that a result quotes. The stored log has all of it.
-const MOST_QUOTED: usize = 1000;
+const MAX_QUOTED: usize = 1000;
 /// The most lines that one `put` is taken to span.
-const MOST_PUT_LINES: usize = 200;
+const MAX_PUT_LINES: usize = 200;
 /// How the lines that follow a finished `put` start.
 const NEW_MESSAGE: [&[u8]; 4] = [b"-- ", b"WARNING: ", b"ERROR: ", b"Dumping screenshot to "];
 
@@ -95,10 +95,10 @@ pub(super) fn trim_ends(text: &str) -> String {
 
 /// A line short enough to quote, that still differs where the whole lines do.
 pub(super) fn clip(line: &str) -> String {
-    if line.len() <= MOST_QUOTED {
+    if line.len() <= MAX_QUOTED {
         return line.to_owned();
     }
-    let start = &line[..line.floor_char_boundary(MOST_QUOTED)];
+    let start = &line[..line.floor_char_boundary(MAX_QUOTED)];
     format!("{start}… ({})", Digest::of(line).short())
 }
 
@@ -123,7 +123,7 @@ impl Puts {
         if quotes % 2 == 1 || (value.starts_with(b"\"") && !value.ends_with(b"\"")) {
             // Quotes in a string are not escaped, so the last that could close it is taken.
             self.lines_left = after
-                .take(MOST_PUT_LINES)
+                .take(MAX_PUT_LINES)
                 .map(bytes_on_screen)
                 .take_while(|next| !NEW_MESSAGE.iter().any(|start| next.starts_with(start)))
                 .zip(1..)

@@ -11,8 +11,8 @@ use super::masks::pattern;
 use super::{Line, Reading};
 
 /// A result lists this many error lines, and as many more that are not repeats.
-pub(super) const MOST_ERRORS: usize = 1000;
-const MOST_MISMATCHES: usize = 1000;
+pub(super) const MAX_ERRORS: usize = 1000;
+const MAX_MISMATCHES: usize = 1000;
 
 static NOTABLE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -80,7 +80,7 @@ impl Reports {
         let Some(found) = MISMATCH.captures(text.as_bytes()) else {
             return;
         };
-        self.is_in_mismatch = self.mismatches.len() < MOST_MISMATCHES;
+        self.is_in_mismatch = self.mismatches.len() < MAX_MISMATCHES;
         if self.is_in_mismatch {
             let digits = found
                 .get(1)
@@ -134,7 +134,7 @@ impl Errors {
     pub fn add(&mut self, line: &str) {
         let line = clip(line);
         let is_new = self.distinct.insert(line.clone());
-        let room = if is_new { 2 * MOST_ERRORS } else { MOST_ERRORS };
+        let room = if is_new { 2 * MAX_ERRORS } else { MAX_ERRORS };
         if self.listed.len() < room {
             self.listed.push(line);
         }

@@ -194,9 +194,9 @@ fn a_targets_rules_apply() {
 
 #[test]
 fn a_new_error_shows_behind_any_flood() {
-    let repeats = "BUILDBOT: again\n".repeat(3 * reports::MOST_ERRORS);
+    let repeats = "BUILDBOT: again\n".repeat(3 * reports::MAX_ERRORS);
     let errors = read(&format!("{repeats}BUILDBOT: new")).errors;
-    assert_eq!(errors.len(), reports::MOST_ERRORS + 1);
+    assert_eq!(errors.len(), reports::MAX_ERRORS + 1);
     assert_eq!(errors.last().unwrap(), "BUILDBOT: new");
 
     let distinct: String = (0..3000).map(|n| format!("BUILDBOT: {n}\n")).collect();

@@ -3,7 +3,7 @@
 mod runs;
 
 use framelab_model::{CaseReport, LineDifference, Outcome, RunReport, Verdict};
-use framelab_report::{Terminal, Whereabouts, junit, markdown, runs_table, text};
+use framelab_report::{RunLocation, Terminal, junit, markdown, runs_table, text};
 
 use runs::{approved, case, known_failure, missing, mixed, news, recoloured, run};
 
@@ -149,10 +149,10 @@ fn a_suggested_command_names_its_lab() {
         .summary(&mixed())
     };
     assert!(
-        summary(Whereabouts::Folder("ann's lab".as_ref()))
+        summary(RunLocation::Folder("ann's lab".as_ref()))
             .contains(r"framelab approve 2 --lab 'ann'\''s lab' ")
     );
-    assert!(!summary(Whereabouts::Elsewhere).contains("framelab approve"));
+    assert!(!summary(RunLocation::Elsewhere).contains("framelab approve"));
 }
 
 #[test]

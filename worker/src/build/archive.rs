@@ -12,9 +12,9 @@ use tar::EntryType;
 
 use super::{BuildError, plain_path};
 
-const MOST_BYTES: u64 = 16 << 30;
-const MOST_ENTRIES: usize = 200_000;
-const LONGEST_LINK: u64 = 4096;
+const MAX_BYTES: u64 = 16 << 30;
+const MAX_ENTRIES: usize = 200_000;
+const MAX_LINK_LENGTH: u64 = 4096;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Format {
@@ -127,7 +127,7 @@ fn untar(stream: impl Read, folder: &mut Folder<'_>) -> io::Result<()> {
         }
     }
     // The checksum of a compressed stream comes after the last entry.
-    io::copy(&mut archive.into_inner().take(MOST_BYTES), &mut io::sink()).map(drop)
+    io::copy(&mut archive.into_inner().take(MAX_BYTES), &mut io::sink()).map(drop)
 }
 
 fn unzip(file: BufReader<File>, folder: &mut Folder<'_>) -> io::Result<()> {
@@ -139,7 +139,7 @@ fn unzip(file: BufReader<File>, folder: &mut Folder<'_>) -> io::Result<()> {
             fs::create_dir_all(folder.root.join(path))?;
         } else if entry.is_symlink() {
             let mut target = Vec::new();
-            entry.take(LONGEST_LINK).read_to_end(&mut target)?;
+            entry.take(MAX_LINK_LENGTH).read_to_end(&mut target)?;
             folder.links.push((path, OsStr::from_bytes(&target).into()));
         } else {
             // Many tools that write zip files drop the mode, so the content decides too.
@@ -168,9 +168,9 @@ struct Folder<'a> {
 impl Folder<'_> {
     fn admit(&mut self, path: &Path) -> io::Result<PathBuf> {
         self.entries += 1;
-        if self.entries > MOST_ENTRIES {
+        if self.entries > MAX_ENTRIES {
             return Err(io::Error::other(format!(
-                "it has more than {MOST_ENTRIES} entries"
+                "it has more than {MAX_ENTRIES} entries"
             )));
         }
         plain_path(path).ok_or_else(|| leads_out(path))
@@ -186,12 +186,12 @@ impl Folder<'_> {
             .truncate(true)
             .mode(mode)
             .open(path)?;
-        let size = io::copy(&mut content.take(MOST_BYTES - self.bytes + 1), &mut file)?;
+        let size = io::copy(&mut content.take(MAX_BYTES - self.bytes + 1), &mut file)?;
         self.bytes += size;
-        if self.bytes > MOST_BYTES {
+        if self.bytes > MAX_BYTES {
             return Err(io::Error::other(format!(
                 "it holds more than {} GiB",
-                MOST_BYTES >> 30
+                MAX_BYTES >> 30
             )));
         }
         Ok(size)

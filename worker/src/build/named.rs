@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::dependencies::{files_in, is_of_system};
 use super::engine_data::is_data_file;
 use super::libraries::is_library;
-use crate::harvest::read_plain;
+use crate::collect::read_plain;
 
 /// A longer script is an archive that unpacks itself.
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;

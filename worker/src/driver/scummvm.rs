@@ -21,7 +21,7 @@ pub(super) const PICTURE_FOLDERS: [&str; 2] = [DUMPS, NAMED];
 pub(super) const BUILD: &str = "2";
 
 /// Leaves room in a file name for the frame's number.
-pub(super) const LONGEST_NAME: usize = 200;
+pub(super) const MAX_NAME_LENGTH: usize = 200;
 
 const FEW_FRAMES: &str = "fewframesonly";
 const GLOBAL: &str = "scummvm";
@@ -169,7 +169,7 @@ fn dump_folder(movie: &str) -> PathBuf {
         .all(|part| matches!(part, Component::Normal(_)))
         && !parts.concat().contains('\0');
     path.parent()
-        .filter(|_| is_plain && path.as_os_str().len() < LONGEST_NAME)
+        .filter(|_| is_plain && path.as_os_str().len() < MAX_NAME_LENGTH)
         .unwrap_or(DUMPS.as_ref())
         .to_owned()
 }

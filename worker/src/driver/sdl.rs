@@ -8,7 +8,7 @@ use framelab_frames::MAX_FILE_BYTES;
 use framelab_model::{Digest, SdlCapture};
 
 use super::Found;
-use crate::harvest::read_plain;
+use crate::collect::read_plain;
 
 pub(super) const PREFIX: &str = "SDL_window";
 

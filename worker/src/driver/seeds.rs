@@ -12,7 +12,7 @@ use framelab_frames::Picture;
 use framelab_model::{Blob, Digest, Frame};
 
 use super::found::files_under;
-use super::scummvm::{BUILD, DUMPS, LONGEST_NAME, parse_dump, spells_as_is};
+use super::scummvm::{BUILD, DUMPS, MAX_NAME_LENGTH, parse_dump, spells_as_is};
 use super::{Engine, Player};
 use crate::error::{Context, WorkError};
 use crate::lock;
@@ -49,7 +49,7 @@ pub(crate) struct Seeds<'a> {
 
 impl Seeding {
     /// Puts a baseline's frames where the engine will look, if that is likely to pay.
-    pub fn sow(
+    pub fn write_seeds(
         &self,
         player: &Player<'_>,
         baseline: &[Frame],
@@ -71,7 +71,7 @@ impl Seeding {
             .collect();
         let applies = player.wants_frames()
             && player.target.sdl.is_none()
-            && movie.len() < LONGEST_NAME
+            && movie.len() < MAX_NAME_LENGTH
             && spells_as_is(&movie)
             && spells_as_is(name);
         let Some(frames) =
@@ -146,7 +146,7 @@ fn seed(store: &Store, kept: Digest, is_canary: bool) -> Result<Option<Vec<u8>>,
 impl Seeds<'_> {
     /// Moves each skipped frame's seed to where the frame would be, and gives the log as it would
     /// be. None if the log does not account for every frame, so that the case must run again.
-    pub fn reap(self, log: &[u8], written: &Path) -> Option<Vec<u8>> {
+    pub fn restore_skipped(self, log: &[u8], written: &Path) -> Option<Vec<u8>> {
         let (earlier, current) = (self.folder.join(EARLIER_BUILD), self.folder.join(BUILD));
         let prefix = format!("{}/", earlier.to_str()?);
         let mut plain = Vec::with_capacity(log.len());

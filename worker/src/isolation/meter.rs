@@ -1,4 +1,4 @@
-//! Measures what a case has written. Walking its folder is dear, so while the case runs that is
+//! Measures what a case has written. Walking its folder is slow, so while the case runs that is
 //! done only now and then, or as soon as the disk as a whole is filling.
 
 use std::path::Path;
@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use walkdir::WalkDir;
 
 /// The longest time between two walks. Others may free room as fast as a case takes it.
-const LONGEST_WAIT: Duration = Duration::from_secs(2);
+const MAX_WAIT: Duration = Duration::from_secs(2);
 
 pub(crate) struct Meter<'a> {
     folder: &'a Path,
@@ -19,7 +19,7 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     /// What any file counts as, since even an empty one takes room.
-    pub const LEAST_BYTES: u64 = 1024;
+    pub const MIN_BYTES: u64 = 1024;
 
     pub fn start(folder: &'a Path) -> Self {
         Self {
@@ -32,7 +32,7 @@ impl<'a> Meter<'a> {
 
     /// Whether it is time to measure, or the disk has lost so many bytes since the last time.
     pub fn is_due(&self, bytes: u64) -> bool {
-        self.walked.elapsed() >= LONGEST_WAIT
+        self.walked.elapsed() >= MAX_WAIT
             || self.room_then.saturating_sub(room(self.folder)) > bytes
     }
 
@@ -45,7 +45,7 @@ impl<'a> Meter<'a> {
 
 fn room(folder: &Path) -> u64 {
     rustix::fs::statvfs(folder).map_or(0, |disk| {
-        let for_files = disk.f_ffree.saturating_mul(Meter::LEAST_BYTES);
+        let for_files = disk.f_ffree.saturating_mul(Meter::MIN_BYTES);
         disk.f_bfree
             .saturating_mul(disk.f_frsize)
             .saturating_add(for_files)
@@ -62,6 +62,6 @@ fn bytes_under(folder: &Path) -> u64 {
         false => 0,
     });
     sizes.fold(0, |sum, size| {
-        sum.saturating_add(size.max(Meter::LEAST_BYTES))
+        sum.saturating_add(size.max(Meter::MIN_BYTES))
     })
 }

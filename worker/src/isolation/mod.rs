@@ -18,7 +18,7 @@ use scratch::remove;
 
 use crate::error::{Context, WorkError};
 use crate::lock;
-use crate::warden::Overlay;
+use crate::supervisor::Overlay;
 
 /// How a case gets a game folder of its own.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

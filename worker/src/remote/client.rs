@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+const MAX_PAUSE: Duration = Duration::from_secs(5);
 const CONNECT_TIME: Duration = Duration::from_secs(20);
 /// A call is given up when no byte has moved for this long, or at most twice this long.
 const STALL_TIME: Duration = Duration::from_secs(120);
@@ -241,7 +241,7 @@ impl Client {
             // Workers that lost the lab together must not all come back together.
             let spread = pause.mul_f64(0.5 + fastrand::f64() / 2.0);
             tokio::time::sleep(asked.unwrap_or(spread).max(spread).min(left)).await;
-            pause = (pause * 2).min(LONGEST_PAUSE);
+            pause = (pause * 2).min(MAX_PAUSE);
         }
     }
 }

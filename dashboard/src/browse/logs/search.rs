@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use crate::web::Problem;
 
 const TIME: Duration = Duration::from_millis(25);
-const MOST_CASES: usize = 50;
+const MAX_CASES: usize = 50;
 const BATCH: u32 = 32;
 const LINES_OF_A_CASE: usize = 5;
 /// Characters on each side of a match.
@@ -71,7 +71,7 @@ pub(super) fn search(
             return Ok(found);
         }
         for case in batch {
-            if found.items.len() == MOST_CASES || (found.searched > 0 && start.elapsed() > TIME) {
+            if found.items.len() == MAX_CASES || (found.searched > 0 && start.elapsed() > TIME) {
                 found.next = Some(case.position);
                 return Ok(found);
             }

@@ -28,7 +28,7 @@ const NEAR_RUNS: u32 = 30;
 /// So many are looked at once in a while.
 const FAR_RUNS: u32 = 2000;
 const FAR_TICK: Duration = Duration::from_secs(60);
-const LONGEST_PAUSE: Duration = Duration::from_secs(600);
+const MAX_PAUSE: Duration = Duration::from_secs(600);
 /// After so many seconds, a run's verdicts are no longer worth a message.
 const STALE: i64 = 24 * 3600;
 
@@ -95,7 +95,7 @@ impl Channel {
                     let pause = wait.unwrap_or(backoff);
                     let (name, seconds) = (self.kind.name(), pause.as_secs_f32());
                     tracing::warn!("cannot tell {name}: {reason}; trying again in {seconds} s");
-                    backoff = (backoff * 2).min(LONGEST_PAUSE);
+                    backoff = (backoff * 2).min(MAX_PAUSE);
                     sleep(pause).await;
                 }
             }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 const CALL_TIME: Duration = Duration::from_secs(20);
 /// GitHub's limits are by the hour.
-const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+const MAX_WAIT: Duration = Duration::from_secs(3600);
 /// A service that does not know our address or token bans those who keep asking.
 const REBUFF_WAIT: Duration = Duration::from_secs(600);
 
@@ -133,7 +133,7 @@ fn wait_of(headers: &HeaderMap, now: Time) -> Option<Duration> {
 
 fn seconds(seconds: f64) -> Option<Duration> {
     let wait = Duration::try_from_secs_f64(seconds).ok()?;
-    Some(wait.clamp(Duration::from_millis(100), LONGEST_WAIT))
+    Some(wait.clamp(Duration::from_millis(100), MAX_WAIT))
 }
 
 #[cfg(test)]

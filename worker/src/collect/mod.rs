@@ -36,7 +36,7 @@ pub(crate) struct Played<'a> {
 }
 
 /// An output, with the content of the blobs that it may add to the lab.
-pub(crate) struct Harvest {
+pub(crate) struct CollectedOutput {
     pub output: Output,
     /// The files stay in their slot until the next case.
     pictures: HashMap<Digest, PathBuf>,
@@ -45,12 +45,12 @@ pub(crate) struct Harvest {
     faults: Vec<String>,
 }
 
-impl Harvest {
-    /// The harvest of a case that did not run.
+impl CollectedOutput {
+    /// The output of a case that did not run.
     pub fn nothing(outcome: Outcome, detail: String) -> Self {
-        let mut harvest = Self::empty(outcome);
-        harvest.output.detail = Some(detail);
-        harvest
+        let mut collected = Self::empty(outcome);
+        collected.output.detail = Some(detail);
+        collected
     }
 
     /// Checks a play. `find_frames` gets the masked log.
@@ -82,18 +82,18 @@ impl Harvest {
         // A play that broke off leaves half-written files and misses its marks as a matter of course.
         let is_checked = outcome::decide(&play).outcome <= Outcome::Failed;
 
-        let mut harvest = Self::empty(Outcome::Ok);
-        harvest.add_frames(&found, played.assignment, store)?;
-        harvest.add_traces(played, store)?;
+        let mut collected = Self::empty(Outcome::Ok);
+        collected.add_frames(&found, played.assignment, store)?;
+        collected.add_traces(played, store)?;
         if is_checked {
-            harvest.check_references(player.case, &found, store)?;
-            harvest.check_expected(played, &log, store)?;
+            collected.check_references(player.case, &found, store)?;
+            collected.check_expected(played, &log, store)?;
         } else {
-            harvest.faults.clear();
+            collected.faults.clear();
         }
-        play.has_faults = !harvest.faults.is_empty();
+        play.has_faults = !collected.faults.is_empty();
         let ruling = outcome::decide(&play);
-        harvest.faults.extend(ruling.error);
+        collected.faults.extend(ruling.error);
 
         let log_tail = if ruling.outcome > Outcome::Failed {
             log.tail()
@@ -108,24 +108,24 @@ impl Harvest {
             tests,
             ..
         } = log;
-        errors.append(&mut harvest.faults);
+        errors.append(&mut collected.faults);
         if ended == Ending::FrameLimit && played.fell_silent {
             replay += &format!("{SILENT_AT_STOP}\n");
         }
-        harvest.output = Output {
+        collected.output = Output {
             outcome: ruling.outcome,
             ended,
             complete: ruling.complete,
             detail: ruling.detail,
-            log: Some(harvest.add_text(masked)),
-            replay: (!replay.is_empty()).then(|| harvest.add_text(replay)),
+            log: Some(collected.add_text(masked)),
+            replay: (!replay.is_empty()).then(|| collected.add_text(replay)),
             errors,
             log_tail,
             mismatches,
             tests,
-            ..harvest.output
+            ..collected.output
         };
-        Ok(harvest)
+        Ok(collected)
     }
 
     /// The bytes under which one of the output's blobs is stored.

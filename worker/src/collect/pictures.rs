@@ -11,13 +11,13 @@ use framelab_frames::{
 use framelab_judge::threshold::is_changed;
 use framelab_model::{Allowance, Assignment, Blob, Case, Digest, Frame, ReferenceCheck, Threshold};
 
-use super::{Harvest, read_plain};
+use super::{CollectedOutput, read_plain};
 use crate::driver::{Found, is_number};
 use crate::error::{Context, WorkError};
 use crate::store::Store;
 
 /// So many unreadable frames are named in a result.
-const MOST_NAMED: usize = 20;
+const MAX_NAMED: usize = 20;
 
 /// An engine's file, and the picture in it.
 struct Drawn {
@@ -98,7 +98,7 @@ pub(super) fn as_png(path: &Path) -> Result<Vec<u8>, WorkError> {
         .to_png())
 }
 
-impl Harvest {
+impl CollectedOutput {
     pub(super) fn add_frames(
         &mut self,
         found: &[Found],
@@ -115,13 +115,13 @@ impl Harvest {
             let drawn = match Drawn::read(path) {
                 Ok(drawn) => drawn,
                 Err(reason) => {
-                    if self.faults.len() < MOST_NAMED {
+                    if self.faults.len() < MAX_NAMED {
                         self.fault(format_args!("cannot read frame {name}: {reason}"));
                     }
                     continue;
                 }
             };
-            if is_animated_png(&drawn.file) && self.faults.len() < MOST_NAMED {
+            if is_animated_png(&drawn.file) && self.faults.len() < MAX_NAMED {
                 self.fault(format_args!(
                     "frame {name} is animated, and only the first of its pictures is compared"
                 ));

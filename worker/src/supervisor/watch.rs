@@ -1,4 +1,4 @@
-//! The lab's side: starts a warden, gathers the log, and says when the case must stop.
+//! The lab's side: starts a supervisor, gathers the log, and says when the case must stop.
 
 use std::io::{self, PipeReader, Read, Write};
 use std::net::Shutdown;
@@ -15,22 +15,22 @@ use rustix::io::Errno;
 use rustix::process::Pid;
 use tokio_util::sync::CancellationToken;
 
-use super::{FLAG, GRACE, Orders, Report, processes};
+use super::{FLAG, GRACE, LaunchSpec, Report, processes};
 
 /// How often the lab looks up from the log.
 const TICK: Duration = Duration::from_millis(100);
 /// An engine writes a line at a time, and waking for each would be a good part of the lab's CPU
 /// time. After reading less than this the lab waits a tick; the pipe holds sixteen times as much.
 const TRICKLE: usize = 4 << 10;
-/// A warden that has not ended this long after it was told to is killed.
-const PATIENCE: Duration = GRACE.saturating_mul(10);
+/// A supervisor that has not ended this long after it was told to is killed.
+const EXIT_TIMEOUT: Duration = GRACE.saturating_mul(10);
 
 /// After its last frame an engine runs on for at least this long, to show that it has no more to say.
 const MIN_SILENCE: Duration = Duration::from_millis(300);
 
 /// All that was seen of a case's processes, which are gone.
 pub(crate) struct Watched {
-    /// None if the warden itself was killed.
+    /// None if the supervisor itself was killed.
     pub report: Option<Report>,
     pub ended: Ending,
     pub log: Vec<u8>,
@@ -40,7 +40,7 @@ pub(crate) struct Watched {
 
 /// Runs a case to its end. `inspect` is called now and then, and may give a reason to stop it.
 pub(crate) fn watch(
-    orders: &Orders,
+    launch: &LaunchSpec,
     timeout: Duration,
     most_log: u64,
     stop: &CancellationToken,
@@ -55,7 +55,7 @@ pub(crate) fn watch(
         is_over: false,
         is_open: true,
     };
-    let mut warden = Warden::start(orders, writer)?;
+    let mut supervisor = Supervisor::start(launch, writer)?;
     let started = Instant::now();
     let mut next_look = started + TICK;
     let mut cut: Option<(Ending, Instant)> = None;
@@ -63,11 +63,11 @@ pub(crate) fn watch(
     let (mut last_look, mut listen_until, mut fell_silent) = (started, None, false);
     loop {
         let pipe = (log.is_open && !is_trickle).then_some(&log.pipe);
-        let has_ended = wait(&warden.socket, pipe)?;
+        let has_ended = wait(&supervisor.socket, pipe)?;
         is_trickle = (1..TRICKLE).contains(&log.read_some()?);
         let now = Instant::now();
-        if has_ended || cut.is_some_and(|(_, since)| now > since + PATIENCE) {
-            warden.has_ended = has_ended;
+        if has_ended || cut.is_some_and(|(_, since)| now > since + EXIT_TIMEOUT) {
+            supervisor.has_ended = has_ended;
             break;
         }
         if listen_until
@@ -75,7 +75,7 @@ pub(crate) fn watch(
             .is_some()
         {
             fell_silent = !log.is_over;
-            let _ = warden.socket.shutdown(Shutdown::Write);
+            let _ = supervisor.socket.shutdown(Shutdown::Write);
         }
         let look_before = last_look;
         let reason = if cut.is_some() {
@@ -102,11 +102,11 @@ pub(crate) fn watch(
                 // Another play may be noticed later than this one, by up to a look.
                 listen_until = Some(now + (2 * (now - look_before)).clamp(MIN_SILENCE, GRACE * 2));
             } else {
-                let _ = warden.socket.shutdown(Shutdown::Write);
+                let _ = supervisor.socket.shutdown(Shutdown::Write);
             }
         }
     }
-    let report = warden.finish()?;
+    let report = supervisor.finish()?;
     while log.read_some()? > 0 && !log.is_over {}
     let by_itself = if log.is_over {
         Ending::LogCap
@@ -121,10 +121,10 @@ pub(crate) fn watch(
     })
 }
 
-/// Sleeps for a tick, or until there is more of the log, if one is given, or the warden has
-/// reported or died. It says whether the warden has.
-fn wait(warden: &UnixStream, log: Option<&PipeReader>) -> io::Result<bool> {
-    let mut sources = vec![PollFd::new(warden, PollFlags::IN)];
+/// Sleeps for a tick, or until there is more of the log, if one is given, or the supervisor has
+/// reported or died. It says whether the supervisor has.
+fn wait(supervisor: &UnixStream, log: Option<&PipeReader>) -> io::Result<bool> {
+    let mut sources = vec![PollFd::new(supervisor, PollFlags::IN)];
     sources.extend(log.map(|pipe| PollFd::new(pipe, PollFlags::IN)));
     match poll(&mut sources, Timespec::try_from(TICK).ok().as_ref()) {
         Ok(_) | Err(Errno::INTR) => Ok(!sources[0].revents().is_empty()),
@@ -158,14 +158,14 @@ impl Log {
     }
 }
 
-struct Warden {
+struct Supervisor {
     process: Child,
     socket: UnixStream,
     has_ended: bool,
 }
 
-impl Warden {
-    fn start(orders: &Orders, log: io::PipeWriter) -> io::Result<Self> {
+impl Supervisor {
+    fn start(launch: &LaunchSpec, log: io::PipeWriter) -> io::Result<Self> {
         let (mut socket, theirs) = UnixStream::pair()?;
         // This name holds even if the program's file is replaced during a run.
         let process = Command::new("/proc/self/exe")
@@ -176,9 +176,9 @@ impl Warden {
             .stdout(log.try_clone()?)
             .stderr(log)
             .spawn()?;
-        let mut line = serde_json::to_vec(orders)?;
+        let mut line = serde_json::to_vec(launch)?;
         line.push(b'\n');
-        // A warden that is gone already is found out by its missing report.
+        // A supervisor that is gone already is found out by its missing report.
         let _ = socket.write_all(&line);
         Ok(Self {
             process,
@@ -194,9 +194,9 @@ impl Warden {
         }
         let report = serde_json::from_slice(&answer).ok();
         if report.is_none() {
-            // Until the warden is waited for, its id can name no other session.
+            // Until the supervisor is waited for, its id can name no other session.
             let session = Pid::from_child(&self.process).as_raw_pid();
-            let deadline = Instant::now() + PATIENCE;
+            let deadline = Instant::now() + EXIT_TIMEOUT;
             while processes::kill_all(|process| process.session == session)
                 && Instant::now() < deadline
             {
@@ -208,7 +208,7 @@ impl Warden {
     }
 }
 
-impl Drop for Warden {
+impl Drop for Supervisor {
     fn drop(&mut self) {
         let _ = self.socket.shutdown(Shutdown::Write);
         let _ = self.process.wait();

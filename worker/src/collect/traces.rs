@@ -5,14 +5,14 @@ use std::path::Path;
 use framelab_judge::trace::{self, TraceError};
 use framelab_model::{Blob, Trace, TraceRules};
 
-use super::{Harvest, Played, read_plain};
+use super::{CollectedOutput, Played, read_plain};
 use crate::error::WorkError;
 use crate::store::Store;
 
-const MOST_BYTES: u64 = 32 << 20;
-const MOST_FILES: usize = 1000;
+const MAX_BYTES: u64 = 32 << 20;
+const MAX_FILES: usize = 1000;
 
-impl Harvest {
+impl CollectedOutput {
     pub(super) fn add_traces(
         &mut self,
         played: &Played<'_>,
@@ -25,13 +25,13 @@ impl Harvest {
         let files = pattern.files(played.out);
         if files.is_empty() {
             self.fault(format_args!("no trace matches {}", pattern.as_str()));
-        } else if files.len() > MOST_FILES {
+        } else if files.len() > MAX_FILES {
             self.fault(format_args!(
-                "more than {MOST_FILES} traces match {}",
+                "more than {MAX_FILES} traces match {}",
                 pattern.as_str()
             ));
         }
-        for (name, path) in files.into_iter().take(MOST_FILES) {
+        for (name, path) in files.into_iter().take(MAX_FILES) {
             let text = match read(&path, rules, played.ended.is_cut()) {
                 Ok(text) => text,
                 Err(reason) => {
@@ -62,7 +62,7 @@ impl Harvest {
 }
 
 fn read(path: &Path, rules: &TraceRules, is_cut: bool) -> Result<String, String> {
-    let file = read_plain(path, MOST_BYTES).map_err(|error| error.to_string())?;
+    let file = read_plain(path, MAX_BYTES).map_err(|error| error.to_string())?;
     let whole_lines = &file[..memchr::memrchr(b'\n', &file).unwrap_or(0)];
     match trace::normalise(&file, rules) {
         Err(_) if is_cut => trace::normalise(whole_lines, rules),

@@ -1,4 +1,4 @@
-//! The warden's own process.
+//! The supervisor's own process.
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -14,7 +14,7 @@ use framelab_judge::outcome::Exit;
 use rustix::io::Errno;
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 
-use super::{GRACE, Orders, Report, addresses, processes};
+use super::{GRACE, LaunchSpec, Report, addresses, processes};
 use crate::lock;
 
 /// What the thread that waits and the thread that listens to the lab share.
@@ -29,22 +29,22 @@ static STATE: Mutex<State> = Mutex::new(State {
 });
 
 pub(super) fn serve() -> io::Result<()> {
-    // Ctrl-C and a signal to the lab's group must reach neither the warden nor the engine.
+    // Ctrl-C and a signal to the lab's group must reach neither the supervisor nor the engine.
     process::setsid()?;
     let mut lab = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut line = String::new();
     BufReader::new(&lab).read_line(&mut line)?;
-    let orders: Orders = serde_json::from_str(&line)?;
-    let report = match isolate(&orders) {
-        Ok(()) => supervise(&orders, lab.try_clone()?)?,
+    let launch: LaunchSpec = serde_json::from_str(&line)?;
+    let report = match isolate(&launch) {
+        Ok(()) => supervise(&launch, lab.try_clone()?)?,
         Err(error) => Report::NotIsolated(error.to_string()),
     };
     lab.write_all(&serde_json::to_vec(&report)?)
 }
 
 #[cfg(target_os = "linux")]
-fn isolate(orders: &Orders) -> io::Result<()> {
-    orders
+fn isolate(launch: &LaunchSpec) -> io::Result<()> {
+    launch
         .overlay
         .as_ref()
         .map_or(Ok(()), super::namespace::enter)?;
@@ -53,13 +53,13 @@ fn isolate(orders: &Orders) -> io::Result<()> {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn isolate(_: &Orders) -> io::Result<()> {
+fn isolate(_: &LaunchSpec) -> io::Result<()> {
     Err(io::Error::other("workers need Linux"))
 }
 
-fn supervise(orders: &Orders, mut lab: UnixStream) -> io::Result<Report> {
+fn supervise(launch: &LaunchSpec, mut lab: UnixStream) -> io::Result<Report> {
     // Polling is too slow for an engine that writes one file as fast as it can.
-    lower_limit(Resource::Fsize, orders.largest_file)?;
+    lower_limit(Resource::Fsize, launch.largest_file)?;
     lower_limit(Resource::Core, 0)?;
     // Cases still run where the system refuses, which `framelab doctor` reports.
     let _ = addresses::turn_off_randomisation();
@@ -69,7 +69,7 @@ fn supervise(orders: &Orders, mut lab: UnixStream) -> io::Result<Report> {
         thread::sleep(GRACE);
         signal(Signal::KILL);
     })?;
-    let ended = play(orders);
+    let ended = play(launch);
     end_children();
     Ok(match ended {
         Ok((exit, set_up_failed)) => Report::Ended {
@@ -93,19 +93,19 @@ fn lower_limit(resource: Resource, most: u64) -> io::Result<()> {
 }
 
 /// Gives the last exit, and whether it was the set-up command's.
-fn play(orders: &Orders) -> io::Result<(Exit, bool)> {
-    std::env::set_current_dir(&orders.cwd)?;
-    if !orders.setup.is_empty() {
-        let exit = run(&orders.setup, orders)?;
+fn play(launch: &LaunchSpec) -> io::Result<(Exit, bool)> {
+    std::env::set_current_dir(&launch.cwd)?;
+    if !launch.setup.is_empty() {
+        let exit = run(&launch.setup, launch)?;
         if exit != Exit::Code(0) {
             return Ok((exit, true));
         }
         writeln!(io::stdout(), "\n{SET_UP_DONE}")?;
     }
-    Ok((run(&orders.command, orders)?, false))
+    Ok((run(&launch.command, launch)?, false))
 }
 
-fn run(words: &[OsString], orders: &Orders) -> io::Result<Exit> {
+fn run(words: &[OsString], launch: &LaunchSpec) -> io::Result<Exit> {
     let (program, args) = words
         .split_first()
         .ok_or_else(|| io::Error::other("the command is empty"))?;
@@ -113,7 +113,7 @@ fn run(words: &[OsString], orders: &Orders) -> io::Result<Exit> {
     command
         .args(args)
         .env_clear()
-        .envs(orders.env.iter().cloned());
+        .envs(launch.env.iter().cloned());
     command.stdin(Stdio::null()).process_group(0);
     let mut state = lock(&STATE);
     if state.is_stopped {
@@ -148,7 +148,7 @@ fn signal(signal: Signal) {
     }
 }
 
-/// Kills what the engine left. Each child that dies hands its own children to the warden.
+/// Kills what the engine left. Each child that dies hands its own children to the supervisor.
 fn end_children() {
     let me = process::getpid();
     loop {

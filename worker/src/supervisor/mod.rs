@@ -1,8 +1,8 @@
-//! Process supervision. Each case runs under a warden: this program, started again, which
+//! Process supervision. Each case runs under a supervisor: this program, started again, which
 //! outlives the engine and all its children, and ends them if the lab asks or dies.
 //!
-//! The warden's standard input is a socket. The lab sends its [`Orders`] as a line of JSON, and
-//! closes its side to stop the case; so does the kernel if the lab is killed. The warden answers
+//! The supervisor's standard input is a socket. The lab sends its [`LaunchSpec`] as a line of JSON, and
+//! closes its side to stop the case; so does the kernel if the lab is killed. The supervisor answers
 //! with a [`Report`]. Its standard output and error are the case's log.
 
 mod addresses;
@@ -20,14 +20,14 @@ use framelab_judge::outcome::Exit;
 use serde::{Deserialize, Serialize};
 pub(crate) use watch::{Watched, watch};
 
-/// The first argument of a process that is to be a warden.
-const FLAG: &str = "--be-warden";
+/// The first argument of a process that is to be a supervisor.
+const FLAG: &str = "--be-supervisor";
 /// The time between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(1);
 
 /// Takes over the process if [`work`](crate::work) started it to supervise a case, and otherwise
 /// returns at once. A program that calls `work` must call this first in `main`.
-pub fn become_warden_if_asked() {
+pub fn become_supervisor_if_asked() {
     if std::env::args_os()
         .nth(1)
         .is_some_and(|first| first == FLAG)
@@ -38,7 +38,7 @@ pub fn become_warden_if_asked() {
 
 /// What to run. Paths are `OsString`s, which JSON carries whatever their bytes.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Orders {
+pub(crate) struct LaunchSpec {
     pub setup: Vec<OsString>,
     pub command: Vec<OsString>,
     pub env: Vec<(String, OsString)>,

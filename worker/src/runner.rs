@@ -13,7 +13,7 @@ use tokio::runtime::Handle;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
-use crate::attempt::{Attempt, Bench, Task};
+use crate::attempt::{Attempt, ShardContext, Task};
 use crate::driver::Player;
 use crate::driver::seeds::Seeding;
 use crate::isolation::{Game, Scratch, Slot};
@@ -22,7 +22,7 @@ use crate::store::Store;
 use crate::{Event, Options, Places, Summary, WorkError, lock};
 
 /// The lab has the budget for attempts; this only ends a quarrel with a faulty one.
-const MOST_ATTEMPTS: u32 = 100;
+const MAX_ATTEMPTS: u32 = 100;
 
 /// A case that waits for an attempt.
 struct Job<'a> {
@@ -52,10 +52,10 @@ struct State<'a> {
     summary: Summary,
 }
 
-struct Shift<'a> {
+struct ShardRunner<'a> {
     shard: &'a Shard,
     worker: &'a str,
-    bench: &'a Bench,
+    context: &'a ShardContext,
     events: UnboundedSender<Event>,
     state: Mutex<State<'a>>,
 }
@@ -101,7 +101,7 @@ pub(crate) fn run(
         .unwrap_or_else(|_| places.build_root.clone());
     // The folder of a lone program is not the lab's to lock: it may be the user's home.
     let whole_build = (kind == BuildKind::Folder).then_some(&build_root);
-    let bench = Bench {
+    let context = ShardContext {
         engine: build_root.join(exe),
         read_only: distinct.into_iter().chain(whole_build).cloned().collect(),
         build_root,
@@ -155,27 +155,27 @@ pub(crate) fn run(
             attempt: 1,
         });
     }
-    let shift = Shift {
+    let runner = ShardRunner {
         shard,
         worker: &options.name,
-        bench: &bench,
+        context: &context,
         events,
         state: Mutex::new(state),
     };
     let count = options.jobs.min(shard.cases.len()).max(1);
     let slots = (0..count).map(|index| Slot::new(root.join(format!("job-{index:04}"))));
-    shift.finish(&mut slots.collect::<Vec<_>>())
+    runner.finish(&mut slots.collect::<Vec<_>>())
 }
 
-impl<'a> Shift<'a> {
+impl<'a> ShardRunner<'a> {
     fn finish(&self, slots: &mut [Slot]) -> Result<Summary, WorkError> {
         let failure = Mutex::new(None);
         let fail = |error| {
             // Once the run is stopped, further failures only follow from that.
             let mut first = lock(&failure);
-            if !self.bench.stop.is_cancelled() {
+            if !self.context.stop.is_cancelled() {
                 *first = Some(error);
-                self.bench.stop.cancel();
+                self.context.stop.cancel();
             }
         };
         thread::scope(|scope| {
@@ -196,7 +196,10 @@ impl<'a> Shift<'a> {
     }
 
     fn serve(&self, slot: &mut Slot) -> Result<(), WorkError> {
-        while let Some(job) = self.next(slot).filter(|_| !self.bench.stop.is_cancelled()) {
+        while let Some(job) = self
+            .next(slot)
+            .filter(|_| !self.context.stop.is_cancelled())
+        {
             self.settle(job, slot, false)?;
         }
         Ok(())
@@ -215,7 +218,7 @@ impl<'a> Shift<'a> {
 
     /// Makes attempts until the lab is content, or wants one that must wait until it is alone.
     fn settle(&self, mut job: Job<'a>, slot: &mut Slot, is_alone: bool) -> Result<(), WorkError> {
-        while !self.bench.stop.is_cancelled()
+        while !self.context.stop.is_cancelled()
             && let Some(again) = self.attempt(&job, slot)?
         {
             job.attempt += 1;
@@ -245,11 +248,11 @@ impl<'a> Shift<'a> {
         });
         let mut assignment = job.assignment.clone();
         if let (Some(track), Ok(_)) = (job.track, &job.task) {
-            assignment.frames = self.bench.store.pictures(self.shard.run, track)?;
+            assignment.frames = self.context.store.pictures(self.shard.run, track)?;
         }
         let assignment = &assignment;
         let (made, under_load) = self.noting_company(|| match &job.task {
-            Ok(task) => self.bench.attempt(
+            Ok(task) => self.context.attempt(
                 &Task {
                     assignment,
                     ..*task
@@ -260,7 +263,7 @@ impl<'a> Shift<'a> {
             Err((outcome, detail)) => Ok(Some(Attempt::not_made(*outcome, detail.clone()))),
         });
         let Some(Attempt {
-            harvest,
+            collected,
             raw_log,
             took,
             cpu,
@@ -268,13 +271,13 @@ impl<'a> Shift<'a> {
         else {
             return Ok(None);
         };
-        let store = &self.bench.store;
-        store.supply(harvest.output.blobs(), |blob| harvest.content(blob))?;
+        let store = &self.context.store;
+        store.supply(collected.output.blobs(), |blob| collected.content(blob))?;
         let mut result = CaseResult {
             run: self.shard.run,
             key,
             attempt,
-            output: harvest.output,
+            output: collected.output,
             millis: took.as_millis() as u64,
             worker: self.worker.to_owned(),
             under_load,
@@ -288,7 +291,7 @@ impl<'a> Shift<'a> {
             result.raw_log = Some(digest);
             store.hand_in(&result)?;
         }
-        let again = receipt.again.filter(|_| attempt < MOST_ATTEMPTS);
+        let again = receipt.again.filter(|_| attempt < MAX_ATTEMPTS);
         let summary = &mut lock(&self.state).summary;
         summary.finished += usize::from(attempt == 1);
         summary.engine_cpu += cpu;

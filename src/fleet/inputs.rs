@@ -41,14 +41,14 @@ pub fn held_games(shard: &Shard, games: Option<&Path>, cache: &Path) -> HashMap<
 }
 
 /// What a worker has for a shard.
-pub struct Supplies<'a> {
+pub struct ShardInputs<'a> {
     pub lab: &'a dyn LabLink,
     pub cache: &'a Cache,
     pub build: Checkout,
     pub held: HashMap<String, PathBuf>,
 }
 
-impl Supplies<'_> {
+impl ShardInputs<'_> {
     /// Splits a shard into parts whose games fit in the cache beside the build. A game that is
     /// too large for that is a part of its own.
     pub async fn batches(&self, shard: &CompactShard) -> Vec<CompactShard> {

@@ -12,7 +12,7 @@ use crate::exit::Failure;
 use crate::lab::engine::EngineArgs;
 use crate::targets::Selection;
 
-pub struct Stock {
+pub struct BuildLocator {
     lab: Arc<dyn LabLink>,
     folder: PathBuf,
     cache: Cache,
@@ -20,7 +20,7 @@ pub struct Stock {
     held: Vec<Checkout>,
 }
 
-impl Stock {
+impl BuildLocator {
     pub fn new(lab: Arc<dyn LabLink>, cache: &Path) -> Result<Self, Failure> {
         Ok(Self {
             lab,
@@ -113,7 +113,7 @@ impl Stock {
     }
 }
 
-impl Drop for Stock {
+impl Drop for BuildLocator {
     fn drop(&mut self) {
         self.cache.trim();
     }

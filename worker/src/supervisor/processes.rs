@@ -9,13 +9,13 @@ use rustix::process::{Pid, Signal, kill_process};
 pub(super) const TIME_TO_DIE: Duration = Duration::from_millis(2);
 
 /// A live process's place among the others.
-pub(super) struct Kin {
+pub(super) struct ProcessInfo {
     pub parent: i32,
     pub session: i32,
 }
 
 /// Sends SIGKILL to the processes that `is_ours` picks, and says whether any was alive.
-pub(super) fn kill_all(is_ours: impl Fn(&Kin) -> bool) -> bool {
+pub(super) fn kill_all(is_ours: impl Fn(&ProcessInfo) -> bool) -> bool {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let killed = entries.filter_map(|entry| {
         let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
@@ -24,12 +24,12 @@ pub(super) fn kill_all(is_ours: impl Fn(&Kin) -> bool) -> bool {
         let fields = stat.rsplit(|&byte| byte == b')').next()?;
         let mut fields = str::from_utf8(fields).ok()?.split_ascii_whitespace();
         let (state, parent, session) = (fields.next()?, fields.next()?, fields.nth(1)?);
-        let kin = Kin {
+        let process = ProcessInfo {
             parent: parent.parse().ok()?,
             session: session.parse().ok()?,
         };
         // A process whose first thread has ended looks dead while the others run on.
-        (is_ours(&kin) && kill_process(pid, Signal::KILL).is_ok() && state != "Z").then_some(())
+        (is_ours(&process) && kill_process(pid, Signal::KILL).is_ok() && state != "Z").then_some(())
     });
     killed.count() > 0
 }

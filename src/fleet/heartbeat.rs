@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use framelab_history::fleet::{ShiftReport, ShiftState};
-use framelab_model::Shard;
+use framelab_model::{SessionReport, SessionState, Shard};
 use framelab_worker::remote::RemoteLab;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
@@ -17,17 +16,17 @@ pub const HEARTBEAT: u64 = 10;
 const REPORT_TIME: Duration = Duration::from_secs(10);
 
 /// One go at one shard. It reports until it is ended or dropped.
-pub struct Shift {
+pub struct Heartbeat {
     reporter: Arc<Reporter>,
     beats: JoinSet<()>,
 }
 
 struct Reporter {
     lab: Arc<RemoteLab>,
-    first: ShiftReport,
+    first: SessionReport,
 }
 
-impl Shift {
+impl Heartbeat {
     pub async fn begin(
         lab: &Arc<RemoteLab>,
         shard: &Shard,
@@ -36,13 +35,13 @@ impl Shift {
         url: Option<&str>,
         heartbeat: Duration,
     ) -> Self {
-        let first = ShiftReport {
+        let first = SessionReport {
             key: unique_key(),
             run: shard.run,
             shard: number,
             worker: worker.to_owned(),
             url: url.map(str::to_owned),
-            state: ShiftState::Working,
+            state: SessionState::Working,
             problem: None,
             cases: shard.cases.len() as u32,
             finished: 0,
@@ -53,12 +52,12 @@ impl Shift {
             lab: lab.clone(),
             first,
         });
-        reporter.send(ShiftState::Working, None).await;
+        reporter.send(SessionState::Working, None).await;
         let (mut beats, beating) = (JoinSet::new(), reporter.clone());
         beats.spawn(async move {
             loop {
                 sleep(heartbeat).await;
-                beating.send(ShiftState::Working, None).await;
+                beating.send(SessionState::Working, None).await;
             }
         });
         Self { reporter, beats }
@@ -69,16 +68,16 @@ impl Shift {
         self.beats.shutdown().await;
         let state = problem
             .as_ref()
-            .map_or(ShiftState::Done, |_| ShiftState::Stopped);
+            .map_or(SessionState::Done, |_| SessionState::Stopped);
         let problem = problem.map(|text| text.chars().take(500).collect());
         self.reporter.send(state, problem).await;
     }
 }
 
 impl Reporter {
-    async fn send(&self, state: ShiftState, problem: Option<String>) {
+    async fn send(&self, state: SessionState, problem: Option<String>) {
         let traffic = self.lab.traffic();
-        let report = ShiftReport {
+        let report = SessionReport {
             state,
             problem,
             finished: traffic.cases,

@@ -104,13 +104,13 @@ pub fn frame_changes(case: &Value) -> Vec<String> {
         .collect()
 }
 
-pub struct Bench(TempDir);
+pub struct Fixture(TempDir);
 
-impl Bench {
+impl Fixture {
     /// One target with the one case `intro`.
     pub fn new() -> Self {
-        let bench = Self(TempDir::new().unwrap());
-        write(bench.path("game/data"), "game");
+        let fixture = Self(TempDir::new().unwrap());
+        write(fixture.path("game/data"), "game");
         // Each start takes the next of a case's scenes, and stays at the last.
         let script = format!(
             r#"cd '{}'/"$1" || exit 9
@@ -120,11 +120,11 @@ n=$(wc -l <starts)
 for frame in "$n"/*.png; do [ -f "$frame" ] && cp "$frame" "$2"; done
 cat "$n/log"
 . "./$n/end""#,
-            bench.path("stage").display()
+            fixture.path("stage").display()
         );
-        write_script(bench.path("engine/play"), &script);
-        bench.target(&["intro"], "");
-        bench
+        write_script(fixture.path("engine/play"), &script);
+        fixture.target(&["intro"], "");
+        fixture
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
