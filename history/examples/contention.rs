@@ -157,7 +157,7 @@ fn masks(work: &Path, runs: u32, pictures: u32) -> ([f64; 3], bool) {
         play(&lab, commit, &[picture(&lab, (64, 48), commit % pictures)]);
     }
     let add = |rect| lab.add_mask("game", None, rect, "bench", "").unwrap();
-    let undecided = || lab.inbox_counts().unwrap().undecided;
+    let undecided = || lab.browse().inbox_counts().unwrap().undecided;
     let mut id = 0;
     let covering = beside_writers(&lab, "add", || id = add(COUNTER));
     assert_eq!(undecided(), 0);

@@ -14,43 +14,43 @@ use crate::sql::Db;
 use crate::verdicts::VerdictRow;
 use crate::{Error, Lab, Result, reports, reviews, runs};
 
-impl Lab {
-    /// The run `new` with the run `old` as every case's baseline.
-    pub fn compare(&self, old: RunId, new: RunId) -> Result<RunReport> {
-        self.read(|db| {
-            RunRow::by_id(db, old)?.expect_whole()?;
-            let context = RunContext::new(self, db, new)?;
-            context.run.expect_whole()?;
-            let mut known = CaseRow::of_run(db, new)?;
-            known.extend(CaseRow::of_run(db, old)?);
-            known.sort_by(|one, other| one.key.cmp(&other.key));
-            known.dedup_by_key(|case| case.id);
-            let mut cases = Vec::new();
-            for case in &known {
-                cases.extend(compare_case(&context, old, case)?);
-            }
-            report_of(db, old, new, cases)
-        })
-    }
+pub(crate) fn compare(lab: &Lab, old: RunId, new: RunId) -> Result<RunReport> {
+    lab.read(|db| {
+        RunRow::by_id(db, old)?.expect_whole()?;
+        let context = RunContext::new(lab, db, new)?;
+        context.run.expect_whole()?;
+        let mut known = CaseRow::of_run(db, new)?;
+        known.extend(CaseRow::of_run(db, old)?);
+        known.sort_by(|one, other| one.key.cmp(&other.key));
+        known.dedup_by_key(|case| case.id);
+        let mut cases = Vec::new();
+        for case in &known {
+            cases.extend(compare_case(&context, old, case)?);
+        }
+        report_of(db, old, new, cases)
+    })
+}
 
-    /// [`Lab::compare`], with only one case in the report.
-    pub fn compare_only(&self, old: RunId, new: RunId, key: &CaseKey) -> Result<RunReport> {
-        let case = self.compare_case(old, new, key)?;
-        self.read(|db| report_of(db, old, new, vec![case]))
-    }
+pub(crate) fn compare_only(lab: &Lab, old: RunId, new: RunId, key: &CaseKey) -> Result<RunReport> {
+    let case = lab.compare_case(old, new, key)?;
+    lab.read(|db| report_of(db, old, new, vec![case]))
+}
 
-    /// One case of [`Lab::compare`].
-    pub fn compare_case(&self, old: RunId, new: RunId, key: &CaseKey) -> Result<CaseReport> {
-        self.read(|db| {
-            RunRow::by_id(db, old)?;
-            compare_case(
-                &RunContext::new(self, db, new)?,
-                old,
-                &CaseRow::by_key(db, key)?,
-            )?
-            .ok_or_else(|| Error::NotFound(format!("run {new} has no case {key}")))
-        })
-    }
+pub(crate) fn compare_by_key(
+    lab: &Lab,
+    old: RunId,
+    new: RunId,
+    key: &CaseKey,
+) -> Result<CaseReport> {
+    lab.read(|db| {
+        RunRow::by_id(db, old)?;
+        compare_case(
+            &RunContext::new(lab, db, new)?,
+            old,
+            &CaseRow::by_key(db, key)?,
+        )?
+        .ok_or_else(|| Error::NotFound(format!("run {new} has no case {key}")))
+    })
 }
 
 fn report_of(

@@ -5,6 +5,7 @@ use framelab_model::{Decision, Digest, Outcome, RunId, Verdict};
 use rusqlite::Connection;
 
 use crate::runs::RunRow;
+use crate::sql::codes::{NOT_RUN, SAME};
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
 use crate::{Lab, Result, ancestry, outputs};
@@ -92,19 +93,19 @@ fn refresh(lab: &Lab, db: &Connection, change: &ChangeRow) -> Result<()> {
 fn has_recovered(lab: &Lab, db: &Connection, change: &ChangeRow, since: RunId) -> Result<bool> {
     let since = RunRow::by_id(db, since)?;
     let follows = |run, earlier| lab.caches().ancestry.descends(db, run, earlier);
-    let sql = "SELECT v.run_id FROM verdicts v INDEXED BY verdicts_eventful CROSS JOIN runs r ON r.id = v.run_id
-               WHERE v.case_id = ?1 AND v.verdict != 0 AND v.verdict != 1 AND v.run_id >= ?2 AND (?4 IS NULL OR v.verdict = ?4)
-               AND r.series = ?3 AND r.is_baseline AND iif(r.off_main, r.branch, NULL) IS ?5 ORDER BY v.run_id DESC";
+    let sql = &format!("SELECT v.run_id FROM verdicts v INDEXED BY verdicts_eventful CROSS JOIN runs r ON r.id = v.run_id
+               WHERE v.case_id = ?1 AND v.verdict != {SAME} AND v.verdict != {NOT_RUN} AND v.run_id >= ?2 AND (?4 IS NULL OR v.verdict = ?4)
+               AND r.series = ?3 AND r.is_baseline AND iif(r.off_main, r.branch, NULL) IS ?5 ORDER BY v.run_id DESC");
     let is_flake = change.verdict == Verdict::Flaky;
     let first = ancestry::first_possible_descendant(db, &since)?;
     let only = is_flake.then_some(Verdict::Flaky.code());
     let params = (change.case_id, first.0, &since.series, only, &since.release);
     let events = db.all(sql, params, |row| row.get(0).map(RunId))?;
     let latest = |most: u32| {
-        let sql = "SELECT r.id FROM runs r INDEXED BY runs_as_baselines
+        let sql = &format!("SELECT r.id FROM runs r INDEXED BY runs_as_baselines
                    CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (r.id, ?1)
                    WHERE r.id >= ?2 AND r.series = ?3 AND r.is_baseline AND iif(r.off_main, r.branch, NULL) IS ?5
-                     AND v.verdict != 1 ORDER BY r.id DESC LIMIT ?4";
+                     AND v.verdict != {NOT_RUN} ORDER BY r.id DESC LIMIT ?4");
         let params = (change.case_id, first.0, &since.series, most, &since.release);
         db.all(sql, params, |row| row.get(0).map(RunId))
     };

@@ -13,77 +13,72 @@ use crate::{Error, Lab, Result};
 
 const MAX_MASKS_OF_A_TARGET: u32 = 1000;
 
-impl Lab {
-    /// Masks a rectangle in one case, or in all of a target, and gives the mask's id.
-    pub fn add_mask(
-        &self,
-        target: &str,
-        case: Option<&str>,
-        rect: Rect,
-        by: &str,
-        note: &str,
-    ) -> Result<u32> {
-        check_length("the note", note, MAX_NOTE_LENGTH)?;
-        check_length("the reviewer's name", by, MAX_REVIEWER_LENGTH)?;
-        if rect.width == 0 || rect.height == 0 {
-            return Err(Error::Invalid(
-                "a mask must be at least one pixel wide and high".into(),
-            ));
-        }
-        let mut queue = Queue::new(self);
-        let id = self.write_durably(|db| {
-            let target_id = cases::target_id(db, target)?;
-            let case_id = case
-                .map(|case| CaseRow::by_key(db, &CaseKey::new(target, case)))
-                .transpose()?
-                .map(|case| case.id);
-            if db.value::<u32>(
-                "SELECT count(*) FROM masks WHERE target_id = ? AND removed IS NULL",
-                [target_id],
-            )? >= MAX_MASKS_OF_A_TARGET
-            {
-                return Err(Error::Invalid(format!(
-                    "a target may have {MAX_MASKS_OF_A_TARGET} masks: remove one first"
-                )));
-            }
-            let id = db.value(
-                "INSERT INTO masks (target_id, case_id, x, y, width, height, note, added_by, added)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                (
-                    target_id,
-                    case_id,
-                    rect.x,
-                    rect.y,
-                    rect.width,
-                    rect.height,
-                    note,
-                    by,
-                    Time::now().0,
-                ),
-            )?;
-            queue_cases(db, &mut queue, (target_id, case_id), Scope::Masked(rect))?;
-            Ok(id)
-        })?;
-        queue.finish().map(|()| id)
+pub(crate) fn add(
+    lab: &Lab,
+    target: &str,
+    case: Option<&str>,
+    rect: Rect,
+    by: &str,
+    note: &str,
+) -> Result<u32> {
+    check_length("the note", note, MAX_NOTE_LENGTH)?;
+    check_length("the reviewer's name", by, MAX_REVIEWER_LENGTH)?;
+    if rect.width == 0 || rect.height == 0 {
+        return Err(Error::Invalid(
+            "a mask must be at least one pixel wide and high".into(),
+        ));
     }
+    let mut queue = Queue::new(lab);
+    let id = lab.write_durably(|db| {
+        let target_id = cases::target_id(db, target)?;
+        let case_id = case
+            .map(|case| CaseRow::by_key(db, &CaseKey::new(target, case)))
+            .transpose()?
+            .map(|case| case.id);
+        if db.value::<u32>(
+            "SELECT count(*) FROM masks WHERE target_id = ? AND removed IS NULL",
+            [target_id],
+        )? >= MAX_MASKS_OF_A_TARGET
+        {
+            return Err(Error::Invalid(format!(
+                "a target may have {MAX_MASKS_OF_A_TARGET} masks: remove one first"
+            )));
+        }
+        let id = db.value(
+            "INSERT INTO masks (target_id, case_id, x, y, width, height, note, added_by, added)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            (
+                target_id,
+                case_id,
+                rect.x,
+                rect.y,
+                rect.width,
+                rect.height,
+                note,
+                by,
+                Time::now().0,
+            ),
+        )?;
+        queue_cases(db, &mut queue, (target_id, case_id), Scope::Masked(rect))?;
+        Ok(id)
+    })?;
+    queue.finish().map(|()| id)
+}
 
-    /// Lifts a mask. Verdicts that rested on pixels dropped under it are then not exact.
-    pub fn remove_mask(&self, id: u32, by: &str) -> Result<()> {
-        let mut queue = Queue::new(self);
-        self.write_durably(|db| {
+pub(crate) fn remove(lab: &Lab, id: u32, by: &str) -> Result<()> {
+    let mut queue = Queue::new(lab);
+    lab.write_durably(|db| {
             let sql = "UPDATE masks SET removed_by = ?, removed = ? WHERE id = ? AND removed IS NULL RETURNING target_id, case_id";
             let (target_id, case_id) = db
                 .first(sql, (by, Time::now().0, id), |row| <(i64, Option<i64>)>::try_from(row))?
                 .ok_or_else(|| Error::NotFound(format!("the lab has no mask {id}")))?;
             queue_cases(db, &mut queue, (target_id, case_id), Scope::Measured)
         })?;
-        queue.finish()
-    }
+    queue.finish()
+}
 
-    /// The threshold by which a case of a run is judged, with the masks that reviewers drew.
-    pub fn threshold(&self, run: RunId, key: &CaseKey) -> Result<Threshold> {
-        self.read(|db| RunContext::new(self, db, run)?.threshold(&CaseRow::by_key(db, key)?))
-    }
+pub(crate) fn threshold(lab: &Lab, run: RunId, key: &CaseKey) -> Result<Threshold> {
+    lab.read(|db| RunContext::new(lab, db, run)?.threshold(&CaseRow::by_key(db, key)?))
 }
 
 /// Queues one case, or each of a target's, if it has ever shown two things.

@@ -37,10 +37,8 @@ pub(crate) fn in_force(db: &Connection, case: &CaseRow) -> Result<Vec<Rect>> {
     db.all(sql, (case.target_id, case.id), rect)
 }
 
-impl Lab {
-    /// The masks in force on a target and on its cases, oldest first.
-    pub fn masks(&self, target: &str) -> Result<Vec<Mask>> {
-        self.read(|db| {
+pub(crate) fn of_target(lab: &Lab, target: &str) -> Result<Vec<Mask>> {
+    lab.read(|db| {
             let sql = "SELECT m.x, m.y, m.width, m.height, m.id, c.name, m.note, m.added_by, m.added
                        FROM masks m LEFT JOIN cases c ON c.id = m.case_id WHERE m.target_id = ? AND m.removed IS NULL ORDER BY m.id";
             db.all(sql, [cases::target_id(db, target)?], |row| {
@@ -55,5 +53,4 @@ impl Lab {
                 })
             })
         })
-    }
 }

@@ -11,6 +11,7 @@ use crate::Result;
 use crate::context::RunContext;
 use crate::outputs::Loader;
 use crate::runs::RunRow;
+use crate::sql::codes::FLAKY;
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
 
@@ -163,8 +164,8 @@ fn is_first(db: &Connection, run: RunId, case_id: i64) -> Result<bool> {
 
 /// The ancestors' results in which attempts at a case disagreed, nearest first.
 pub(crate) fn flakes(db: &Connection, ancestors: &[RunId], case_id: i64) -> Result<Vec<ResultRow>> {
-    let sql = "SELECT run_id FROM verdicts v INDEXED BY verdicts_flaky WHERE case_id = ? AND verdict = 4
-               AND EXISTS (SELECT 1 FROM results r WHERE (r.run_id, r.case_id) = (v.run_id, v.case_id) AND attempt > 1)";
+    let sql = &format!("SELECT run_id FROM verdicts v INDEXED BY verdicts_flaky WHERE case_id = ? AND verdict = {FLAKY}
+               AND EXISTS (SELECT 1 FROM results r WHERE (r.run_id, r.case_id) = (v.run_id, v.case_id) AND attempt > 1)");
     let runs = db.all(sql, [case_id], |row| row.get(0).map(RunId))?;
     if runs.is_empty() {
         return Ok(Vec::new());

@@ -11,6 +11,7 @@ use crate::context::RunContext;
 use crate::error::check_length;
 use crate::judging::{Queue, Scope, absent};
 use crate::runs::RunRow;
+use crate::sql::codes::{NOT_RUN, SAME};
 use crate::sql::{self, Db};
 use crate::{Error, Lab, Result, inbox, reuse, shards, specs};
 
@@ -20,20 +21,16 @@ const MAX_ANCESTORS: usize = 100_000;
 const MAX_FURTHER_ATTEMPTS: u32 = 20;
 const MAX_NAME_LENGTH: usize = 4096;
 
-impl Lab {
-    /// Records a run in which every case is `not_run`, and gives its number. A plan whose key
-    /// the lab knows gives the run that was made for it.
-    pub fn plan(&self, plan: &Plan) -> Result<RunId> {
-        check(plan)?;
-        Queue::recover(self)?;
-        let mut queue = Queue::new(self);
-        let (run, planned) = self.write(|db| record(self, db, plan, &mut queue))?;
-        queue.finish()?;
-        if plan.reuse && plan.build.is_reusable() {
-            reuse::take_over(self, run, &planned)?;
-        }
-        Ok(run)
+pub(crate) fn plan(lab: &Lab, plan: &Plan) -> Result<RunId> {
+    check(plan)?;
+    Queue::recover(lab)?;
+    let mut queue = Queue::new(lab);
+    let (run, planned) = lab.write(|db| record(lab, db, plan, &mut queue))?;
+    queue.finish()?;
+    if plan.reuse && plan.build.is_reusable() {
+        reuse::take_over(lab, run, &planned)?;
     }
+    Ok(run)
 }
 
 /// Gives the run, and the cases that this has planned for it.
@@ -55,7 +52,9 @@ fn record(
     let run = insert_run(db, plan, build_id)?;
     if let Some(ancestors) = &plan.revision.ancestors {
         for continued in commits::store(db, &RunRow::by_id(db, run)?, ancestors)? {
-            let sql = "SELECT case_id FROM verdicts WHERE run_id = ? AND (verdict > 1 OR chain IS NOT NULL)";
+            let sql = &format!(
+                "SELECT case_id FROM verdicts WHERE run_id = ? AND (verdict NOT IN ({SAME}, {NOT_RUN}) OR chain IS NOT NULL)"
+            );
             for case in db.all(sql, [continued.0], |row| row.get(0))? {
                 queue.push(db, case, Scope::Run(continued))?;
             }

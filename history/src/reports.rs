@@ -10,27 +10,23 @@ use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
 use crate::{Error, Lab, Result, outputs, reviews, runs};
 
-impl Lab {
-    /// A run with all its cases, each against its own baseline.
-    pub fn report(&self, run: RunId) -> Result<RunReport> {
-        self.read(|db| {
-            let summary = runs::summary(db, run)?;
-            let cases = CaseRow::of_run(db, run)?
-                .iter()
-                .map(|case| case_report(db, run, case))
-                .collect::<Result<_>>()?;
-            Ok(RunReport {
-                summary,
-                against: None,
-                cases,
-            })
+pub(crate) fn whole(lab: &Lab, run: RunId) -> Result<RunReport> {
+    lab.read(|db| {
+        let summary = runs::summary(db, run)?;
+        let cases = CaseRow::of_run(db, run)?
+            .iter()
+            .map(|case| case_report(db, run, case))
+            .collect::<Result<_>>()?;
+        Ok(RunReport {
+            summary,
+            against: None,
+            cases,
         })
-    }
+    })
+}
 
-    /// One case of a run, against its own baseline.
-    pub fn case_report(&self, run: RunId, key: &CaseKey) -> Result<CaseReport> {
-        self.read(|db| case_report(db, run, &CaseRow::by_key(db, key)?))
-    }
+pub(crate) fn by_key(lab: &Lab, run: RunId, key: &CaseKey) -> Result<CaseReport> {
+    lab.read(|db| case_report(db, run, &CaseRow::by_key(db, key)?))
 }
 
 pub(crate) fn case_report(db: &Connection, run: RunId, case: &CaseRow) -> Result<CaseReport> {

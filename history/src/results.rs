@@ -14,6 +14,7 @@ use crate::context::RunContext;
 use crate::error::check_length;
 use crate::judging::{self, AttemptRow, Inputs, Judged, Queue, Snapshot, identity};
 use crate::outputs::Loader;
+use crate::sql::codes::NOT_RUN;
 use crate::sql::{self, Columns, Db};
 use crate::verdicts::VerdictRow;
 use crate::{Error, Lab, Result, outputs};
@@ -33,54 +34,36 @@ pub struct StoredAttempt {
     pub raw_log: Option<Digest>,
 }
 
-impl Lab {
-    /// Records and judges a result whose blobs the lab has. The first result for an attempt stands,
-    /// unless it only said that the case could not be run.
-    ///
-    /// The caller is trusted with further attempts. What a worker sends goes to
-    /// [`Lab::hand_in_as_worker`].
-    pub fn hand_in(&self, result: &CaseResult) -> Result<Receipt> {
-        take_in(self, result, Source::Owner)
-    }
-
-    /// As [`Lab::hand_in`], but an attempt that no receipt asked for is refused: it could turn
-    /// news into a known flake.
-    pub fn hand_in_as_worker(&self, result: &CaseResult) -> Result<Receipt> {
-        take_in(self, result, Source::Worker)
-    }
-
-    /// Every attempt at a case in a run.
-    pub fn attempts(&self, run: RunId, key: &CaseKey) -> Result<Vec<StoredAttempt>> {
-        self.read(|db| {
-            let case = CaseRow::by_key(db, key)?;
-            let mut shown = VerdictRow::get(db, run, case.id)?.and_then(|row| row.output_id);
-            let sql = "SELECT r.attempt, r.output_id, r.millis, w.name, r.raw_log
+pub(crate) fn attempts(lab: &Lab, run: RunId, key: &CaseKey) -> Result<Vec<StoredAttempt>> {
+    lab.read(|db| {
+        let case = CaseRow::by_key(db, key)?;
+        let mut shown = VerdictRow::get(db, run, case.id)?.and_then(|row| row.output_id);
+        let sql = "SELECT r.attempt, r.output_id, r.millis, w.name, r.raw_log
                        FROM results r LEFT JOIN worker_names w ON w.id = r.worker_id
                        WHERE r.run_id = ? AND r.case_id = ? ORDER BY r.attempt";
-            let rows = db.all(sql, (run.0, case.id), |row| {
-                let millis: u32 = row.get(2)?;
-                Ok((
-                    row.get(0)?,
-                    row.get(1)?,
-                    millis,
-                    row.get(3)?,
-                    row.maybe_digest(4)?,
-                ))
-            })?;
-            let mut loader = Loader::default();
-            let load = |(attempt, output_id, millis, worker, raw_log)| {
-                Ok(StoredAttempt {
-                    attempt,
-                    shown: shown.take_if(|id| *id == output_id).is_some(),
-                    output: loader.load(db, output_id)?,
-                    millis: u64::from(millis),
-                    worker,
-                    raw_log,
-                })
-            };
-            rows.into_iter().map(load).collect()
-        })
-    }
+        let rows = db.all(sql, (run.0, case.id), |row| {
+            let millis: u32 = row.get(2)?;
+            Ok((
+                row.get(0)?,
+                row.get(1)?,
+                millis,
+                row.get(3)?,
+                row.maybe_digest(4)?,
+            ))
+        })?;
+        let mut loader = Loader::default();
+        let load = |(attempt, output_id, millis, worker, raw_log)| {
+            Ok(StoredAttempt {
+                attempt,
+                shown: shown.take_if(|id| *id == output_id).is_some(),
+                output: loader.load(db, output_id)?,
+                millis: u64::from(millis),
+                worker,
+                raw_log,
+            })
+        };
+        rows.into_iter().map(load).collect()
+    })
 }
 
 /// Where a result comes from.
@@ -217,9 +200,9 @@ impl Intake<'_> {
     /// did not ask.
     fn is_wanted(&self, db: &Connection, case: &CaseRow) -> Result<bool> {
         let CaseResult { run, attempt, .. } = *self.result;
-        let sql = "SELECT r.attempt, r.again != 0 FROM results r
+        let sql = &format!("SELECT r.attempt, r.again != 0 FROM results r
                    CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (r.run_id, r.case_id)
-                   WHERE r.run_id = ? AND r.case_id = ? AND v.verdict != 1 ORDER BY r.attempt DESC";
+                   WHERE r.run_id = ? AND r.case_id = ? AND v.verdict != {NOT_RUN} ORDER BY r.attempt DESC");
         let last = db.first(sql, (run.0, case.id), |row| row.try_into())?;
         let (made, wants_another): (u32, bool) = last.unwrap_or((0, true));
         if attempt <= made || made > 0 && !self.output.outcome.ran() {
@@ -270,8 +253,8 @@ impl Intake<'_> {
         again: Option<Again>,
     ) -> Result<()> {
         let result = self.result;
-        let sql = "DELETE FROM results WHERE (run_id, case_id) = (?1, ?2)
-                   AND (SELECT verdict FROM verdicts WHERE (run_id, case_id) = (?1, ?2)) = 1";
+        let sql = &format!("DELETE FROM results WHERE (run_id, case_id) = (?1, ?2)
+                   AND (SELECT verdict FROM verdicts WHERE (run_id, case_id) = (?1, ?2)) = {NOT_RUN}");
         db.run(sql, (result.run.0, case.id))?;
         let worker =
             (!attempt.is_reused).then(|| sql::intern(db, "worker_names", "name", &result.worker));

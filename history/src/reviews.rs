@@ -6,24 +6,29 @@ use rusqlite::Connection;
 use crate::context::RunContext;
 use crate::error::check_length;
 use crate::judging::Queue;
+use crate::sql::codes::{FLAKY, TIMED_OUT};
 use crate::sql::{Columns, Db};
 use crate::{Error, Lab, Result, inbox};
 
 pub(crate) const MAX_NOTE_LENGTH: usize = 10_000;
 pub(crate) const MAX_REVIEWER_LENGTH: usize = 255;
 
-impl Lab {
-    /// Decides some changes, all or none. [`Decision::Undecided`] takes a decision back.
-    pub fn review(&self, ids: &[Digest], decision: Decision, by: &str, note: &str) -> Result<()> {
-        check_length("the note", note, MAX_NOTE_LENGTH)?;
-        check_length("the reviewer's name", by, MAX_REVIEWER_LENGTH)?;
-        if by.trim().is_empty() {
-            return Err(Error::Invalid(
-                "a review needs the name of who made it".into(),
-            ));
-        }
-        let mut queue = Queue::new(self);
-        self.write_durably(|db| {
+pub(crate) fn review(
+    lab: &Lab,
+    ids: &[Digest],
+    decision: Decision,
+    by: &str,
+    note: &str,
+) -> Result<()> {
+    check_length("the note", note, MAX_NOTE_LENGTH)?;
+    check_length("the reviewer's name", by, MAX_REVIEWER_LENGTH)?;
+    if by.trim().is_empty() {
+        return Err(Error::Invalid(
+            "a review needs the name of who made it".into(),
+        ));
+    }
+    let mut queue = Queue::new(lab);
+    lab.write_durably(|db| {
             let now = Time::now();
             for id in ids {
                 let sql = "UPDATE changes SET decision = ? WHERE digest = ? AND news RETURNING id, case_id";
@@ -37,31 +42,25 @@ impl Lab {
                 // An approval can be what makes an earlier, rejected change count as recovered.
                 let sql = "UPDATE changes SET recovered = 0 WHERE case_id = ? AND decision = 'rejected' RETURNING id";
                 let rejected: Vec<i64> = db.all(sql, [case_id], |row| row.get(0))?;
-                inbox::refresh_all(self, db, rejected.into_iter().chain([change]))?;
-                for run in runs_whose_descendants_depend(self, db, change)? {
-                    queue.push_descendants(&RunContext::new(self, db, run)?, case_id)?;
+                inbox::refresh_all(lab, db, rejected.into_iter().chain([change]))?;
+                for run in runs_whose_descendants_depend(lab, db, change)? {
+                    queue.push_descendants(&RunContext::new(lab, db, run)?, case_id)?;
                 }
             }
             Ok(())
         })?;
-        queue.finish()
-    }
-
-    /// Every review of a change, oldest first.
-    pub fn reviews(&self, change: Digest) -> Result<Vec<Review>> {
-        self.read(|db| all_of(db, change))
-    }
+    queue.finish()
 }
 
 /// The first runs to make a change whose review is part of later baselines: a flake, whose variants
 /// it admits or bars, or a time-out that got less far than earlier ones, which it replaces.
 fn runs_whose_descendants_depend(lab: &Lab, db: &Connection, change: i64) -> Result<Vec<RunId>> {
-    let sql = "SELECT v.run_id FROM verdicts v CROSS JOIN runs r ON r.id = v.run_id
-               WHERE v.change_id = ? AND r.is_baseline AND (v.verdict = 4 OR v.outcome = 3 AND EXISTS (
+    let sql = &format!("SELECT v.run_id FROM verdicts v CROSS JOIN runs r ON r.id = v.run_id
+               WHERE v.change_id = ? AND r.is_baseline AND (v.verdict = {FLAKY} OR v.outcome = {TIMED_OUT} AND EXISTS (
                    SELECT 1 FROM json_each(v.chain) link
                    CROSS JOIN verdicts b ON (b.run_id, b.case_id) = (link.value, v.case_id)
                    CROSS JOIN outputs o ON o.id = b.output_id WHERE NOT o.complete))
-               ORDER BY v.run_id";
+               ORDER BY v.run_id");
     let mut first = Vec::new();
     for run in db.all(sql, [change], |row| row.get(0).map(RunId))? {
         let ancestors = RunContext::new(lab, db, run)?.ancestors;
@@ -72,7 +71,7 @@ fn runs_whose_descendants_depend(lab: &Lab, db: &Connection, change: i64) -> Res
     Ok(first)
 }
 
-fn all_of(db: &Connection, change: Digest) -> Result<Vec<Review>> {
+pub(crate) fn all_of(db: &Connection, change: Digest) -> Result<Vec<Review>> {
     let sql = "SELECT r.decision, r.reviewer, r.at, r.note FROM changes c JOIN reviews r ON r.change_id = c.id
                WHERE c.digest = ? ORDER BY r.id";
     db.all(sql, [change.as_bytes()], |row| {

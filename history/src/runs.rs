@@ -150,26 +150,16 @@ fn counts(db: &Connection, run: RunId) -> Result<Counts> {
     Ok(counts)
 }
 
-impl Lab {
-    /// A run without its cases. It costs the same for any size of run.
-    pub fn summary(&self, run: RunId) -> Result<RunSummary> {
-        self.read(|db| summary(db, run))
-    }
+pub(crate) fn latest_runs(lab: &Lab, series: Option<&str>, most: u32) -> Result<Vec<RunSummary>> {
+    lab.read(|db| {
+        let sql = "SELECT id FROM runs WHERE ?1 IS NULL OR series = ?1 ORDER BY id DESC LIMIT ?2";
+        let ids = db.all(sql, (series, most), |row| row.get(0).map(RunId))?;
+        ids.into_iter().map(|run| summary(db, run)).collect()
+    })
+}
 
-    /// The newest runs, newest first, of one series or of all.
-    pub fn latest_runs(&self, series: Option<&str>, most: u32) -> Result<Vec<RunSummary>> {
-        self.read(|db| {
-            let sql =
-                "SELECT id FROM runs WHERE ?1 IS NULL OR series = ?1 ORDER BY id DESC LIMIT ?2";
-            let ids = db.all(sql, (series, most), |row| row.get(0).map(RunId))?;
-            ids.into_iter().map(|run| summary(db, run)).collect()
-        })
-    }
-
-    /// The run that a person means: by its number, `latest`, its label, or the start of its commit.
-    /// Of several with one label or commit it is the newest that ran all of its list, if any did.
-    pub fn find_run(&self, text: &str) -> Result<RunId> {
-        self.read(|db| {
+pub(crate) fn find_run(lab: &Lab, text: &str) -> Result<RunId> {
+    lab.read(|db| {
             let newest = |condition: &str| {
                 let sql = format!(
                     "SELECT coalesce(max(r.id) FILTER (WHERE NOT r.filtered AND ?1 != 'latest'),
@@ -192,27 +182,24 @@ impl Lab {
                 _ => Err(Error::Invalid(format!("more than one commit starts with {text:?}: give more of it"))),
             }
         })
-    }
+}
 
-    /// Where a run on one machine found its files.
-    pub fn origin(&self, run: RunId) -> Result<Origin> {
-        let json: String = self.read(|db| {
-            db.first("SELECT origin FROM runs WHERE id = ?", [run.0], |row| {
-                row.get(0)
-            })?
-            .ok_or_else(|| no_such_run(run))
-        })?;
-        Ok(serde_json::from_str(&json).unwrap_or_default())
-    }
+pub(crate) fn origin(lab: &Lab, run: RunId) -> Result<Origin> {
+    let json: String = lab.read(|db| {
+        db.first("SELECT origin FROM runs WHERE id = ?", [run.0], |row| {
+            row.get(0)
+        })?
+        .ok_or_else(|| no_such_run(run))
+    })?;
+    Ok(serde_json::from_str(&json).unwrap_or_default())
+}
 
-    /// The runs that may be a run's baselines, nearest first.
-    pub fn ancestors(&self, run: RunId) -> Result<Vec<RunId>> {
-        self.read(|db| {
-            Ok(self
-                .caches()
-                .ancestry
-                .ancestors(db, &RunRow::by_id(db, run)?)?
-                .to_vec())
-        })
-    }
+pub(crate) fn ancestors_of(lab: &Lab, run: RunId) -> Result<Vec<RunId>> {
+    lab.read(|db| {
+        Ok(lab
+            .caches()
+            .ancestry
+            .ancestors(db, &RunRow::by_id(db, run)?)?
+            .to_vec())
+    })
 }

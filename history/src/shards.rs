@@ -74,22 +74,16 @@ fn balance(durations: &[Option<u64>], shards: u32) -> Vec<u32> {
     assigned
 }
 
-impl Lab {
-    /// The cases that no engine has run yet, with their baselines as they stand now: those of one
-    /// shard, or of the whole run.
-    pub fn shard(&self, run: RunId, number: Option<u32>) -> Result<Shard> {
-        self.read(|db| Ok(hand_out(&RunContext::new(self, db, run)?, number, false)?.shard))
-    }
+pub(crate) fn shard(lab: &Lab, run: RunId, number: Option<u32>) -> Result<Shard> {
+    lab.read(|db| Ok(hand_out(&RunContext::new(lab, db, run)?, number, false)?.shard))
+}
 
-    /// As [`Lab::shard`], with one digest in place of each baseline's frames.
-    pub fn compact_shard(&self, run: RunId, number: Option<u32>) -> Result<CompactShard> {
-        self.read(|db| hand_out(&RunContext::new(self, db, run)?, number, true))
-    }
+pub(crate) fn compact_shard(lab: &Lab, run: RunId, number: Option<u32>) -> Result<CompactShard> {
+    lab.read(|db| hand_out(&RunContext::new(lab, db, run)?, number, true))
+}
 
-    /// The frames for which a digest in a run's [`CompactShard`] stands.
-    pub fn pictures(&self, run: RunId, track: Digest) -> Result<Vec<Frame>> {
-        self.read(|db| tracks::of_run(db, run, track))
-    }
+pub(crate) fn pictures(lab: &Lab, run: RunId, track: Digest) -> Result<Vec<Frame>> {
+    lab.read(|db| tracks::of_run(db, run, track))
 }
 
 fn hand_out(

@@ -81,19 +81,16 @@ pub(crate) fn store(db: &Connection, target: &Target) -> Result<i64> {
     sql::Json::of(target).store(db, "specs")
 }
 
-impl Lab {
-    /// The targets of a run, as they were planned.
-    pub fn targets_of(&self, run: RunId) -> Result<Vec<Target>> {
-        self.read(|db| {
-            crate::runs::RunRow::by_id(db, run)?;
-            let ids = db.all(
-                "SELECT spec_id FROM run_targets WHERE run_id = ?",
-                [run.0],
-                |row| row.get(0),
-            )?;
-            ids.into_iter()
-                .map(|id| Ok(self.caches().specs.by_id(db, id)?.target.clone()))
-                .collect()
-        })
-    }
+pub(crate) fn of_run(lab: &Lab, run: RunId) -> Result<Vec<Target>> {
+    lab.read(|db| {
+        crate::runs::RunRow::by_id(db, run)?;
+        let ids = db.all(
+            "SELECT spec_id FROM run_targets WHERE run_id = ?",
+            [run.0],
+            |row| row.get(0),
+        )?;
+        ids.into_iter()
+            .map(|id| Ok(lab.caches().specs.by_id(db, id)?.target.clone()))
+            .collect()
+    })
 }

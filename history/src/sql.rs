@@ -12,6 +12,21 @@ use zstd::zstd_safe::{self, DCtx, ResetDirective};
 
 use crate::Result;
 
+/// The numbers under which verdicts and outcomes are stored. Statements spell them out with
+/// `format!`, since SQLite uses a partial index only for a literal value.
+pub(crate) mod codes {
+    use framelab_model::{Outcome, Verdict};
+
+    pub const SAME: u8 = Verdict::Same.code();
+    pub const NOT_RUN: u8 = Verdict::NotRun.code();
+    pub const BROKEN: u8 = Verdict::Broken.code();
+    pub const CHANGED: u8 = Verdict::Changed.code();
+    pub const FLAKY: u8 = Verdict::Flaky.code();
+    pub const REMOVED: u8 = Verdict::Removed.code();
+    pub const TIMED_OUT: u8 = Outcome::TimedOut.code();
+    pub const NO_OUTCOME: u8 = Outcome::NotRun.code();
+}
+
 /// Room for an output of 19 frames, which is then unpacked in one pass.
 const USUAL_JSON_BYTES: usize = 8192;
 

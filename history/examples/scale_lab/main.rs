@@ -122,7 +122,7 @@ impl Site {
         }
         self.lab
             .review(&crashes, Decision::Rejected, "ada", "It crashes.")?;
-        let rest = self.lab.select_changes(&ChangeSelection {
+        let rest = self.lab.browse().select_changes(&ChangeSelection {
             run,
             group: None,
             current: Decision::Undecided,

@@ -5,11 +5,13 @@ use rusqlite::Connection;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Browser;
 use super::{Conditions, Paged, Window, glob_holding};
 use crate::cases::CaseRow;
 use crate::runs::RunRow;
 use crate::sql::Db;
-use crate::{Lab, Result, reports};
+use crate::sql::codes::{REMOVED, SAME};
+use crate::{Result, reports};
 
 /// Which cases of a run are wanted.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -53,7 +55,7 @@ pub(super) fn report_of(db: &Connection, run: RunId, case_id: i64) -> Result<Cas
     reports::case_report(db, run, &CaseRow::by_id(db, case_id)?)
 }
 
-impl Lab {
+impl Browser<'_> {
     /// A run's cases: the worst first, and `same` last, in the order in which the lab met them.
     pub fn list_cases(
         &self,
@@ -68,7 +70,7 @@ impl Lab {
             .and("v.run_id = ?", Some(run.0))
             .and("v.verdict = ?", filter.verdict.map(Verdict::code))
             .and(
-                "v.verdict != 5 AND v.outcome = ?",
+                &format!("v.verdict != {REMOVED} AND v.outcome = ?"),
                 filter.outcome.map(Outcome::code),
             )
             .and(
@@ -80,10 +82,10 @@ impl Lab {
             .and(named, filter.name.as_deref().map(glob_holding));
         let sql = format!(
             "SELECT v.case_id FROM verdicts v LEFT JOIN changes c ON c.id = v.change_id WHERE {}
-             ORDER BY c.severity DESC, v.verdict = 0, v.verdict, v.case_id LIMIT ? OFFSET ?",
+             ORDER BY c.severity DESC, v.verdict = {SAME}, v.verdict, v.case_id LIMIT ? OFFSET ?",
             conditions.sql()
         );
-        self.read(|db| {
+        self.lab.read(|db| {
             RunRow::by_id(db, run)?;
             let params = conditions.params([window.probe(), window.offset()]);
             let ids = db.all(&sql, params, |row| row.get(0))?;
@@ -94,7 +96,7 @@ impl Lab {
     /// For news, the changes on either side, group by group as the run's page has them; for any
     /// other case, the cases on either side.
     pub fn neighbours(&self, run: RunId, key: &CaseKey) -> Result<Neighbours> {
-        self.read(|db| {
+        self.lab.read(|db| {
             let case = CaseRow::by_key(db, key)?;
             let key_of = |&id: &i64| Ok(CaseRow::by_id(db, id)?.key);
             let sql = "SELECT v.case_id FROM verdicts v INDEXED BY verdicts_with_change JOIN changes c ON c.id = v.change_id

@@ -7,10 +7,12 @@ use rusqlite::Connection;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Browser;
 use super::{Paged, Window, holds};
 use crate::cases::{self, CaseRow};
+use crate::sql::codes::SAME;
 use crate::sql::{Columns, Db};
-use crate::{Lab, Result, runs};
+use crate::{Result, runs};
 
 /// The most runs that one grid spans.
 const MAX_RUNS: u32 = 100;
@@ -74,10 +76,10 @@ pub struct Cell {
     pub decision: Option<Decision>,
 }
 
-impl Lab {
+impl Browser<'_> {
     /// None if the lab has no target at all.
     pub fn grid(&self, query: &GridQuery, rows: Window) -> Result<Option<Grid>> {
-        self.read(|db| {
+        self.lab.read(|db| {
             let newest = "SELECT t.name FROM run_targets rt JOIN targets t ON t.id = rt.target_id
                           WHERE rt.run_id = (SELECT max(run_id) FROM run_targets) ORDER BY t.name";
             let target = match &query.target {
@@ -142,9 +144,11 @@ fn grid(db: &Connection, target: String, query: &GridQuery, rows: Window) -> Res
 
 /// The run and case of each verdict other than `same`, from the oldest of `runs` to the newest.
 fn events(db: &Connection, cases: &[CaseRow], runs: &[u32]) -> Result<Vec<(u32, i64)>> {
-    let sql = "SELECT v.run_id, v.case_id FROM json_each(?) wanted
+    let sql = &format!(
+        "SELECT v.run_id, v.case_id FROM json_each(?) wanted
                CROSS JOIN verdicts v INDEXED BY verdicts_eventful ON v.case_id = wanted.value
-               WHERE v.verdict != 0 AND v.run_id BETWEEN ? AND ?";
+               WHERE v.verdict != {SAME} AND v.run_id BETWEEN ? AND ?"
+    );
     let ids: Vec<i64> = cases.iter().map(|case| case.id).collect();
     let params = (crate::sql::json(&ids), runs.last(), runs.first());
     db.all(sql, params, |row| row.try_into())

@@ -5,11 +5,12 @@ use rusqlite::Connection;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Browser;
 use super::cases::report_of;
 use super::{Conditions, Paged, Window};
+use crate::Result;
 use crate::runs::RunRow;
 use crate::sql::{Columns, Db};
-use crate::{Lab, Result};
 
 /// How many of a group's cases come with it.
 const SAMPLES: u32 = 4;
@@ -81,7 +82,7 @@ fn read_group(row: &rusqlite::Row<'_>) -> rusqlite::Result<Group> {
 const GROUP_COLUMNS: &str = "c.title, c.verdict, max(c.severity) AS worst,
     sum(c.decision = 'undecided'), sum(c.decision = 'approved'), sum(c.decision = 'rejected')";
 
-impl Lab {
+impl Browser<'_> {
     /// A run's news in groups, the worst first; or just the group with a given title.
     pub fn groups(&self, run: RunId, title: Option<&str>, window: Window) -> Result<Paged<Group>> {
         let groups = format!(
@@ -95,7 +96,7 @@ impl Lab {
                  FROM {NEWS_OF_RUN} WHERE v.run_id = ? AND c.title IN (SELECT value FROM json_each(?)))
              WHERE place <= {SAMPLES} ORDER BY place"
         );
-        self.read(|db| {
+        self.lab.read(|db| {
             RunRow::by_id(db, run)?;
             let params = (run.0, title, window.probe(), window.offset());
             let mut page = window.by_offset(db.all(&groups, params, read_group)?);
@@ -128,7 +129,7 @@ impl Lab {
             "SELECT c.case_id FROM {members} ORDER BY c.severity DESC, c.case_id LIMIT {SAMPLES}"
         );
         let decision = decision.as_str();
-        self.read(|db| {
+        self.lab.read(|db| {
             let params = (decision, window.probe(), window.offset());
             let leaders = db.all(leaders, params, |row| <(u32, String)>::try_from(row))?;
             window.by_offset(leaders).try_map(|(run, title)| {
@@ -141,7 +142,7 @@ impl Lab {
 
     pub fn inbox_counts(&self) -> Result<InboxCounts> {
         let sql = "SELECT coalesce(sum(changes), 0) FROM inbox_counts WHERE decision = ?";
-        self.read(|db| {
+        self.lab.read(|db| {
             Ok(InboxCounts {
                 undecided: db.value(sql, [Decision::Undecided.as_str()])?,
                 rejected: db.value(sql, [Decision::Rejected.as_str()])?,
@@ -164,7 +165,7 @@ impl Lab {
             "SELECT c.digest FROM {NEWS_OF_RUN} WHERE {}",
             conditions.sql()
         );
-        self.read(|db| {
+        self.lab.read(|db| {
             RunRow::by_id(db, run)?;
             db.all(&sql, conditions.params([]), |row| row.digest(0))
         })

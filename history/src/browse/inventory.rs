@@ -9,10 +9,12 @@ use rusqlite::Connection;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Browser;
 use super::{Paged, Window};
 use crate::catalogue::EditionCheck;
+use crate::sql::codes::REMOVED;
 use crate::sql::{Columns, Db};
-use crate::{Lab, Result, runs};
+use crate::{Result, runs};
 
 /// A target, as its newest regular or imported run had it.
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
@@ -46,10 +48,10 @@ pub struct BuildEntry {
 const NEWEST_RUN: &str = "(SELECT run_id FROM run_targets INDEXED BY run_targets_by_target CROSS JOIN runs r ON r.id = run_id
     WHERE target_id = t.id AND r.kind IN ('regular', 'import') ORDER BY run_id DESC LIMIT 1)";
 
-impl Lab {
+impl Browser<'_> {
     /// The id of every target, in order.
     pub fn target_ids(&self) -> Result<Vec<String>> {
-        self.read(|db| {
+        self.lab.read(|db| {
             db.all("SELECT name FROM targets ORDER BY name", [], |row| {
                 row.get(0)
             })
@@ -63,13 +65,13 @@ impl Lab {
              CROSS JOIN run_targets rt ON rt.run_id = {NEWEST_RUN} AND rt.target_id = t.id
              ORDER BY t.name LIMIT ? OFFSET ?"
         );
-        self.read(|db| {
+        self.lab.read(|db| {
             let params = (window.probe(), window.offset());
             let rows = db.all(&sql, params, |row| <(i64, u32, i64, bool)>::try_from(row))?;
             window
                 .by_offset(rows)
                 .try_map(|(target_id, run, spec_id, filtered)| {
-                    let spec = self.caches().specs.by_id(db, spec_id)?;
+                    let spec = self.lab.caches().specs.by_id(db, spec_id)?;
                     let masks =
                         "SELECT count(*) FROM masks WHERE target_id = ? AND removed IS NULL";
                     Ok(TargetEntry {
@@ -95,9 +97,9 @@ impl Lab {
         let Some(edition) = &target.edition else {
             return Ok(None);
         };
-        let mut check = self.check_edition(edition, None)?;
+        let mut check = self.lab.editions().check_edition(edition, None)?;
         let tree = target.data.digest.and_then(|digest| {
-            let listing = self.blobs().read(Blob::file(digest)).ok()?;
+            let listing = self.lab.blobs().read(Blob::file(digest)).ok()?;
             serde_json::from_slice::<Tree>(&listing).ok()
         });
         if let (None, Some(tree)) = (&check.warning, tree) {
@@ -105,7 +107,7 @@ impl Lab {
                 sum.parse()
                     .is_ok_and(|sum| tree.files.iter().all(|file| file.digest != sum))
             };
-            let files = self.edition(edition)?.entry.files;
+            let files = self.lab.editions().edition(edition)?.entry.files;
             let lacking = files
                 .iter()
                 .filter(|file| file.sha256.as_deref().is_some_and(is_absent));
@@ -126,7 +128,7 @@ impl Lab {
     pub fn list_builds(&self, window: Window) -> Result<Paged<BuildEntry>> {
         let sql = "SELECT id FROM builds b WHERE id <= ? AND EXISTS (SELECT 1 FROM runs WHERE build_id = b.id)
                    ORDER BY id DESC LIMIT ?";
-        self.read(|db| {
+        self.lab.read(|db| {
             let ids = db.all(sql, (window.newest(), window.probe()), |row| row.get(0))?;
             window.by_id(ids).try_map(|id| {
                 let newest = db.value("SELECT max(id) FROM runs WHERE build_id = ?", [id])?;
@@ -142,8 +144,8 @@ impl Lab {
 }
 
 fn outcomes(db: &Connection, run: u32, target_id: i64) -> Result<BTreeMap<Outcome, u32>> {
-    let sql = "SELECT v.outcome, count(*) FROM cases c CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (?, c.id)
-               WHERE c.target_id = ? AND v.verdict != 5 GROUP BY v.outcome";
+    let sql = &format!("SELECT v.outcome, count(*) FROM cases c CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (?, c.id)
+               WHERE c.target_id = ? AND v.verdict != {REMOVED} GROUP BY v.outcome");
     let counts = db.all(sql, (run, target_id), |row| {
         Ok((row.outcome(0)?, row.get(1)?))
     })?;

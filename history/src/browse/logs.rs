@@ -3,10 +3,11 @@
 use framelab_model::{CaseKey, Digest, RunId};
 use serde::Deserialize;
 
+use super::Browser;
+use crate::Result;
 use crate::cases::{CASE_COLUMNS, CaseRow};
 use crate::runs::RunRow;
 use crate::sql::{Columns, Db};
-use crate::{Lab, Result};
 
 /// A case of a run that has a result.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,7 +26,7 @@ struct Logged {
     log: Option<Digest>,
 }
 
-impl Lab {
+impl Browser<'_> {
     /// At most `count` cases, from a position on.
     pub fn logs_of(&self, run: RunId, from: u32, count: u32) -> Result<Vec<CaseLog>> {
         let sql = format!(
@@ -42,7 +43,7 @@ impl Lab {
                 log: row.unpack::<Logged>(5)?.log,
             })
         };
-        self.read(|db| {
+        self.lab.read(|db| {
             RunRow::by_id(db, run)?;
             db.all(&sql, (run.0, from, count), read)
         })

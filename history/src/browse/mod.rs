@@ -24,6 +24,13 @@ pub use pictures::{Appearance, Event};
 pub use runs::RunFilter;
 pub use versus::{Compared, Stamp};
 
+/// The queries behind the dashboard. [`Lab::browse`](crate::Lab::browse) gives it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Browser<'a> {
+    pub(crate) lab: &'a crate::Lab,
+}
+
 /// Which part of a list is wanted.
 #[derive(Debug, Clone, Copy)]
 pub struct Window {
@@ -108,15 +115,15 @@ impl<T> Paged<T> {
 /// A `WHERE` clause that has only the conditions in use, so that SQLite picks the index for them.
 #[derive(Default)]
 struct Conditions {
-    clauses: Vec<&'static str>,
+    clauses: Vec<String>,
     values: Vec<Value>,
 }
 
 impl Conditions {
     /// Adds a clause with one `?`, if there is a value for it.
-    fn and(mut self, clause: &'static str, value: Option<impl Into<Value>>) -> Self {
+    fn and(mut self, clause: &str, value: Option<impl Into<Value>>) -> Self {
         if let Some(value) = value {
-            self.clauses.push(clause);
+            self.clauses.push(clause.to_owned());
             self.values.push(value.into());
         }
         self

@@ -8,11 +8,13 @@ use rusqlite::Connection;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Browser;
 use super::runs::summary_if_kept;
 use super::{Paged, Window};
 use crate::cases::CaseRow;
+use crate::sql::codes::{NOT_RUN, SAME};
 use crate::sql::{Columns, Db};
-use crate::{Lab, Result, reports, runs};
+use crate::{Result, reports, runs};
 
 /// A picture of a case, and where it first appeared.
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
@@ -53,7 +55,7 @@ pub(crate) fn index_pictures(
     Ok(())
 }
 
-impl Lab {
+impl Browser<'_> {
     /// Every picture that a case has shown, the newest first.
     pub fn case_pictures(&self, key: &CaseKey, window: Window) -> Result<Paged<Appearance>> {
         let sql = "SELECT picture, frame, first_run FROM case_pictures WHERE case_id = ?
@@ -66,7 +68,7 @@ impl Lab {
                 summary: None,
             })
         };
-        self.read(|db| {
+        self.lab.read(|db| {
             let params = (
                 CaseRow::by_key(db, key)?.id,
                 window.probe(),
@@ -87,9 +89,9 @@ impl Lab {
 
     /// The runs that gave a case a verdict other than `same` and `not_run`, the newest first.
     pub fn case_events(&self, key: &CaseKey, window: Window) -> Result<Paged<Event>> {
-        let sql = "SELECT run_id FROM verdicts INDEXED BY verdicts_eventful
-                   WHERE case_id = ? AND verdict != 0 AND verdict != 1 AND run_id <= ? ORDER BY run_id DESC LIMIT ?";
-        self.read(|db| {
+        let sql = &format!("SELECT run_id FROM verdicts INDEXED BY verdicts_eventful
+                   WHERE case_id = ? AND verdict != {SAME} AND verdict != {NOT_RUN} AND run_id <= ? ORDER BY run_id DESC LIMIT ?");
+        self.lab.read(|db| {
             let case = CaseRow::by_key(db, key)?;
             let ids = db.all(sql, (case.id, window.newest(), window.probe()), |row| {
                 row.get(0)

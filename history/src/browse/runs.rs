@@ -3,9 +3,10 @@
 use framelab_model::{Digest, RunId, RunKind, RunSummary, Status};
 use rusqlite::Connection;
 
+use super::Browser;
 use super::{Conditions, Paged, Window};
 use crate::sql::{self, Db};
-use crate::{Error, Lab, Result, runs};
+use crate::{Error, Result, runs};
 
 /// Which runs are wanted.
 #[derive(Debug, Clone, Default)]
@@ -32,7 +33,7 @@ impl RunFilter {
     }
 }
 
-impl Lab {
+impl Browser<'_> {
     /// Runs, newest first.
     pub fn list_runs(&self, filter: &RunFilter, window: Window) -> Result<Paged<RunSummary>> {
         let conditions = filter.conditions().and("id <= ?", Some(window.newest()));
@@ -40,7 +41,7 @@ impl Lab {
             "SELECT id FROM runs WHERE {} ORDER BY id DESC LIMIT ?",
             conditions.sql()
         );
-        self.read(|db| {
+        self.lab.read(|db| {
             let ids = db.all(&sql, conditions.params([window.probe()]), |row| row.get(0))?;
             window.by_id(ids).try_map(|id| runs::summary(db, RunId(id)))
         })
@@ -58,7 +59,9 @@ impl Lab {
         }
         let conditions = filter.conditions().and("filtered = ?", Some(false));
         let sql = format!("SELECT max(id) FROM runs WHERE {}", conditions.sql());
-        let Some(whole) = self.read(|db| db.value::<Option<u32>>(&sql, conditions.params([])))?
+        let Some(whole) = self
+            .lab
+            .read(|db| db.value::<Option<u32>>(&sql, conditions.params([])))?
         else {
             return Ok(Some(newest));
         };
@@ -69,7 +72,7 @@ impl Lab {
         since
             .into_iter()
             .next()
-            .map_or_else(|| self.summary(RunId(whole)), Ok)
+            .map_or_else(|| self.lab.summary(RunId(whole)), Ok)
             .map(Some)
     }
 
@@ -80,14 +83,14 @@ impl Lab {
                        SELECT min(series) FROM runs
                        UNION ALL SELECT (SELECT min(series) FROM runs WHERE series > name) FROM names WHERE name IS NOT NULL)
                    SELECT name FROM names WHERE name IS NOT NULL";
-        self.read(|db| db.all(sql, [], |row| row.get(0)))
+        self.lab.read(|db| db.all(sql, [], |row| row.get(0)))
     }
 
     /// The first run that made a change, on the main branch if any did.
     pub fn first_run_of(&self, change: Digest) -> Result<Option<RunSummary>> {
         let sql = "SELECT r.id FROM changes c JOIN verdicts v ON v.change_id = c.id JOIN runs r ON r.id = v.run_id
                    WHERE c.digest = ? ORDER BY r.is_baseline DESC, r.id LIMIT 1";
-        self.read(|db| {
+        self.lab.read(|db| {
             let run = db.first(sql, [change.as_bytes()], |row| row.get(0).map(RunId))?;
             run.map(|run| runs::summary(db, run)).transpose()
         })

@@ -5,11 +5,13 @@ use std::ops::ControlFlow;
 
 use framelab_model::{CaseKey, CaseReport, Counts, Decision, Outcome, RunId, Verdict};
 
+use super::Browser;
 use super::{CaseFilter, Neighbours, Paged, Window, holds};
 use crate::cases::{CASE_COLUMNS, CaseRow};
 use crate::compare::compare_case;
 use crate::context::RunContext;
 use crate::runs::RunRow;
+use crate::sql::codes::{FLAKY, NO_OUTCOME, NOT_RUN};
 use crate::sql::{Columns, Db};
 use crate::{Lab, Result};
 
@@ -83,14 +85,14 @@ impl Compared {
     }
 }
 
-impl Lab {
+impl Browser<'_> {
     pub fn comparison_stamp(&self, old: RunId, new: RunId) -> Result<Stamp> {
         // A result that only said "not run" is replaced in place, so the count of those is needed too.
-        let sql = "SELECT (SELECT count(*) FROM results WHERE run_id IN (?1, ?2)),
-                          (SELECT coalesce(sum(cases), 0) FROM run_counts WHERE run_id IN (?1, ?2) AND verdict = 1),
+        let sql = &format!("SELECT (SELECT count(*) FROM results WHERE run_id IN (?1, ?2)),
+                          (SELECT coalesce(sum(cases), 0) FROM run_counts WHERE run_id IN (?1, ?2) AND verdict = {NOT_RUN}),
                           (SELECT count(*) + count(removed) FROM masks),
-                          (SELECT coalesce(max(id), 0) FROM reviews)";
-        self.read(|db| {
+                          (SELECT coalesce(max(id), 0) FROM reviews)");
+        self.lab.read(|db| {
             RunRow::by_id(db, old)?;
             RunRow::by_id(db, new)?;
             let stamp = db.query_row(sql, (old.0, new.0), |row| {
@@ -110,8 +112,8 @@ impl Lab {
     ) -> Result<Option<Compared>> {
         // A case with one attempt, and the old run's very output, is the same under any threshold.
         let sql = format!(
-            "SELECT {CASE_COLUMNS}, coalesce(n.outcome, 6),
-                    coalesce(n.output_id = o.output_id AND n.verdict NOT IN (1, 4) AND o.verdict NOT IN (1, 4) AND NOT EXISTS (
+            "SELECT {CASE_COLUMNS}, coalesce(n.outcome, {NO_OUTCOME}),
+                    coalesce(n.output_id = o.output_id AND n.verdict NOT IN ({NOT_RUN}, {FLAKY}) AND o.verdict NOT IN ({NOT_RUN}, {FLAKY}) AND NOT EXISTS (
                         SELECT 1 FROM results WHERE run_id = ?2 AND case_id = c.id AND attempt > 1), 0)
              FROM cases c JOIN targets t ON t.id = c.target_id
              LEFT JOIN verdicts o ON (o.run_id, o.case_id) = (?1, c.id)
@@ -121,7 +123,7 @@ impl Lab {
         let read = |row: &rusqlite::Row<'_>| {
             Ok((CaseRow::read(row)?, row.outcome(5)?, row.get::<_, bool>(6)?))
         };
-        let cases = self.read(|db| {
+        let cases = self.lab.read(|db| {
             RunRow::by_id(db, old)?.expect_whole()?;
             RunRow::by_id(db, new)?.expect_whole()?;
             db.all(&sql, (old.0, new.0), read)
@@ -146,8 +148,8 @@ impl Lab {
             if progress(number * BATCH, to_judge.len()).is_break() {
                 return Ok(None);
             }
-            self.read(|db| {
-                let context = RunContext::new(self, db, new)?;
+            self.lab.read(|db| {
+                let context = RunContext::new(self.lab, db, new)?;
                 for case in batch {
                     let Some(report) = compare_case(&context, old, case)? else {
                         continue;

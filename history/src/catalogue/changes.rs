@@ -6,9 +6,10 @@ use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::Catalogue;
 use super::read_entry;
+use crate::Result;
 use crate::sql::{Columns, Db};
-use crate::{Lab, Result};
 
 /// What was done to an edition.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -108,7 +109,7 @@ fn read_change(row: &Row<'_>) -> rusqlite::Result<EditionChange> {
     })
 }
 
-impl Lab {
+impl Catalogue<'_> {
     /// The latest changes, newest first: all those of one edition, which may have been removed, or
     /// those of the whole catalogue that were not part of an import.
     pub fn catalogue_changes(
@@ -126,6 +127,7 @@ impl Lab {
                  (SELECT entry FROM editions WHERE edition = c.edition))
              FROM edition_changes c WHERE {which} ORDER BY id DESC LIMIT ?2"
         );
-        self.read(|db| db.all(&sql, (edition, limit), read_change))
+        self.lab
+            .read(|db| db.all(&sql, (edition, limit), read_change))
     }
 }

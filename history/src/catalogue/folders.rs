@@ -8,8 +8,9 @@ use framelab_detection::scan::{self, FileState};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Catalogue;
 use super::{Edition, find};
-use crate::{Error, Lab, Result};
+use crate::{Error, Result};
 
 /// How a target's data stands with the edition that it names.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
@@ -20,11 +21,11 @@ pub struct EditionCheck {
     pub warning: Option<String>,
 }
 
-impl Lab {
+impl Catalogue<'_> {
     /// Looks an edition up and, given the folder, holds the data against it. That reads the
     /// entry's one or two files whole, where their SHA-256 is known.
     pub fn check_edition(&self, edition: &str, folder: Option<&Path>) -> Result<EditionCheck> {
-        let Some(Edition { entry, .. }) = self.read(|db| find(db, edition))? else {
+        let Some(Edition { entry, .. }) = self.lab.read(|db| find(db, edition))? else {
             return Ok(EditionCheck {
                 description: None,
                 warning: Some(format!("the catalogue has no edition {edition:?}")),

@@ -17,7 +17,14 @@ pub use self::folders::EditionCheck;
 pub use self::search::{EditionSearch, FoundEditions};
 pub use self::write::ImportedEntries;
 use crate::sql::Db;
-use crate::{Error, Lab, Result};
+use crate::{Error, Result};
+
+/// The detection catalogue. [`Lab::editions`](crate::Lab::editions) gives it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Catalogue<'a> {
+    pub(crate) lab: &'a crate::Lab,
+}
 
 /// An entry in the catalogue.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
@@ -55,18 +62,19 @@ fn get(db: &Connection, edition: &str) -> Result<Edition> {
     find(db, edition)?.ok_or_else(missing)
 }
 
-impl Lab {
+impl Catalogue<'_> {
     /// One edition of the catalogue.
     pub fn edition(&self, edition: &str) -> Result<Edition> {
-        self.read(|db| get(db, edition))
+        self.lab.read(|db| get(db, edition))
     }
 
     /// The names and entries of the editions that a search finds, in the order of their arrival.
     pub fn catalogue(&self, search: &EditionSearch) -> Result<(Vec<String>, Vec<Entry>)> {
         let (condition, values) = search.condition()?;
         let sql = format!("{SELECT} WHERE {condition} ORDER BY id");
-        let editions =
-            self.read(|db| db.all(&sql, rusqlite::params_from_iter(values), read_edition))?;
+        let editions = self
+            .lab
+            .read(|db| db.all(&sql, rusqlite::params_from_iter(values), read_edition))?;
         Ok(editions
             .into_iter()
             .map(|it| (it.edition, it.entry))

@@ -5,10 +5,11 @@ use rusqlite::params_from_iter;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Catalogue;
 use super::{Edition, SELECT, read_edition};
+use crate::Result;
 use crate::error::check_length;
 use crate::sql::Db;
-use crate::{Lab, Result};
 
 const MAX_SEARCH_LENGTH: usize = 256;
 
@@ -69,7 +70,7 @@ impl EditionSearch {
     }
 }
 
-impl Lab {
+impl Catalogue<'_> {
     /// At most `limit` of the editions that a search finds, after the first `offset`.
     pub fn search_catalogue(
         &self,
@@ -82,7 +83,7 @@ impl Lab {
         let page = format!(
             "{SELECT} WHERE {condition} ORDER BY game_id, id LIMIT {limit} OFFSET {offset}"
         );
-        self.read(|db| {
+        self.lab.read(|db| {
             Ok(FoundEditions {
                 total: db.value(&count, params_from_iter(&values))?,
                 editions: db.all(&page, params_from_iter(&values), read_edition)?,

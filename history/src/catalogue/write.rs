@@ -7,11 +7,12 @@ use framelab_model::Time;
 use rusqlite::Connection;
 use serde::Serialize;
 
+use super::Catalogue;
 use super::{Edition, EditionAction, find, get, read_entry, search};
 use crate::error::check_length;
 use crate::reviews::MAX_REVIEWER_LENGTH;
 use crate::sql::{Db, json, word};
-use crate::{Error, Lab, Result};
+use crate::{Error, Result};
 
 /// What an import did.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -95,7 +96,7 @@ fn invalid(error: InvalidEntry) -> Error {
     Error::Invalid(error.to_string())
 }
 
-impl Lab {
+impl Catalogue<'_> {
     fn change_catalogue<T>(
         &self,
         by: &str,
@@ -104,7 +105,7 @@ impl Lab {
     ) -> Result<T> {
         check_length("the contributor's name", by, MAX_REVIEWER_LENGTH)?;
         let now = Time::now();
-        self.write_durably(|db| {
+        self.lab.write_durably(|db| {
             change(&Writer {
                 db,
                 by,

@@ -8,13 +8,15 @@ use rusqlite::Connection;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Diagnosis;
+use crate::Result;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::outputs::Loader;
 use crate::runs::RunRow;
+use crate::sql::codes::FLAKY;
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Lab, Result};
 
 /// A rate is taken over at most so many runs.
 const WINDOW: u32 = 40;
@@ -42,12 +44,12 @@ pub struct FlakyCase {
     pub mask: Option<Rect>,
 }
 
-impl Lab {
+impl Diagnosis<'_> {
     /// Flaky cases, the latest first, and how many there are in all.
     pub fn flaky_cases(&self, skip: u32, most: u32) -> Result<(Vec<FlakyCase>, u32)> {
-        self.read(|db| {
-            let sql = "SELECT case_id, max(run_id) FROM verdicts INDEXED BY verdicts_flaky WHERE verdict = 4
-                       GROUP BY case_id ORDER BY 2 DESC, 1";
+        self.lab.read(|db| {
+            let sql = &format!("SELECT case_id, max(run_id) FROM verdicts INDEXED BY verdicts_flaky WHERE verdict = {FLAKY}
+                       GROUP BY case_id ORDER BY 2 DESC, 1");
             let all = db.all(sql, [], |row| <(i64, u32)>::try_from(row))?;
             let page = all.iter().skip(skip as usize).take(most as usize);
             let cases = page.map(|&(case, run)| self.flaky_case(db, CaseRow::by_id(db, case)?, RunId(run)));
@@ -79,7 +81,7 @@ impl Lab {
             .flat_map(|comparison| &comparison.frame_changes)
             .find_map(|change| change.new);
         let size = |picture| {
-            let file = std::fs::read(self.blobs().path(Blob::picture(picture))).ok()?;
+            let file = std::fs::read(self.lab.blobs().path(Blob::picture(picture))).ok()?;
             framelab_frames::png_size(&file)
         };
         Ok(FlakyCase {
@@ -116,12 +118,12 @@ impl Lab {
             [first, others @ ..]
                 if !others.is_empty() && !before.is_some_and(|id| outputs.contains(&id)) =>
             {
-                let context = RunContext::new(self, db, run)?;
+                let context = RunContext::new(self.lab, db, run)?;
                 let (spec, threshold) = (context.spec(case)?, context.threshold(case)?);
                 let rules = Rules {
                     threshold: &threshold,
                     traces: &spec.target.traces,
-                    evidence: self,
+                    evidence: self.lab,
                 };
                 let first = loader.load(db, *first)?;
                 let from_first = |&id| Ok(noise::between(&first, &*loader.load(db, id)?, rules));

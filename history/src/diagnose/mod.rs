@@ -8,3 +8,10 @@ mod suspects;
 pub use flaky::FlakyCase;
 pub use recipe::Recipe;
 pub(crate) use suspects::suspects;
+
+/// What helps to find a cause: flakes, suspects and recipes. [`Lab::diagnose`](crate::Lab::diagnose) gives it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Diagnosis<'a> {
+    pub(crate) lab: &'a crate::Lab,
+}

@@ -4,10 +4,11 @@ use framelab_model::{Build, CaseKey, Output, RunId, Target, Threshold};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::Diagnosis;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::verdicts::VerdictRow;
-use crate::{Lab, Result, outputs, runs};
+use crate::{Result, outputs, runs};
 
 /// One case as a run had it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -21,10 +22,13 @@ pub struct Recipe {
     pub output: Option<Output>,
 }
 
-impl Lab {
+impl Diagnosis<'_> {
     pub fn recipe(&self, run: RunId, key: &CaseKey) -> Result<Recipe> {
-        self.read(|db| {
-            let (context, case) = (RunContext::new(self, db, run)?, CaseRow::by_key(db, key)?);
+        self.lab.read(|db| {
+            let (context, case) = (
+                RunContext::new(self.lab, db, run)?,
+                CaseRow::by_key(db, key)?,
+            );
             let spec = context.spec(&case)?;
             let row = VerdictRow::get(db, run, case.id)?.filter(|row| row.outcome.ran());
             let output = row

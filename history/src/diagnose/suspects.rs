@@ -3,10 +3,11 @@
 use framelab_model::{Build, CaseKey, Commit, RunId, Suspects, Verdict};
 use rusqlite::Connection;
 
+use super::Diagnosis;
+use crate::Result;
 use crate::cases::CaseRow;
 use crate::sql::{self, Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Lab, Result};
 
 /// An answer is offered to so many of a case's latest changes.
 const LATEST_CHANGES: u32 = 50;
@@ -37,10 +38,10 @@ pub(crate) fn suspects(db: &Connection, run: RunId, row: &VerdictRow) -> Result<
     }))
 }
 
-impl Lab {
+impl Diagnosis<'_> {
     /// A case's latest changes in a series, newest first, with the run that made each.
     pub fn suspected_changes(&self, series: &str, key: &CaseKey) -> Result<Vec<(RunId, Suspects)>> {
-        self.read(|db| {
+        self.lab.read(|db| {
             let case = CaseRow::by_key(db, key)?;
             let sql = "SELECT r.id FROM changes c JOIN verdicts v ON v.change_id = c.id JOIN runs r ON r.id = v.run_id
                        WHERE c.case_id = ? AND c.news AND r.series = ? AND r.kind = 'regular' ORDER BY r.id DESC LIMIT ?";
@@ -56,7 +57,7 @@ impl Lab {
 
     /// Records on the change that a case made in a run which commits a bisection left.
     pub fn record_bisection(&self, run: RunId, key: &CaseKey, commits: &[Commit]) -> Result<()> {
-        self.write_durably(|db| {
+        self.lab.write_durably(|db| {
             let sql = "REPLACE INTO bisections SELECT change_id, run_id, ? FROM verdicts
                        WHERE run_id = ? AND case_id = ? AND change_id IS NOT NULL";
             db.run(
@@ -71,7 +72,8 @@ impl Lab {
     pub fn runs_of_commit(&self, series: &str, commit: &str) -> Result<Vec<RunId>> {
         let sql = "SELECT r.id FROM commits c JOIN runs r ON r.commit_id = c.id
                    WHERE c.hash = ? AND r.series = ? AND r.kind != 'repro' ORDER BY r.is_baseline DESC, r.id DESC";
-        self.read(|db| db.all(sql, (commit, series), |row| row.get(0).map(RunId)))
+        self.lab
+            .read(|db| db.all(sql, (commit, series), |row| row.get(0).map(RunId)))
     }
 
     /// The builds that were pushed for a commit, and that no run of another series has claimed.
@@ -79,7 +81,7 @@ impl Lab {
         let sql = "SELECT digest, exe, kind FROM pushed_builds p WHERE commit_hash = ? AND NOT EXISTS (
                        SELECT 1 FROM builds b JOIN runs r ON r.build_id = b.id WHERE b.digest = p.digest AND r.series != ?)
                    ORDER BY pushed DESC";
-        self.read(|db| {
+        self.lab.read(|db| {
             db.all(sql, (commit, series), |row| {
                 Ok(Build {
                     digest: row.digest(0)?,

@@ -10,6 +10,13 @@ mod sessions;
 
 pub use notices::Watched;
 
+/// Pushed builds and targets, progress, workers and notices. [`Lab::fleet`](crate::Lab::fleet) gives it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Fleet<'a> {
+    pub(crate) lab: &'a crate::Lab,
+}
+
 #[deprecated(note = "use `framelab_model::PushedBuild`")]
 pub type PushedBuild = framelab_model::PushedBuild;
 #[deprecated(note = "use `framelab_model::RunProgress`")]

@@ -4,24 +4,25 @@ use std::collections::HashSet;
 
 use framelab_model::{Blob, DataHome, Digest, RunId, Target, Tree};
 
+use super::Fleet;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
-use crate::{Error, Lab, Result, outputs, past};
+use crate::{Error, Result, outputs, past};
 
-impl Lab {
+impl Fleet<'_> {
     /// Every blob that a worker could need for a run: the build, the data that the lab hands
     /// out, expected files, and the baselines' pictures and traces.
     pub fn needs(&self, run: RunId) -> Result<HashSet<Blob>> {
-        let targets = self.targets_of(run)?;
+        let targets = self.lab.targets_of(run)?;
         let trees = targets.iter().filter_map(data_in_lab);
         let mut needs: HashSet<Blob> = targets.iter().flat_map(attachments).collect();
-        for tree in trees.chain([self.summary(run)?.build.digest]) {
+        for tree in trees.chain([self.lab.summary(run)?.build.digest]) {
             // One that was never pushed is reported when it is fetched.
             needs.insert(Blob::file(tree));
             needs.extend(self.stored_tree(tree).iter().flat_map(files));
         }
-        self.read(|db| {
-            let context = RunContext::new(self, db, run)?;
+        self.lab.read(|db| {
+            let context = RunContext::new(self.lab, db, run)?;
             for case in CaseRow::of_run(db, run)? {
                 if let Some(id) = past::output_for_worker(&context, case.id)? {
                     let output = outputs::load(db, id)?;
@@ -34,7 +35,7 @@ impl Lab {
     }
 
     pub(super) fn stored_tree(&self, digest: Digest) -> Result<Tree> {
-        let bytes = self.blobs().read(Blob::file(digest))?;
+        let bytes = self.lab.blobs().read(Blob::file(digest))?;
         serde_json::from_slice(&bytes)
             .map_err(|_| Error::Invalid(format!("the file {digest} is not a list of files")))
     }
@@ -56,7 +57,10 @@ impl Lab {
         blobs: impl IntoIterator<Item = Blob>,
         what: &str,
     ) -> Result<()> {
-        match blobs.into_iter().find(|&blob| !self.blobs().contains(blob)) {
+        match blobs
+            .into_iter()
+            .find(|&blob| !self.lab.blobs().contains(blob))
+        {
             Some(blob) => Err(Error::Invalid(format!(
                 "{what} needs the {blob}, which was not uploaded"
             ))),

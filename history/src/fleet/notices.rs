@@ -2,9 +2,10 @@
 
 use framelab_model::{RunId, RunSummary};
 
+use super::Fleet;
 use super::progress::has_ended;
 use crate::sql::Db;
-use crate::{Lab, Result, runs};
+use crate::{Result, runs};
 
 /// A run that a channel may have to be told of.
 #[derive(Debug, Clone)]
@@ -18,11 +19,11 @@ pub struct Watched {
     pub said: Option<String>,
 }
 
-impl Lab {
+impl Fleet<'_> {
     /// Starts to watch runs for a channel, from the next one on. Doing so again changes nothing.
     pub fn open_channel(&self, channel: &str) -> Result<()> {
         let sql = "INSERT OR IGNORE INTO notice_channels SELECT ?, coalesce(max(id), 0) FROM runs";
-        self.write(|db| db.run(sql, [channel]).map(drop))
+        self.lab.write(|db| db.run(sql, [channel]).map(drop))
     }
 
     /// The newest regular runs of the fleet since a channel was opened, oldest first.
@@ -34,7 +35,7 @@ impl Lab {
                    FROM fleet_runs f CROSS JOIN runs r ON r.id = f.run_id
                    WHERE f.run_id > (SELECT after_run FROM notice_channels WHERE name = ?1) AND r.kind = 'regular'
                    ORDER BY f.run_id DESC LIMIT ?2";
-        self.read(|db| {
+        self.lab.read(|db| {
             let rows = db.all(sql, (channel, most), |row| row.try_into())?;
             let watch = |(run, said, superseded)| {
                 let summary = runs::summary(db, RunId(run))?;
@@ -51,6 +52,7 @@ impl Lab {
 
     pub fn record_notice(&self, run: RunId, channel: &str, said: &str) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO notices VALUES (?, ?, ?)";
-        self.write(|db| db.run(sql, (run.0, channel, said)).map(drop))
+        self.lab
+            .write(|db| db.run(sql, (run.0, channel, said)).map(drop))
     }
 }

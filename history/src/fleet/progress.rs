@@ -5,10 +5,11 @@ use framelab_model::{
 };
 use rusqlite::Connection;
 
+use super::Fleet;
 use super::sessions::{self, SILENCE};
 use crate::runs::{self, RunRow};
 use crate::sql::Db;
-use crate::{Error, Lab, Result};
+use crate::{Error, Result};
 
 /// A run that nobody closes has ended when nothing was heard of it for so many seconds.
 const ABANDONED: i64 = 6 * 3600;
@@ -27,13 +28,13 @@ pub(super) fn has_ended(db: &Connection, summary: &RunSummary) -> Result<bool> {
     Ok(closed || is_abandoned || (summary.complete && !is_worked_on))
 }
 
-impl Lab {
+impl Fleet<'_> {
     /// As [`Lab::plan`], for a run that other machines will work on and people will be told of.
     /// A run that lacks results counts as heard of when it is planned again.
     pub fn plan_for_fleet(&self, plan: &Plan) -> Result<RunId> {
-        let run = self.plan(plan)?;
+        let run = self.lab.plan(plan)?;
         let sql = "INSERT OR IGNORE INTO fleet_runs (run_id) VALUES (?)";
-        self.write(|db| {
+        self.lab.write(|db| {
             if db.run(sql, [run.0])? == 0 && !runs::summary(db, run)?.complete {
                 let sql = "UPDATE runs SET updated = ? WHERE id = ? AND NOT trimmed";
                 db.run(sql, (Time::now().0, run.0))?;
@@ -46,13 +47,14 @@ impl Lab {
     /// The run that was planned under a key.
     pub fn run_with_key(&self, key: &str) -> Result<RunId> {
         let sql = "SELECT id FROM runs WHERE key = ?";
-        self.read(|db| db.first(sql, [key], |row| row.get(0).map(RunId)))?
+        self.lab
+            .read(|db| db.first(sql, [key], |row| row.get(0).map(RunId)))?
             .ok_or_else(|| Error::NotFound(format!("the lab has no run with the key {key:?}")))
     }
 
     /// Says that nothing more is on its way for a run.
     pub fn close_run(&self, run: RunId) -> Result<()> {
-        self.write(|db| {
+        self.lab.write(|db| {
             RunRow::by_id(db, run)?;
             db.run("UPDATE fleet_runs SET closed = 1 WHERE run_id = ?", [run.0])
                 .map(drop)
@@ -61,12 +63,12 @@ impl Lab {
 
     pub fn is_closed(&self, run: RunId) -> Result<bool> {
         let sql = "SELECT EXISTS (SELECT 1 FROM fleet_runs WHERE run_id = ? AND closed)";
-        self.read(|db| db.value(sql, [run.0]))
+        self.lab.read(|db| db.value(sql, [run.0]))
     }
 
     pub fn progress(&self, run: RunId) -> Result<RunProgress> {
         let not_run = Verdict::NotRun.code();
-        self.read(|db| {
+        self.lab.read(|db| {
             let summary = runs::summary(db, run)?;
             let sql = "SELECT shard, count(*), sum(verdict = ?2), sum(outcome = ?3) FROM verdicts
                        WHERE run_id = ?1 AND shard IS NOT NULL GROUP BY shard";
@@ -99,7 +101,7 @@ impl Lab {
 
     /// Those of the fleet's newest runs that have not ended, newest first.
     pub fn runs_under_way(&self, among: u32) -> Result<Vec<RunSummary>> {
-        self.read(|db| {
+        self.lab.read(|db| {
             let sql = "SELECT run_id FROM fleet_runs ORDER BY run_id DESC LIMIT ?";
             let mut under_way = Vec::new();
             for run in db.all(sql, [among], |row| row.get(0).map(RunId))? {
@@ -117,7 +119,7 @@ impl Lab {
         let sql = "SELECT t.name, c.name FROM verdicts v
                    JOIN cases c ON c.id = v.case_id JOIN targets t ON t.id = c.target_id
                    WHERE v.run_id = ? AND v.shard = ?";
-        self.read(|db| {
+        self.lab.read(|db| {
             RunRow::by_id(db, run)?.expect_whole()?;
             db.all(sql, (run.0, shard), |row| {
                 Ok(CaseKey {

@@ -4,16 +4,17 @@ use std::collections::HashSet;
 
 use framelab_model::{Blob, Build, Digest, PlannedTarget, PushedBuild, TargetList, Time};
 
+use super::Fleet;
 use super::needs::{attachments, data_in_lab, files};
 use crate::error::check_length;
 use crate::sql::{self, Columns, Db};
-use crate::{Error, Lab, Result};
+use crate::{Error, Result};
 
 const MAX_NAME_LENGTH: usize = 255;
 /// For so many seconds a pushed build is kept although no run has used it.
 const BUILD_WAITS: i64 = 7 * 24 * 3600;
 
-impl Lab {
+impl Fleet<'_> {
     /// Records a build, once its tree and all its files have been uploaded.
     pub fn push_build(&self, pushed: &PushedBuild) -> Result<()> {
         let PushedBuild {
@@ -39,7 +40,7 @@ impl Lab {
             commit,
             Time::now().0,
         );
-        self.write(|db| {
+        self.lab.write(|db| {
             db.run(
                 "INSERT OR REPLACE INTO pushed_builds VALUES (?, ?, ?, ?, ?, ?)",
                 row,
@@ -52,7 +53,7 @@ impl Lab {
     pub fn pushed_build(&self, digest: Digest, exe: Option<&str>) -> Result<PushedBuild> {
         let sql = "SELECT exe, kind, label, commit_hash FROM pushed_builds
                    WHERE digest = ?1 AND (?2 IS NULL OR exe = ?2)";
-        let mut found = self.read(|db| {
+        let mut found = self.lab.read(|db| {
             db.all(sql, (digest.as_bytes(), exe), |row| {
                 Ok(PushedBuild {
                     build: Build {
@@ -66,7 +67,7 @@ impl Lab {
             })
         })?;
         match (found.pop(), found.is_empty()) {
-            (Some(build), true) if self.blobs().contains(Blob::file(digest)) => Ok(build),
+            (Some(build), true) if self.lab.blobs().contains(Blob::file(digest)) => Ok(build),
             (Some(_), false) => Err(Error::Invalid(format!(
                 "the build {digest} was pushed with several programs: name one with --exe"
             ))),
@@ -96,7 +97,7 @@ impl Lab {
             sql::pack(&sql::json(&list.targets)),
             Time::now().0,
         );
-        self.write_durably(|db| {
+        self.lab.write_durably(|db| {
             db.run("INSERT OR REPLACE INTO target_lists VALUES (?, ?, ?)", row)
                 .map(drop)
         })
@@ -104,7 +105,9 @@ impl Lab {
 
     pub fn target_list(&self, name: &str) -> Result<TargetList> {
         let sql = "SELECT packed FROM target_lists WHERE name = ?";
-        let targets = self.read(|db| db.first(sql, [name], |row| row.unpack(0)))?;
+        let targets = self
+            .lab
+            .read(|db| db.first(sql, [name], |row| row.unpack(0)))?;
         let targets = targets.ok_or_else(|| {
             Error::NotFound(format!(
                 "the lab has no list of targets named {name:?}; `framelab targets push` sends one"
@@ -119,7 +122,7 @@ impl Lab {
     /// The blobs that are kept for runs to come: those of every list of targets, and of the builds
     /// pushed in the last week.
     pub fn pushed_roots(&self) -> Result<HashSet<Blob>> {
-        let (mut trees, lists) = self.read(|db| {
+        let (mut trees, lists) = self.lab.read(|db| {
             let sql = "SELECT digest FROM pushed_builds WHERE pushed > ?";
             let builds = db.all(sql, [Time::now().0 - BUILD_WAITS], |row| row.digest(0))?;
             let lists: Vec<Vec<PlannedTarget>> =

@@ -3,10 +3,11 @@
 use framelab_model::{RunId, SessionReport, SessionState, Time, WorkerSession};
 use rusqlite::{Connection, Row};
 
+use super::Fleet;
+use crate::Result;
 use crate::error::check_length;
 use crate::runs::RunRow;
 use crate::sql::{self, Columns, Db};
-use crate::{Lab, Result};
 
 /// A worker that has not reported for so many seconds is taken to be lost.
 pub(super) const SILENCE: i64 = 60;
@@ -49,7 +50,7 @@ pub(super) fn of_run(db: &Connection, run: RunId) -> Result<Vec<WorkerSession>> 
     db.all(&sql, (run.0, MAX_SESSIONS_OF_A_RUN), read)
 }
 
-impl Lab {
+impl Fleet<'_> {
     /// Records what a worker says of its session. A new session opens a closed run again; one that has
     /// ended stays as it is, whatever report was still on its way.
     pub fn report_session(&self, session: &SessionReport) -> Result<()> {
@@ -59,7 +60,7 @@ impl Lab {
             check_length("an address or a problem", text, 4096)?;
         }
         let bytes = |count: u64| i64::try_from(count).unwrap_or(i64::MAX);
-        self.write(|db| {
+        self.lab.write(|db| {
             RunRow::by_id(db, session.run)?;
             db.run(
                 "UPDATE fleet_runs SET closed = 0
@@ -89,11 +90,6 @@ impl Lab {
         })
     }
 
-    #[deprecated(note = "use `report_session`")]
-    pub fn report_shift(&self, session: &SessionReport) -> Result<()> {
-        self.report_session(session)
-    }
-
     /// The latest session of each worker that has had one lately, in order of name.
     pub fn workers(&self) -> Result<Vec<WorkerSession>> {
         let sql = format!(
@@ -101,6 +97,6 @@ impl Lab {
              (SELECT max(id) FROM (SELECT id, worker FROM shifts ORDER BY id DESC LIMIT ?) GROUP BY worker)
              ORDER BY worker"
         );
-        self.read(|db| db.all(&sql, [RECENT_SESSIONS], read))
+        self.lab.read(|db| db.all(&sql, [RECENT_SESSIONS], read))
     }
 }

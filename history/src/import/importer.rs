@@ -10,6 +10,7 @@ use framelab_model::{
 use rusqlite::Connection;
 use serde::Serialize;
 
+use super::Imports;
 use super::pictures::{self, Written};
 use super::supersede::supersede;
 use super::tree::{BuildFolder, Finding, FindingKind, Screenshots, TargetFolder};
@@ -61,7 +62,7 @@ struct Part<'a, 'b> {
     content: Digest,
 }
 
-impl Lab {
+impl Imports<'_> {
     /// Imports the builds that the lab lacks, oldest first, and tells `on_run` of each run. If it
     /// is stopped, the next import goes on from there.
     pub fn import(
@@ -74,7 +75,7 @@ impl Lab {
             findings: tree.findings,
             ..ImportReport::default()
         };
-        let mut targets = self.read(|db| {
+        let mut targets = self.lab.read(|db| {
             tree.targets
                 .iter()
                 .map(|(name, folder)| Progress::load(db, name, folder, series))
@@ -101,23 +102,25 @@ impl Lab {
 
     fn import_run(&self, series: &str, number: u32, parts: &mut [Part]) -> Result<ImportedRun> {
         for part in parts.iter() {
-            self.read(|db| check_series(db, part.target.name, series))?;
-            pictures::store(self.blobs(), part.folder, &part.written)?;
+            self.lab
+                .read(|db| check_series(db, part.target.name, series))?;
+            pictures::store(self.lab.blobs(), part.folder, &part.written)?;
         }
-        let run = self.plan(&plan(series, number, parts))?;
+        let run = self.lab.plan(&plan(series, number, parts))?;
         let mut frames = 0;
         for part in parts.iter() {
             for (movie, pictures) in &part.target.movies {
                 frames += pictures.len() as u64;
-                self.hand_in(&result(
+                self.lab.hand_in(&result(
                     run,
                     CaseKey::new(part.target.name, movie),
                     pictures,
                 ))?;
             }
         }
-        let mut queue = Queue::new(self);
-        self.write(|db| record(self, db, (run, number), parts, &mut queue))?;
+        let mut queue = Queue::new(self.lab);
+        self.lab
+            .write(|db| record(self.lab, db, (run, number), parts, &mut queue))?;
         queue.finish()?;
         for part in parts.iter_mut() {
             part.target.last_run = Some(run);
@@ -126,7 +129,7 @@ impl Lab {
             .iter()
             .flat_map(|part| part.written.values().flatten())
             .count() as u64;
-        let counts = self.summary(run)?.counts;
+        let counts = self.lab.summary(run)?.counts;
         Ok(ImportedRun {
             run,
             build: number,

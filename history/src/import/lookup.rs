@@ -7,11 +7,12 @@ use framelab_model::{CaseKey, Digest, Outcome, RunId};
 use rusqlite::Connection;
 
 use super::FrameName;
+use super::Imports;
 use crate::cases::{self, CaseRow};
 use crate::context::RunContext;
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Error, Lab, Result, compare, outputs, reports};
+use crate::{Error, Result, compare, outputs, reports};
 
 /// A build as ImageDiff's addresses name it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,10 +39,11 @@ pub struct Timeline {
     pub cases: Vec<(String, Vec<Option<Step>>)>,
 }
 
-impl Lab {
+impl Imports<'_> {
     /// A target's builds, oldest first.
     pub fn numbered_builds(&self, target: &str) -> Result<Vec<NumberedBuild>> {
-        self.read(|db| builds(db, cases::target_id(db, target)?))
+        self.lab
+            .read(|db| builds(db, cases::target_id(db, target)?))
     }
 
     /// The runs that hold a build number, each with its targets.
@@ -49,13 +51,14 @@ impl Lab {
         let sql = "SELECT i.run_id, group_concat(t.name, ', ' ORDER BY t.name) FROM imported_builds i JOIN targets t ON t.id = i.target_id
                    WHERE i.number = ?1 AND i.run_id IS NOT NULL GROUP BY i.run_id
                    UNION ALL SELECT id, '' FROM runs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM imported_builds)";
-        self.read(|db| db.all(sql, [number], |row| Ok((RunId(row.get(0)?), row.get(1)?))))
+        self.lab
+            .read(|db| db.all(sql, [number], |row| Ok((RunId(row.get(0)?), row.get(1)?))))
     }
 
     /// The cases of any target that have this name, as stored or as shown.
     pub fn cases_named(&self, movie: &str) -> Result<Vec<CaseKey>> {
         let sql = "SELECT t.name, c.name FROM cases c JOIN targets t ON t.id = c.target_id WHERE ?1 IN (c.name, c.display) ORDER BY 1, 2";
-        self.read(|db| {
+        self.lab.read(|db| {
             db.all(sql, [movie], |row| {
                 Ok(CaseKey {
                     target: row.get(0)?,
@@ -80,7 +83,7 @@ impl Lab {
     pub fn screenshot(&self, target: &str, number: u32, frame: &FrameName) -> Result<Digest> {
         let run = self.run_of_build(target, number)?;
         let key = CaseKey::new(target, &frame.movie);
-        let output = self.read(|db| {
+        let output = self.lab.read(|db| {
             let row = VerdictRow::get(db, run, CaseRow::by_key(db, &key)?.id)?;
             row.and_then(|row| row.output_id)
                 .map(|id| outputs::load(db, id))
@@ -99,7 +102,7 @@ impl Lab {
     /// A target's builds from position `skip`, at most `count` of them. Each case is compared with
     /// the last build that had it, however long before.
     pub fn timeline(&self, target: &str, skip: usize, count: usize) -> Result<Timeline> {
-        self.read(|db| {
+        self.lab.read(|db| {
             let target_id = cases::target_id(db, target)?;
             let all = builds(db, target_id)?;
             let (earlier, shown) = all.split_at(skip.min(all.len()));
@@ -155,7 +158,7 @@ impl Lab {
         {
             Some(reports::case_report(db, new, case)?)
         } else {
-            compare::compare_case(&RunContext::new(self, db, new)?, old, case)?
+            compare::compare_case(&RunContext::new(self.lab, db, new)?, old, case)?
         };
         Ok(report.is_none_or(|report| !report.comparison.frame_changes.is_empty()))
     }

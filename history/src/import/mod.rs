@@ -9,3 +9,10 @@ mod tree;
 pub use importer::{ImportReport, ImportedRun};
 pub use lookup::{NumberedBuild, Step, Timeline};
 pub use tree::{BuildFolder, Finding, FindingKind, FrameName, Screenshots, TargetFolder};
+
+/// ImageDiff's history. [`Lab::imports`](crate::Lab::imports) gives it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Imports<'a> {
+    pub(crate) lab: &'a crate::Lab,
+}

@@ -11,6 +11,7 @@ use super::snapshot::AttemptRow;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::outputs::Loader;
+use crate::sql::codes::FLAKY;
 use crate::sql::{Columns, Db};
 use crate::{Lab, Result};
 
@@ -22,8 +23,10 @@ pub(crate) struct Identity {
 
 /// The verdicts that came to an output. A rejected flake that comes again is the same change, since
 /// its case has never left the usual output.
-const ARRIVALS: &str = "changes c INDEXED BY changes_by_case CROSS JOIN verdicts v ON v.change_id = c.id
-                        WHERE c.case_id = ?1 AND c.new = ?2 AND NOT (c.verdict = 4 AND c.decision = 'rejected')";
+fn arrivals() -> String {
+    format!("changes c INDEXED BY changes_by_case CROSS JOIN verdicts v ON v.change_id = c.id
+                        WHERE c.case_id = ?1 AND c.new = ?2 AND NOT (c.verdict = {FLAKY} AND c.decision = 'rejected')")
+}
 
 /// None for a case that makes no step. `round` spares the count where it is known to hold.
 pub(crate) fn identify(
@@ -78,7 +81,7 @@ fn count_round(
         "SELECT EXISTS (SELECT 1 FROM changes WHERE case_id = ? AND new = ? AND round IS NULL)";
     if db.value(sql, params)? {
         // Format 6 kept no rounds, and counted the arrivals.
-        let sql = format!("SELECT c.id, v.run_id FROM {ARRIVALS}");
+        let sql = format!("SELECT c.id, v.run_id FROM {}", arrivals());
         let arrivals: Vec<(i64, u32)> = db.all(&sql, params, |row| row.try_into())?;
         let ancestors: HashSet<&RunId> = ancestors.iter().collect();
         let ours = arrivals
@@ -86,7 +89,10 @@ fn count_round(
             .filter(|(_, run)| ancestors.contains(&RunId(*run)));
         return Ok(ours.map(|(id, _)| id).collect::<HashSet<_>>().len() as u32);
     }
-    let sql = format!("SELECT c.round, v.run_id FROM {ARRIVALS} ORDER BY c.round DESC");
+    let sql = format!(
+        "SELECT c.round, v.run_id FROM {} ORDER BY c.round DESC",
+        arrivals()
+    );
     let mut query = db.prepare_cached(&sql)?;
     let (mut rows, mut newest) = (query.query(params)?, None);
     while let Some(row) = rows.next()? {

@@ -12,6 +12,7 @@ use super::{absent, identity};
 use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::outputs::Loader;
+use crate::sql::codes::{FLAKY, SAME};
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
 use crate::{Lab, Result, ancestry};
@@ -105,13 +106,15 @@ fn is_shielded(
     case: &CaseRow,
     nearer: &HashSet<RunId>,
 ) -> Result<bool> {
-    let sql = "SELECT b.run_id FROM verdicts v
+    let sql = &format!(
+        "SELECT b.run_id FROM verdicts v
                CROSS JOIN verdicts b ON (b.run_id, b.case_id) = (v.baseline, v.case_id)
                CROSS JOIN runs r ON r.id = v.run_id
-               WHERE (v.run_id, v.case_id) = (?, ?) AND v.verdict = 0 AND v.chain IS NULL
-                 AND v.frames_baseline IS NULL AND b.verdict != 4 AND r.commit_id IS NOT NULL
+               WHERE (v.run_id, v.case_id) = (?, ?) AND v.verdict = {SAME} AND v.chain IS NULL
+                 AND v.frames_baseline IS NULL AND b.verdict != {FLAKY} AND r.commit_id IS NOT NULL
                  AND NOT EXISTS (SELECT 1 FROM verdicts f INDEXED BY verdicts_flaky
-                                 WHERE f.case_id = v.case_id AND f.verdict = 4)";
+                                 WHERE f.case_id = v.case_id AND f.verdict = {FLAKY})"
+    );
     let baseline = db.first(sql, (run.0, case.id), |row| row.get(0).map(RunId))?;
     Ok(baseline.is_some_and(|baseline| nearer.contains(&baseline)))
 }
@@ -154,7 +157,9 @@ fn revisable(
     after: RunId,
     added: Option<Rect>,
 ) -> Result<Vec<(RunId, bool, bool)>> {
-    let sql = "SELECT EXISTS (SELECT 1 FROM verdicts INDEXED BY verdicts_flaky WHERE case_id = ? AND verdict = 4)";
+    let sql = &format!(
+        "SELECT EXISTS (SELECT 1 FROM verdicts INDEXED BY verdicts_flaky WHERE case_id = ? AND verdict = {FLAKY})"
+    );
     // A flaky case is compared with more variants than its stored comparison tells of.
     let has_flakes: bool = db.value(sql, [case.id])?;
     let sql = "SELECT run_id FROM verdicts INDEXED BY verdicts_revisable

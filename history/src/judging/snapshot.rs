@@ -8,6 +8,7 @@ use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::past::{self, ResultRow};
 use crate::sql::Db;
+use crate::sql::codes::NOT_RUN;
 use crate::verdicts::VerdictRow;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -20,9 +21,9 @@ pub(crate) struct AttemptRow {
 impl AttemptRow {
     /// A case's attempts in a run. None are given for a case that no engine has run.
     pub fn all(db: &Connection, run: RunId, case_id: i64) -> Result<Vec<Self>> {
-        let sql = "SELECT r.output_id, r.under_load, r.worker_id IS NULL FROM verdicts v
+        let sql = &format!("SELECT r.output_id, r.under_load, r.worker_id IS NULL FROM verdicts v
                    CROSS JOIN results r ON (r.run_id, r.case_id) = (v.run_id, v.case_id)
-                   WHERE v.run_id = ? AND v.case_id = ? AND v.verdict != 1 ORDER BY r.attempt";
+                   WHERE v.run_id = ? AND v.case_id = ? AND v.verdict != {NOT_RUN} ORDER BY r.attempt");
         db.all(sql, (run.0, case_id), |row| {
             Ok(Self {
                 output_id: row.get(0)?,
@@ -117,11 +118,13 @@ pub(super) fn last_try(context: &RunContext<'_>, case_id: i64) -> Result<Option<
     if !run.is_known_by_build {
         return Ok(None);
     }
-    let sql = "SELECT r.id FROM runs r INDEXED BY runs_by_build
+    let sql = &format!(
+        "SELECT r.id FROM runs r INDEXED BY runs_by_build
                CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (r.id, ?1)
                WHERE r.build_id = ?2 AND r.id < ?3 AND r.series = ?4 AND r.is_baseline
-                 AND iif(r.off_main, r.branch, NULL) IS ?5 AND v.verdict != 1
-               ORDER BY r.id DESC LIMIT 1";
+                 AND iif(r.off_main, r.branch, NULL) IS ?5 AND v.verdict != {NOT_RUN}
+               ORDER BY r.id DESC LIMIT 1"
+    );
     let params = (case_id, run.build_id, run.id.0, &run.series, &run.release);
     match context.db.first(sql, params, |row| row.get(0).map(RunId))? {
         Some(earlier) => VerdictRow::get(context.db, earlier, case_id),

@@ -9,7 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::check_length;
 use crate::sql::{Columns, Db};
-use crate::{Error, Lab, Result};
+use crate::{Error, Result};
+
+/// The tokens that people and machines sign in with. [`Lab::access`](crate::Lab::access) gives it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Tokens<'a> {
+    pub(crate) lab: &'a crate::Lab,
+}
 
 /// Starts every secret, so that one is known for what it is when it turns up in a log.
 const SECRET_PREFIX: &str = "flab_";
@@ -97,7 +104,7 @@ fn is_in_use(db: &Connection, name: &str) -> Result<bool> {
     db.value(sql, [name])
 }
 
-impl Lab {
+impl Tokens<'_> {
     /// Makes a token, and gives its secret. The name of a revoked token may be used again.
     pub fn create_token(&self, name: &str, role: Role) -> Result<String> {
         check_length("a token's name", name, MAX_NAME_LENGTH)?;
@@ -107,7 +114,7 @@ impl Lab {
                  and no blank at either end"
             )));
         }
-        self.write_durably(|db| {
+        self.lab.write_durably(|db| {
             if is_in_use(db, name)? {
                 return Err(Error::Invalid(format!(
                     "a token named {name:?} is in use: revoke it first, or choose another name"
@@ -119,7 +126,7 @@ impl Lab {
 
     /// Makes an admin's token and gives its secret, if the lab has never had one.
     pub fn create_first_admin(&self) -> Result<Option<String>> {
-        self.write_durably(|db| {
+        self.lab.write_durably(|db| {
             if db.value(
                 "SELECT EXISTS (SELECT 1 FROM tokens WHERE role = 'admin')",
                 [],
@@ -140,7 +147,7 @@ impl Lab {
     fn insert_token(&self, db: &Connection, name: &str, role: Role) -> Result<String> {
         let mut random = [0; 32];
         getrandom::fill(&mut random)
-            .map_err(|error| Error::io(self.dir())(std::io::Error::other(error.to_string())))?;
+            .map_err(|error| Error::io(self.lab.dir())(std::io::Error::other(error.to_string())))?;
         let secret = format!("{SECRET_PREFIX}{}", Digest::from_bytes(random));
         db.run(
             "INSERT INTO tokens (name, role, digest, created) VALUES (?, ?, ?, ?)",
@@ -157,17 +164,20 @@ impl Lab {
     /// The token that a secret belongs to, unless it has been revoked.
     pub fn token_for(&self, secret: &str) -> Result<Option<Token>> {
         let sql = format!("{SELECT} WHERE digest = ? AND revoked IS NULL");
-        self.read(|db| db.first(&sql, [Digest::of(secret).as_bytes()], read))
+        self.lab
+            .read(|db| db.first(&sql, [Digest::of(secret).as_bytes()], read))
     }
 
     /// Every token there has been, oldest first.
     pub fn tokens(&self) -> Result<Vec<Token>> {
-        self.read(|db| db.all(&format!("{SELECT} ORDER BY id"), [], read))
+        self.lab
+            .read(|db| db.all(&format!("{SELECT} ORDER BY id"), [], read))
     }
 
     /// Revokes the token of that name, and says whether there was one.
     pub fn revoke_token(&self, name: &str) -> Result<bool> {
         let sql = "UPDATE tokens SET revoked = ? WHERE name = ? AND revoked IS NULL";
-        self.write_durably(|db| Ok(db.run(sql, (Time::now().0, name))? > 0))
+        self.lab
+            .write_durably(|db| Ok(db.run(sql, (Time::now().0, name))? > 0))
     }
 }

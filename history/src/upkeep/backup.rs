@@ -6,14 +6,15 @@ use std::path::Path;
 use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
 
+use super::Upkeep;
 use super::holdings;
 use crate::lab::DATABASE;
 use crate::{Error, Lab, Result};
 
-impl Lab {
+impl Upkeep<'_> {
     /// Copies the lab into a new or empty folder, and opens the copy. A copy that was interrupted
     /// has no database, so it cannot be taken for a whole one.
-    pub fn backup(&self, to: &Path) -> Result<Self> {
+    pub fn backup(&self, to: &Path) -> Result<Lab> {
         if to.exists() && !fs::read_dir(to).is_ok_and(|mut entries| entries.next().is_none()) {
             return Err(Error::Invalid(format!(
                 "{} is not an empty folder: name a new one",
@@ -25,9 +26,9 @@ impl Lab {
         // The database first: every blob that it names was stored before the row that names it.
         let partial = to.join("unfinished.db");
         self.copy_database(&partial)?;
-        for (blob, _) in holdings::stored(self)? {
-            let from = self.blobs().path(blob);
-            let copy = to.join(from.strip_prefix(self.dir()).unwrap_or(&from));
+        for (blob, _) in holdings::stored(self.lab)? {
+            let from = self.lab.blobs().path(blob);
+            let copy = to.join(from.strip_prefix(self.lab.dir()).unwrap_or(&from));
             copy.parent()
                 .map_or(Ok(()), fs::create_dir_all)
                 .and_then(|()| fs::copy(&from, &copy))
@@ -37,13 +38,16 @@ impl Lab {
             .and_then(|()| fs::rename(&partial, to.join(DATABASE)))
             .and_then(|()| flush(to))
             .map_err(Error::io(to))?;
-        Self::open(to)
+        Lab::open(to)
     }
 
     pub(super) fn copy_database(&self, to: &Path) -> Result<()> {
         let mut copy = Connection::open(to)?;
         // In one step, which reads one snapshot; in several, each write would start it again.
-        match self.read(|db| Ok(Backup::new(db, &mut copy)?.step(-1)?))? {
+        match self
+            .lab
+            .read(|db| Ok(Backup::new(db, &mut copy)?.step(-1)?))?
+        {
             StepResult::Done => copy.close().map_err(|(_, error)| error.into()),
             _ => Err(Error::io(to)(std::io::ErrorKind::ResourceBusy.into())),
         }

@@ -8,10 +8,12 @@ use framelab_model::{Blob, BlobKind, RunId, Time};
 use rusqlite::Connection;
 use serde::Serialize;
 
+use super::Upkeep;
 use super::{holdings, trim};
 use crate::blobs::FRESH;
 use crate::lab::DATABASE;
 use crate::sql::Db;
+use crate::sql::codes::NOT_RUN;
 use crate::{Error, Lab, Result};
 
 /// An incomplete run that has had a result within this time may still be under way.
@@ -51,15 +53,15 @@ struct Collector<'a> {
     removed: HashSet<Blob>,
 }
 
-impl Lab {
+impl Upkeep<'_> {
     /// Removes old runs, and the blobs that only they needed. It keeps the newest run of each
     /// series, runs and uploads under way, every baseline, and every undecided or reviewed change.
     pub fn gc(&self, retention: Retention, dry_run: bool) -> Result<Collected> {
         let _held = self.upkeep_lock(File::lock)?;
         if !dry_run {
             return Collector {
-                lab: self,
-                rows: self,
+                lab: self.lab,
+                rows: self.lab,
                 is_dry: false,
                 removed: HashSet::new(),
             }
@@ -68,8 +70,8 @@ impl Lab {
         let scratch = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
         self.copy_database(&scratch.path().join(DATABASE))?;
         Collector {
-            lab: self,
-            rows: &Self::open(scratch.path())?,
+            lab: self.lab,
+            rows: &Lab::open(scratch.path())?,
             is_dry: true,
             removed: HashSet::new(),
         }
@@ -151,9 +153,9 @@ impl Collector<'_> {
     fn sweep(&mut self, db: &Connection, of_old_results: &HashSet<Blob>) -> Result<()> {
         let mut needed = holdings::of_results(db)?;
         needed.extend(holdings::of_inputs(self.lab, db)?);
-        needed.extend(self.lab.pushed_roots()?);
+        needed.extend(self.lab.fleet().pushed_roots()?);
         let is_busy: bool = db.value(
-            &format!("SELECT EXISTS (SELECT 1 FROM runs r WHERE {UNDER_WAY})"),
+            &format!("SELECT EXISTS (SELECT 1 FROM runs r WHERE {})", under_way()),
             [Time::now().0 - UNDER_WAY_SECONDS],
         )?;
         let is_stale = |metadata: &fs::Metadata| {
@@ -208,7 +210,11 @@ impl Collector<'_> {
 }
 
 /// A condition on `runs r`, whose parameter is the time before which a run counts as given up.
-const UNDER_WAY: &str = "r.updated > ?1 AND NOT r.trimmed AND EXISTS (SELECT 1 FROM run_counts WHERE run_id = r.id AND verdict = 1 AND cases > 0)";
+fn under_way() -> String {
+    format!(
+        "r.updated > ?1 AND NOT r.trimmed AND EXISTS (SELECT 1 FROM run_counts WHERE run_id = r.id AND verdict = {NOT_RUN} AND cases > 0)"
+    )
+}
 
 /// The runs that may go, oldest first, and whether each is past the age or the count.
 fn candidates(db: &Connection, retention: Retention) -> Result<Vec<(RunId, bool)>> {
@@ -219,7 +225,7 @@ fn candidates(db: &Connection, retention: Retention) -> Result<Vec<(RunId, bool)
     let sql = format!(
         "SELECT id, coalesce(started <= ?2, 0) OR coalesce(place > ?3, 0)
          FROM (SELECT *, row_number() OVER (PARTITION BY series ORDER BY id DESC) AS place FROM runs) r
-         WHERE place > 1 AND NOT ({UNDER_WAY}) ORDER BY id"
+         WHERE place > 1 AND NOT ({}) ORDER BY id", under_way()
     );
     db.all(
         &sql,

@@ -11,16 +11,23 @@ use std::fs::File;
 pub use fsck::Checked;
 pub use gc::{Collected, Retention};
 
-use crate::{Error, Lab, Result};
+use crate::{Error, Result};
 
-impl Lab {
+/// Checking, trimming and copying the lab. [`Lab::upkeep`](crate::Lab::upkeep) gives it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Upkeep<'a> {
+    pub(crate) lab: &'a crate::Lab,
+}
+
+impl Upkeep<'_> {
     /// Waits until no `gc` is at work, and keeps one from starting while the file is held.
     fn keep_from_gc(&self) -> Result<File> {
         self.upkeep_lock(File::lock_shared)
     }
 
     fn upkeep_lock(&self, take: fn(&File) -> std::io::Result<()>) -> Result<File> {
-        let path = self.dir().join("upkeep.lock");
+        let path = self.lab.dir().join("upkeep.lock");
         let file = File::options().append(true).create(true).open(&path);
         file.and_then(|file| take(&file).map(|()| file))
             .map_err(Error::io(&path))

@@ -10,6 +10,7 @@ use framelab_model::{RunId, Time};
 use rusqlite::Connection;
 
 use crate::runs::RunRow;
+use crate::sql::codes::{NOT_RUN, SAME};
 use crate::sql::{self, Db};
 use crate::{Lab, Result, inbox};
 
@@ -36,10 +37,10 @@ pub(super) fn trim(lab: &Lab, runs: &[RunId]) -> Result<()> {
         })?;
     }
     // A result that stays only as another's baseline may have lost its own.
-    let sql = "UPDATE verdicts SET baseline = NULL, frames_baseline = NULL, comparison_id = NULL
-               WHERE run_id = ? AND verdict = 0 AND baseline IS NOT NULL
+    let sql = &format!("UPDATE verdicts SET baseline = NULL, frames_baseline = NULL, comparison_id = NULL
+               WHERE run_id = ? AND verdict = {SAME} AND baseline IS NOT NULL
                AND (SELECT count(*) FROM verdicts b WHERE b.run_id IN (verdicts.baseline, verdicts.frames_baseline)
-                    AND b.case_id = verdicts.case_id) < 1 + (frames_baseline IS NOT NULL)";
+                    AND b.case_id = verdicts.case_id) < 1 + (frames_baseline IS NOT NULL)");
     lab.write(|db| {
         spared
             .keys()
@@ -77,7 +78,9 @@ fn spare_latest(
             let (mut ran, mut played) = (HashSet::new(), HashSet::new());
             let cases: usize = db.value::<u32>("SELECT count(*) FROM cases", [])? as usize;
             for run in std::iter::once(head).chain(ancestors.iter()) {
-                let sql = "SELECT v.case_id, o.complete FROM verdicts v JOIN outputs o ON o.id = v.output_id WHERE v.run_id = ? AND v.verdict != 1";
+                let sql = &format!(
+                    "SELECT v.case_id, o.complete FROM verdicts v JOIN outputs o ON o.id = v.output_id WHERE v.run_id = ? AND v.verdict != {NOT_RUN}"
+                );
                 for (case, complete) in db.all(sql, [run.0], |row| <(i64, bool)>::try_from(row))? {
                     if ran.insert(case) | (complete && played.insert(case))
                         && chosen.contains(&run.0)
@@ -104,8 +107,10 @@ fn spare_baselines(
     for run in db.all("SELECT id FROM runs WHERE updated >= ?", [since], |row| {
         row.get::<_, u32>(0)
     })? {
-        let sql = "SELECT case_id, baseline, coalesce(frames_baseline, baseline) FROM verdicts
-                   WHERE run_id = ?1 AND baseline IS NOT NULL AND (?2 OR verdict != 0)";
+        let sql = &format!(
+            "SELECT case_id, baseline, coalesce(frames_baseline, baseline) FROM verdicts
+                   WHERE run_id = ?1 AND baseline IS NOT NULL AND (?2 OR verdict != {SAME})"
+        );
         for (case, nearest, played) in db.all(sql, (run, !chosen.contains(&run)), |row| {
             <(i64, u32, u32)>::try_from(row)
         })? {
@@ -121,11 +126,13 @@ fn spare_baselines(
 }
 
 fn trim_run(lab: &Lab, db: &Connection, run: RunId, spared: Option<&HashSet<i64>>) -> Result<()> {
-    let sql = if RunRow::by_id(db, run)?.is_baseline {
-        "SELECT EXISTS (SELECT 1 FROM verdicts WHERE run_id = ? AND (verdict > 1 OR adds_evidence))"
+    let sql = &if RunRow::by_id(db, run)?.is_baseline {
+        format!(
+            "SELECT EXISTS (SELECT 1 FROM verdicts WHERE run_id = ? AND (verdict NOT IN ({SAME}, {NOT_RUN}) OR adds_evidence))"
+        )
     } else {
         "SELECT EXISTS (SELECT 1 FROM verdicts v JOIN changes c ON c.id = v.change_id WHERE v.run_id = ? AND v.change_id IS NOT NULL
-                        AND (c.listed_run = v.run_id OR EXISTS (SELECT 1 FROM reviews WHERE change_id = c.id)))"
+                        AND (c.listed_run = v.run_id OR EXISTS (SELECT 1 FROM reviews WHERE change_id = c.id)))".into()
     };
     if spared.is_none() && !db.value::<bool>(sql, [run.0])? {
         let made = db.all(
@@ -141,7 +148,7 @@ fn trim_run(lab: &Lab, db: &Connection, run: RunId, spared: Option<&HashSet<i64>
     let counts = db.all(sql, [run.0], |row| <(u8, u8, bool, u32)>::try_from(row))?;
     let spared = sql::json(&spared.into_iter().flatten().collect::<Vec<_>>());
     let dropped = db.run(
-        "DELETE FROM verdicts WHERE run_id = ?1 AND verdict <= 1 AND NOT adds_evidence AND case_id NOT IN (SELECT value FROM json_each(?2))",
+        &format!("DELETE FROM verdicts WHERE run_id = ?1 AND verdict IN ({SAME}, {NOT_RUN}) AND NOT adds_evidence AND case_id NOT IN (SELECT value FROM json_each(?2))"),
         (run.0, spared),
     )?;
     if dropped == 0 {

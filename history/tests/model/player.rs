@@ -212,7 +212,7 @@ impl<'a> Player<'a> {
         for seen in truth {
             if let (Some(change), Some(decision)) = (seen.change, seen.decision)
                 && self.lab.reviews(change).unwrap().is_empty()
-                && self.lab.first_run_of(change).unwrap().is_some()
+                && self.lab.browse().first_run_of(change).unwrap().is_some()
             {
                 self.lab.review(&[change], decision, "ann", "").unwrap();
             }
@@ -224,7 +224,7 @@ impl<'a> Player<'a> {
             runs: Some(1),
             ..Retention::default()
         };
-        self.lab.gc(all_it_can, false).unwrap();
+        self.lab.upkeep().gc(all_it_can, false).unwrap();
     }
 
     pub fn seen(&self, commit: usize) -> Seen {
@@ -253,7 +253,7 @@ impl<'a> Player<'a> {
     }
 
     pub fn expect_sound(&self) -> Result<(), String> {
-        let problems = self.lab.fsck().unwrap().problems;
+        let problems = self.lab.upkeep().fsck().unwrap().problems;
         problems.into_iter().next().map_or(Ok(()), Err)
     }
 }

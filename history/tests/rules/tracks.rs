@@ -41,9 +41,9 @@ fn a_long_play_is_stored_once_and_a_change_to_it_adds_one_chunk() {
         runs: Some(1),
         ..Retention::default()
     };
-    lab.lab.gc(newest_only, false).unwrap();
+    lab.lab.upkeep().gc(newest_only, false).unwrap();
     assert_eq!(
-        (chunks(&lab), lab.lab.fsck().unwrap().problems),
+        (chunks(&lab), lab.lab.upkeep().fsck().unwrap().problems),
         (12, vec![])
     );
 }
@@ -55,6 +55,6 @@ fn fsck_finds_a_lost_chunk() {
     lab.database()
         .execute("DELETE FROM track_chunks WHERE place = 3", [])
         .unwrap();
-    let problems = lab.lab.fsck().unwrap().problems;
+    let problems = lab.lab.upkeep().fsck().unwrap().problems;
     assert!(problems[0].contains("lack a chunk"), "{problems:?}");
 }

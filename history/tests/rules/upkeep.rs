@@ -56,7 +56,7 @@ fn baselines_and_undecided_or_reviewed_changes_stay() {
         [4, 7, 9, 12].map(|run| lab.lab.report(RunId(run)).unwrap()),
     );
 
-    let dry = lab.lab.gc(ALL_IT_CAN, true).unwrap();
+    let dry = lab.lab.upkeep().gc(ALL_IT_CAN, true).unwrap();
     assert_eq!(
         (
             runs(&lab).len(),
@@ -64,7 +64,7 @@ fn baselines_and_undecided_or_reviewed_changes_stay() {
         ),
         (12, true)
     );
-    let done = lab.lab.gc(ALL_IT_CAN, false).unwrap();
+    let done = lab.lab.upkeep().gc(ALL_IT_CAN, false).unwrap();
     assert_eq!(dry, done);
     // 3, 6 and 11 are baselines; 8 was superseded unreviewed, and its picture goes with it.
     assert_eq!(
@@ -78,7 +78,7 @@ fn baselines_and_undecided_or_reviewed_changes_stay() {
         ),
         (inbox, reports)
     );
-    assert_eq!(lab.lab.fsck().unwrap().problems, [""; 0]);
+    assert_eq!(lab.lab.upkeep().fsck().unwrap().problems, [""; 0]);
     assert_eq!(lab.verdict(lab.draw(50)), Verdict::Same);
 }
 
@@ -96,6 +96,7 @@ fn the_baseline_of_a_case_that_has_not_run_for_long_stays() {
             .unwrap();
     }
     lab.lab
+        .upkeep()
         .gc(
             Retention {
                 age: Some(Duration::ZERO),
@@ -118,6 +119,7 @@ fn a_trimmed_run_keeps_its_counts_and_is_not_compared_as_if_whole() {
     }
     let collected = lab
         .lab
+        .upkeep()
         .gc(
             Retention {
                 bytes: Some(1),
@@ -148,7 +150,7 @@ fn a_trimmed_run_keeps_its_counts_and_is_not_compared_as_if_whole() {
             .compare_case(RunId(2), RunId(4), &key("outro"))
             .is_err()
     );
-    assert_eq!(lab.lab.fsck().unwrap().problems, [""; 0]);
+    assert_eq!(lab.lab.upkeep().fsck().unwrap().problems, [""; 0]);
 }
 
 #[test]
@@ -162,7 +164,7 @@ fn a_lab_within_its_limits_loses_nothing() {
         runs: Some(4),
         bytes: Some(1 << 30),
     };
-    lab.lab.gc(roomy, false).unwrap();
+    lab.lab.upkeep().gc(roomy, false).unwrap();
     assert_eq!(runs(&lab), [1, 2, 3, 4]);
 }
 
@@ -176,7 +178,7 @@ fn runs_and_uploads_under_way_stay() {
     age(&lab, promised);
     age(&lab, forgotten);
     assert!(lab.lab.blobs().missing(&[promised]).is_empty());
-    lab.lab.gc(ALL_IT_CAN, false).unwrap();
+    lab.lab.upkeep().gc(ALL_IT_CAN, false).unwrap();
     assert_eq!(
         [uploaded, promised, forgotten].map(|blob| lab.lab.blobs().contains(blob)),
         [true, true, false]
@@ -197,7 +199,7 @@ fn fsck_names_lost_and_damaged_blobs_and_broken_rows() {
     lab.database()
         .execute("DELETE FROM results WHERE run_id = 1", [])
         .unwrap();
-    let problems = lab.lab.fsck().unwrap().problems;
+    let problems = lab.lab.upkeep().fsck().unwrap().problems;
     let expected = [
         "verdicts without their result: 1".to_owned(),
         format!("{lost} is lost"),
@@ -221,13 +223,19 @@ fn a_backup_made_while_results_arrive_opens_whole() {
     std::thread::scope(|scope| {
         scope.spawn(|| (100..140).for_each(|level| assert!(lab.draw(level).0 > 2)));
         for name in ["a", "b", "c"] {
-            let copy = lab.lab.backup(&copies.path().join(name)).unwrap();
-            assert_eq!(copy.fsck().unwrap().problems, [""; 0]);
+            let copy = lab.lab.upkeep().backup(&copies.path().join(name)).unwrap();
+            assert_eq!(copy.upkeep().fsck().unwrap().problems, [""; 0]);
             assert_eq!(
                 copy.report(RunId(2)).unwrap(),
                 lab.lab.report(RunId(2)).unwrap()
             );
         }
     });
-    assert!(lab.lab.backup(copies.path()).unwrap_err().is_bad_input());
+    assert!(
+        lab.lab
+            .upkeep()
+            .backup(copies.path())
+            .unwrap_err()
+            .is_bad_input()
+    );
 }
