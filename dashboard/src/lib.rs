@@ -1,6 +1,6 @@
 //! The HTTP API, the pages and the static HTML report. It shows and records; it decides nothing.
 //!
-//! `web` is the frame. Each other module is a section of the site, with its templates under
+//! `web` has what all routes share. Each other module is a section of the site, with its templates under
 //! `templates/` and its styles and scripts under `assets/`.
 
 mod browse;
@@ -8,6 +8,7 @@ mod detection;
 mod diagnose;
 pub mod fleet;
 mod imagediff;
+mod metrics;
 mod monitor;
 pub mod offline;
 mod openapi;

@@ -19,16 +19,11 @@ use crate::web::{ProblemBody, Site};
     ),
     components(schemas(ProblemBody))
 )]
-struct Frame;
+struct Header;
 
 pub(crate) fn routes(site: &Site, parts: openapi::OpenApi) -> Router<Site> {
-    let mut document = Frame::openapi().merge_from(parts);
-    let prefix = site.settings().prefix.as_str();
-    document.servers = Some(vec![Server::new(if prefix.is_empty() {
-        "/"
-    } else {
-        prefix
-    })]);
+    let mut document = Header::openapi().merge_from(parts);
+    document.servers = Some(vec![Server::new(site.settings().prefix.root())]);
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     let components = document.components.get_or_insert_default();
     components.add_security_scheme("token", bearer);

@@ -20,6 +20,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 
+use crate::metrics::RequestMetrics;
 use crate::web::{self, Problem, Section, Settings, Site, files, links};
 use crate::{browse, detection, diagnose, fleet, imagediff, monitor, openapi, session};
 
@@ -103,7 +104,7 @@ impl Server {
 }
 
 fn app(site: Site) -> Router {
-    let metrics = Arc::new(monitor::Metrics::default());
+    let metrics = Arc::new(RequestMetrics::default());
     let sections = [
         monitor::section(metrics.clone()),
         browse::section(),
@@ -115,15 +116,16 @@ fn app(site: Site) -> Router {
     let all = sections
         .into_iter()
         .fold(Section::default(), Section::merge);
-    let for_readers = all
-        .routes
-        .merge(openapi::routes(&site, all.api))
+    let (for_readers, readers_api) = all.routes.split_for_parts();
+    let (for_workers, workers_api) = all.worker_routes.split_for_parts();
+    let (health, health_api) = monitor::health_routes().split_for_parts();
+    let api = readers_api.merge_from(workers_api).merge_from(health_api);
+    let for_readers = for_readers
+        .merge(openapi::routes(&site, api))
         .layer(from_fn_with_state(site.clone(), web::limit_readers));
-    let for_workers = all
-        .worker_routes
-        .layer(from_fn_with_state(site.clone(), web::require_token));
+    let for_workers = for_workers.layer(from_fn_with_state(site.clone(), web::require_token));
     let routes = session::routes()
-        .route("/healthz", get(monitor::health))
+        .merge(health)
         .route("/assets/{version}/{*name}", get(asset))
         .merge(for_readers)
         .merge(for_workers)

@@ -1,7 +1,6 @@
 //! Signing a browser in and out.
 
 use axum::extract::{Query, State};
-use axum::http::header::SET_COOKIE;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
@@ -9,7 +8,7 @@ use axum::{Form, Router};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::web::{Page, Problem, Site, cross_site, session_cookie};
+use crate::web::{Page, Problem, Site, cookie, cross_site};
 
 pub(crate) fn routes() -> Router<Site> {
     Router::new()
@@ -49,9 +48,9 @@ async fn sign_in(site: &Site, page: &Page, request: SignIn) -> Result<Response, 
         let form = page.render("sign-in.html", &json!({ "next": next }))?;
         return Ok(form.into_response());
     };
-    let cookie = session_cookie(site, Some(&secret));
+    let cookie = cookie::sign_in(site, &secret);
     match site.lab(move |lab| Ok(lab.token_for(&secret)?)).await? {
-        Some(_) => Ok(([(SET_COOKIE, cookie)], Redirect::to(&site.url(next))).into_response()),
+        Some(_) => Ok((cookie, Redirect::to(&site.url(next))).into_response()),
         None => Err(Problem::new(
             StatusCode::UNAUTHORIZED,
             "that token is unknown to this lab, or has been revoked",
@@ -67,6 +66,6 @@ fn is_ours(path: &str) -> bool {
 
 async fn sign_out(State(site): State<Site>, headers: HeaderMap) -> Result<Response, Problem> {
     cross_site(&site, &headers)?;
-    let cookie = session_cookie(&site, None);
-    Ok(([(SET_COOKIE, cookie)], Redirect::to(&site.url("/"))).into_response())
+    let cookie = cookie::sign_out(&site);
+    Ok((cookie, Redirect::to(&site.url("/"))).into_response())
 }

@@ -46,6 +46,8 @@ fn only_the_first_start_prints_a_sign_in_link() {
         .1
         .trim();
     let cookie = sign_in(&server, secret);
+    // Another site on the host may set a cookie that is not ASCII.
+    let cookie = format!("theirs=é; {cookie}");
     let page = server.send("GET", "/", &[("Cookie", &cookie)], b"").text();
     assert!(page.contains("Role: admin") && page.contains("admin-2"));
     assert!(!Server::start(lab.path()).greeting.contains("token="));
@@ -240,7 +242,7 @@ fn signing_in_leads_only_to_the_labs_own_pages() {
         assert_eq!(answer.header("location"), Some(location));
         let cookie = answer.header("set-cookie").unwrap();
         assert!(
-            cookie.contains("Path=/lab;") && cookie.ends_with("Secure"),
+            cookie.contains("Path=/lab;") && cookie.contains("; Secure"),
             "{cookie}"
         );
     }

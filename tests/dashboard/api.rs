@@ -411,7 +411,11 @@ fn metrics_and_the_badge_tell_how_the_lab_stands() {
     let made = Made::with_news();
     let server = made.serve();
     assert!(server.get("/runs/2").header("x-request-id").is_some());
-    let metrics = server.get("/metrics").text();
+    let answer = server.get("/metrics");
+    let media_type = answer.header("content-type").unwrap();
+    assert!(media_type.starts_with("application/openmetrics-text;"));
+    let metrics = answer.text();
+    assert!(metrics.contains(r#"le="5""#) && metrics.ends_with("# EOF\n"));
     for line in [
         r#"framelab_inbox_changes{decision="undecided"} 4"#,
         r#"framelab_newest_run_cases{series="default",verdict="changed"} 3"#,

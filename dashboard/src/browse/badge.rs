@@ -1,28 +1,20 @@
 //! A status badge, for a README.
 
-use axum::Router;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
 use framelab_history::browse::RunFilter;
 use framelab_model::{Plan, RunKind, RunSummary, Status};
 use serde::Deserialize;
 use serde_json::json;
-use utoipa::{IntoParams, OpenApi};
+use utoipa::IntoParams;
+use utoipa_axum::routes;
 
 use super::query::Params;
-use crate::web::{Page, Problem, Section, Site};
-
-#[derive(OpenApi)]
-#[openapi(paths(get_badge))]
-struct Api;
+use crate::web::{Page, Problem, Routes, Section, Site};
 
 pub(super) fn section() -> Section {
-    Section::new(
-        Router::new().route("/badge.svg", get(get_badge)),
-        Api::openapi(),
-    )
+    Section::new(Routes::default().routes(routes!(get_badge)))
 }
 
 #[derive(Deserialize, IntoParams)]

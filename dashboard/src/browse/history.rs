@@ -1,35 +1,32 @@
 //! Cases over time: a target's grid, and one case's pictures.
 
+use axum::Json;
 use axum::extract::State;
 use axum::response::Html;
 use axum::routing::get;
-use axum::{Json, Router};
 use framelab_history::browse::{Appearance, Event, Grid, GridQuery, Paged, Window};
 use framelab_model::RunId;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use utoipa::{IntoParams, OpenApi};
+use utoipa::IntoParams;
+use utoipa_axum::routes;
 
 use super::card::Card;
 use super::query::{Paging, Params, Which, previous, search_text};
-use crate::web::{Page, Problem, Section, Site};
+use crate::web::{Page, Problem, Routes, Section, Site};
 
 const ROWS: u32 = 30;
 const PICTURES: u32 = 48;
 const EVENTS: u32 = 12;
 
-#[derive(OpenApi)]
-#[openapi(paths(get_history, list_case_pictures, list_case_events))]
-struct Api;
-
 pub(super) fn section() -> Section {
-    let routes = Router::new()
+    let routes = Routes::default()
         .route("/history", get(grid_page))
         .route("/history/case", get(case_page))
-        .route("/api/v1/history", get(get_history))
-        .route("/api/v1/history/pictures", get(list_case_pictures))
-        .route("/api/v1/history/events", get(list_case_events));
-    Section::new(routes, Api::openapi())
+        .routes(routes!(get_history))
+        .routes(routes!(list_case_pictures))
+        .routes(routes!(list_case_events));
+    Section::new(routes)
 }
 
 #[derive(Deserialize, Serialize, IntoParams)]

@@ -1,34 +1,31 @@
 //! The first page: what waits for a decision, and what is known to be wrong.
 
+use axum::Json;
 use axum::extract::State;
 use axum::response::Html;
 use axum::routing::get;
-use axum::{Json, Router};
 use framelab_history::Lab;
 use framelab_history::browse::{Group, InboxCounts, Paged, Window};
 use framelab_model::Decision;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use utoipa::{IntoParams, OpenApi, ToSchema};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
 
 use super::card::GroupCard;
 use super::query::{Paging, Params, previous};
-use crate::web::{Page, Problem, Section, Site};
+use crate::web::{Page, Problem, Routes, Section, Site};
 
 const GROUPS: u32 = 10;
 const RECENT_RUNS: u32 = 8;
 /// Open regressions that the first page shows under the undecided changes.
 const REGRESSIONS: u32 = 3;
 
-#[derive(OpenApi)]
-#[openapi(paths(get_inbox))]
-struct Api;
-
 pub(super) fn section() -> Section {
-    let routes = Router::new()
+    let routes = Routes::default()
         .route("/", get(page))
-        .route("/api/v1/inbox", get(get_inbox));
-    Section::new(routes, Api::openapi())
+        .routes(routes!(get_inbox));
+    Section::new(routes)
 }
 
 #[derive(Deserialize, IntoParams)]

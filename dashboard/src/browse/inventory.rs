@@ -1,30 +1,26 @@
 //! The lab's targets and builds.
 
+use axum::Json;
 use axum::extract::State;
 use axum::response::Html;
 use axum::routing::get;
-use axum::{Json, Router};
 use framelab_history::browse::{BuildEntry, Paged, TargetEntry};
 use serde_json::json;
-use utoipa::OpenApi;
+use utoipa_axum::routes;
 
 use super::query::{Paging, Params, previous};
-use crate::web::{Page, Problem, Section, Site};
+use crate::web::{Page, Problem, Routes, Section, Site};
 
 const TARGETS: u32 = 40;
 const BUILDS: u32 = 30;
 
-#[derive(OpenApi)]
-#[openapi(paths(list_targets, list_builds))]
-struct Api;
-
 pub(super) fn section() -> Section {
-    let routes = Router::new()
+    let routes = Routes::default()
         .route("/targets", get(targets_page))
         .route("/builds", get(builds_page))
-        .route("/api/v1/targets", get(list_targets))
-        .route("/api/v1/builds", get(list_builds));
-    Section::new(routes, Api::openapi())
+        .routes(routes!(list_targets))
+        .routes(routes!(list_builds));
+    Section::new(routes)
 }
 
 /// Targets, each as its newest run had it.

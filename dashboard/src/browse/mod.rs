@@ -13,6 +13,7 @@ pub(crate) mod query;
 mod review;
 mod run;
 mod runs;
+mod thumbnails;
 pub(crate) mod trimmed;
 
 use crate::web::Section;

@@ -1,116 +1,31 @@
 //! Stored pictures, their thumbnails, and pictures of their differences.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use axum::Extension;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
-use axum::{Extension, Router};
-use framelab_frames::{Picture, visible_png};
+use framelab_frames::visible_png;
 use framelab_history::Lab;
-use framelab_model::{Blob, Digest, Rect, Size, Threshold};
+use framelab_model::{Blob, Digest, Rect, Threshold};
 use serde::Deserialize;
-use tokio::sync::Semaphore;
-use utoipa::{IntoParams, OpenApi};
+use utoipa::IntoParams;
+use utoipa_axum::routes;
 
 use super::query::Params;
-use crate::web::{Problem, Section, Site};
+use super::thumbnails::{Reduction, ThumbnailCache};
+use crate::web::{Problem, Routes, Section, Site};
 
-const WIDEST_THUMBNAIL: u32 = 640;
-/// The thumbnails that are kept are dropped when they come to more than this.
-const THUMBNAIL_BYTES: usize = 16 << 20;
-/// A page asks for dozens of pictures at once, and they must not hold up other pages.
-const DECODED_AT_ONCE: usize = 2;
-
-#[derive(OpenApi)]
-#[openapi(paths(get_picture, get_difference))]
-struct Api;
+const MAX_THUMBNAIL_WIDTH: u32 = 640;
 
 pub(super) fn section() -> Section {
-    let cache = ThumbnailCache {
-        benches: Semaphore::new(DECODED_AT_ONCE),
-        thumbnails: Mutex::default(),
-    };
-    let routes = Router::new()
-        .route("/api/v1/pictures/{picture}", get(get_picture))
-        .route(
-            "/api/v1/pictures/{picture}/difference/{old}",
-            get(get_difference),
-        )
-        .layer(Extension(Arc::new(cache)));
-    Section::new(routes, Api::openapi())
-}
-
-/// How a thumbnail is made from a picture.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Cut {
-    Width(u32),
-    Crop(Rect),
-}
-
-impl Cut {
-    fn apply(self, picture: &Picture) -> Picture {
-        match self {
-            Self::Width(width) => framelab_frames::thumbnail(picture, width),
-            Self::Crop(rect) => {
-                let picture = picture.visible();
-                let full = picture.size();
-                let (width, height) = (rect.width.min(full.width), rect.height.min(full.height));
-                let (left, top) = (
-                    rect.x.min(full.width - width),
-                    rect.y.min(full.height - height),
-                );
-                let pixel = |x, y| picture.get(left + x, top + y).unwrap_or_default();
-                Picture::from_fn(Size { width, height }, pixel)
-            }
-        }
-    }
-}
-
-#[derive(Default)]
-struct Thumbnails {
-    files: HashMap<(Digest, Cut), Bytes>,
-    bytes: usize,
-}
-
-struct ThumbnailCache {
-    benches: Semaphore,
-    thumbnails: Mutex<Thumbnails>,
-}
-
-impl ThumbnailCache {
-    async fn develop(
-        &self,
-        site: &Site,
-        work: impl FnOnce(&Lab) -> Result<Vec<u8>, Problem> + Send + 'static,
-    ) -> Result<Bytes, Problem> {
-        let _bench = self.benches.acquire().await.map_err(Problem::internal)?;
-        site.lab(work).await.map(Bytes::from)
-    }
-
-    async fn thumbnail(&self, site: &Site, picture: Digest, cut: Cut) -> Result<Bytes, Problem> {
-        if let Some(png) = self.thumbnails().files.get(&(picture, cut)) {
-            return Ok(png.clone());
-        }
-        let shrink = move |lab: &Lab| Ok(cut.apply(&lab.blobs().picture(picture)?).to_png());
-        let png = self.develop(site, shrink).await?;
-        let mut kept = self.thumbnails();
-        if kept.bytes + png.len() > THUMBNAIL_BYTES {
-            *kept = Thumbnails::default();
-        }
-        kept.bytes += png.len();
-        kept.files.insert((picture, cut), png.clone());
-        Ok(png)
-    }
-
-    fn thumbnails(&self) -> MutexGuard<'_, Thumbnails> {
-        self.thumbnails
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-    }
+    let routes = Routes::default()
+        .routes(routes!(get_picture))
+        .routes(routes!(get_difference))
+        .layer(Extension(Arc::new(ThumbnailCache::default())));
+    Section::new(routes)
 }
 
 /// Each of these addresses names its content. Only the browser may keep it: the lab may be private.
@@ -136,8 +51,8 @@ struct Smaller {
 }
 
 impl Smaller {
-    fn cut(&self) -> Result<Option<Cut>, Problem> {
-        let fits = |side| (1..=WIDEST_THUMBNAIL).contains(&side);
+    fn reduction(&self) -> Result<Option<Reduction>, Problem> {
+        let fits = |side| (1..=MAX_THUMBNAIL_WIDTH).contains(&side);
         let numbers = |crop: &str| {
             crop.split(',')
                 .map(str::parse)
@@ -145,13 +60,13 @@ impl Smaller {
         };
         match (self.width, self.crop.as_deref().map(numbers)) {
             (None, None) => return Ok(None),
-            (Some(width), None) if fits(width) => return Ok(Some(Cut::Width(width))),
+            (Some(width), None) if fits(width) => return Ok(Some(Reduction::Width(width))),
             (None, Some(Ok(numbers))) => {
                 if let [x, y, width, height] = numbers[..]
                     && fits(width)
                     && fits(height)
                 {
-                    return Ok(Some(Cut::Crop(Rect {
+                    return Ok(Some(Reduction::Crop(Rect {
                         x,
                         y,
                         width,
@@ -162,7 +77,7 @@ impl Smaller {
             _ => {}
         }
         Err(Problem::bad_request(format!(
-            "give `width`, or `crop` as x,y,width,height; a width or height is from 1 to {WIDEST_THUMBNAIL}"
+            "give `width`, or `crop` as x,y,width,height; a width or height is from 1 to {MAX_THUMBNAIL_WIDTH}"
         )))
     }
 }
@@ -176,10 +91,10 @@ async fn get_picture(
     Path(picture): Path<Digest>,
     Params(smaller): Params<Smaller>,
 ) -> Result<Response, Problem> {
-    let png = match smaller.cut()? {
+    let png = match smaller.reduction()? {
         None => {
             cache
-                .develop(&site, move |lab| {
+                .render(&site, move |lab| {
                     let png = lab.blobs().read(Blob::picture(picture))?;
                     Ok(if smaller.visible {
                         visible_png(png)
@@ -189,7 +104,7 @@ async fn get_picture(
                 })
                 .await
         }
-        Some(cut) => cache.thumbnail(&site, picture, cut).await,
+        Some(reduction) => cache.thumbnail(&site, picture, reduction).await,
     };
     png.map(lasting)
 }
@@ -218,5 +133,5 @@ async fn get_difference(
         let (old, new) = (lab.blobs().picture(old)?, lab.blobs().picture(new)?);
         Ok(framelab_frames::draw_difference(&old, &new, &threshold).to_png())
     };
-    cache.develop(&site, draw).await.map(lasting)
+    cache.render(&site, draw).await.map(lasting)
 }

@@ -1,31 +1,27 @@
 //! What reviewers do: decide on changes, and draw masks.
 
+use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use axum::routing::{delete, get, post};
-use axum::{Json, Router};
 use framelab_history::browse::{ChangeSelection, Paged};
 use framelab_history::{Lab, Mask};
 use framelab_model::{Decision, Digest, Rect, Review, RunId};
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, OpenApi, ToSchema};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
 
 use super::query::{Paging, Params};
-use crate::web::{Allowed, Problem, Section, Site, can};
+use crate::web::{Allowed, Problem, Routes, Section, Site, can};
 
 const LISTED: u32 = 100;
 
-#[derive(OpenApi)]
-#[openapi(paths(review, list_reviews, list_masks, add_mask, remove_mask))]
-struct Api;
-
 pub(super) fn section() -> Section {
-    let routes = Router::new()
-        .route("/api/v1/reviews", post(review))
-        .route("/api/v1/changes/{change}/reviews", get(list_reviews))
-        .route("/api/v1/masks", get(list_masks).post(add_mask))
-        .route("/api/v1/masks/{mask}", delete(remove_mask));
-    Section::new(routes, Api::openapi())
+    let routes = Routes::default()
+        .routes(routes!(review))
+        .routes(routes!(list_reviews))
+        .routes(routes!(list_masks, add_mask))
+        .routes(routes!(remove_mask));
+    Section::new(routes)
 }
 
 /// A decision on `changes`, or else on the changes of a `run`.

@@ -6,33 +6,30 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
-use axum::{Extension, Json, Router};
+use axum::{Extension, Json};
 use framelab_history::Lab;
 use framelab_history::browse::{CaseFilter, Compared, Group, Paged, Window};
 use framelab_model::{CaseReport, Decision, Outcome, RunId, RunSummary, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use utoipa::{IntoParams, OpenApi, ToSchema};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
 
 use super::card::{Card, GroupCard};
 use super::comparisons::{Comparisons, Progress, Stage};
 use super::query::{Paging, Params, previous, search_text};
-use crate::web::{Page, Problem, Section, Site};
+use crate::web::{Page, Problem, Routes, Section, Site};
 
 const CASES: u32 = 48;
 const GROUPS: u32 = 12;
 
-#[derive(OpenApi)]
-#[openapi(paths(get_run, list_cases, list_groups))]
-struct Api;
-
 pub(super) fn section() -> Section {
-    let routes = Router::new()
+    let routes = Routes::default()
         .route("/runs/{run}", get(page))
-        .route("/api/v1/runs/{run}", get(get_run))
-        .route("/api/v1/runs/{run}/cases", get(list_cases))
-        .route("/api/v1/runs/{run}/groups", get(list_groups));
-    Section::new(routes, Api::openapi())
+        .routes(routes!(get_run))
+        .routes(routes!(list_cases))
+        .routes(routes!(list_groups));
+    Section::new(routes)
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -1,30 +1,27 @@
 //! The list of runs.
 
+use axum::Json;
 use axum::extract::State;
 use axum::response::{Html, Redirect};
 use axum::routing::get;
-use axum::{Json, Router};
 use framelab_history::browse::{Paged, RunFilter};
 use framelab_model::{Digest, RunKind, RunSummary};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use utoipa::{IntoParams, OpenApi};
+use utoipa::IntoParams;
+use utoipa_axum::routes;
 
 use super::query::{Paging, Params};
-use crate::web::{Page, Problem, Section, Site, links};
+use crate::web::{Page, Problem, Routes, Section, Site, links};
 
 const RUNS: u32 = 30;
 
-#[derive(OpenApi)]
-#[openapi(paths(list_runs))]
-struct Api;
-
 pub(super) fn section() -> Section {
-    let routes = Router::new()
+    let routes = Routes::default()
         .route("/runs", get(page))
         .route("/compare", get(compare))
-        .route("/api/v1/runs", get(list_runs));
-    Section::new(routes, Api::openapi())
+        .routes(routes!(list_runs));
+    Section::new(routes)
 }
 
 #[derive(Clone, Deserialize, Serialize, IntoParams)]

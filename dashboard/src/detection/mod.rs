@@ -4,54 +4,34 @@ mod editions;
 mod pages;
 mod proposals;
 
-use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::routing::{get, post};
+use axum::routing::get;
 use framelab_history::catalogue::EditionSearch;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, OpenApi};
+use utoipa_axum::router::UtoipaMethodRouterExt;
+use utoipa_axum::routes;
 
-use crate::web::Section;
+use crate::web::{Routes, Section};
 
+/// Schemas that only a query names, which no route brings along.
 #[derive(OpenApi)]
-#[openapi(
-    paths(
-        editions::search,
-        editions::add,
-        editions::get,
-        editions::edit,
-        editions::remove,
-        editions::restore,
-        editions::changes,
-        editions::export,
-        proposals::propose,
-    ),
-    components(schemas(framelab_detection::formats::Format))
-)]
-struct Api;
+#[openapi(components(schemas(framelab_detection::formats::Format)))]
+struct QuerySchemas;
 
 pub(crate) fn section() -> Section {
-    let edition = get(editions::get)
-        .put(editions::edit)
-        .delete(editions::remove);
-    let propose = post(proposals::propose).layer(DefaultBodyLimit::max(proposals::BODY_BYTES));
-    let routes = Router::new()
+    let propose = routes!(proposals::propose).layer(DefaultBodyLimit::max(proposals::BODY_BYTES));
+    let routes = Routes::with_openapi(QuerySchemas::openapi())
         .route("/catalogue", get(pages::catalogue))
         .route("/catalogue/new", get(pages::new))
         .route("/catalogue/editions/{edition}", get(pages::edition))
-        .route(
-            "/api/v1/editions",
-            get(editions::search).post(editions::add),
-        )
-        .route("/api/v1/editions/{edition}", edition)
-        .route(
-            "/api/v1/editions/{edition}/restore",
-            post(editions::restore),
-        )
-        .route("/api/v1/editions/{edition}/changes", get(editions::changes))
-        .route("/api/v1/catalogue/export", get(editions::export))
-        .route("/api/v1/catalogue/proposals", propose);
-    Section::new(routes, Api::openapi())
+        .routes(routes!(editions::search, editions::add))
+        .routes(routes!(editions::get, editions::edit, editions::remove))
+        .routes(routes!(editions::restore))
+        .routes(routes!(editions::changes))
+        .routes(routes!(editions::export))
+        .routes(propose);
+    Section::new(routes)
 }
 
 /// Which editions a page or a call is about.

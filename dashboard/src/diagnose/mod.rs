@@ -1,34 +1,31 @@
 //! From a change to its cause: flaky cases, bug reports, and what `framelab repro` asks for.
 
+use axum::Json;
 use axum::extract::{Path, State};
 use axum::response::Html;
 use axum::routing::get;
-use axum::{Json, Router};
 use framelab_history::browse::Paged;
 use framelab_history::diagnose::{FlakyCase, Recipe};
 use framelab_model::RunId;
 use framelab_report::Bug;
 use serde::Serialize;
 use serde_json::json;
-use utoipa::{OpenApi, ToSchema};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
 
 use crate::browse::query::{Paging, Params, Which, previous};
 use crate::browse::trimmed;
-use crate::web::{Allowed, Page, Problem, Section, Site, can, links};
+use crate::web::{Allowed, Page, Problem, Routes, Section, Site, can, links};
 
 const USUAL_ROWS: u32 = 20;
 
-#[derive(OpenApi)]
-#[openapi(paths(list_flaky, get_bug_report, get_recipe))]
-struct Api;
-
 pub(crate) fn section() -> Section {
-    let routes = Router::new()
+    let routes = Routes::default()
         .route("/flaky", get(flaky_page))
-        .route("/api/v1/flaky", get(list_flaky))
-        .route("/api/v1/runs/{run}/case/bug-report", get(get_bug_report))
-        .route("/api/v1/runs/{run}/case/recipe", get(get_recipe));
-    Section::new(routes, Api::openapi())
+        .routes(routes!(list_flaky))
+        .routes(routes!(get_bug_report))
+        .routes(routes!(get_recipe));
+    Section::new(routes)
 }
 
 /// A part of the list, and the length of all of it.

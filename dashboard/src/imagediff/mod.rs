@@ -3,18 +3,13 @@
 mod answers;
 mod redirects;
 
-use axum::Router;
 use axum::routing::get;
-use utoipa::OpenApi;
+use utoipa_axum::routes;
 
-use crate::web::Section;
-
-#[derive(OpenApi)]
-#[openapi(paths(answers::target_data))]
-struct Api;
+use crate::web::{Routes, Section};
 
 pub(crate) fn section() -> Section {
-    let routes = Router::new()
+    let routes = Routes::default()
         .route("/index.html", get(redirects::index))
         .route("/target/{target}", get(redirects::target))
         .route("/movie/{movie}", get(redirects::movie))
@@ -24,7 +19,7 @@ pub(crate) fn section() -> Section {
             get(redirects::compare),
         )
         .route("/view/{target}/{build}/{*movie}", get(redirects::view))
-        .route("/api/target_data/{target}", get(answers::target_data))
+        .routes(routes!(answers::target_data))
         .route("/screenshots/{*path}", get(answers::screenshot));
-    Section::new(routes, Api::openapi())
+    Section::new(routes)
 }

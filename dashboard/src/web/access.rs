@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use framelab_history::tokens::Role;
 use serde::Serialize;
 
-use super::{Problem, Site};
+use super::Problem;
 
 /// The holder of a valid token. It is in the request's extensions, if there is one.
 #[derive(Debug, Clone, Serialize)]
@@ -93,22 +93,4 @@ impl<P: Permission, S: Sync> FromRequestParts<S> for Allowed<P> {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
         Self::check(parts.extensions.get())
     }
-}
-
-/// The `Set-Cookie` value that signs a browser in with a token, or out with none.
-pub(crate) fn session_cookie(site: &Site, secret: Option<&str>) -> String {
-    const NINETY_DAYS: u32 = 90 * 24 * 3600;
-    let prefix = site.settings().prefix.as_str();
-    format!(
-        "{}={}; Path={}; Max-Age={}; HttpOnly; SameSite=Lax{}",
-        site.cookie_name(),
-        secret.unwrap_or_default(),
-        if prefix.is_empty() { "/" } else { prefix },
-        secret.map_or(0, |_| NINETY_DAYS),
-        if site.origin().is_https() {
-            "; Secure"
-        } else {
-            ""
-        },
-    )
 }

@@ -2,12 +2,12 @@
 
 use axum::extract::{Request, State};
 use axum::http::HeaderMap;
-use axum::http::header::{AUTHORIZATION, COOKIE, HOST, ORIGIN};
+use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
 use axum::middleware::Next;
 use axum::response::Response;
 
 use super::site::MAY_WRITE;
-use super::{Allowed, Caller, Problem, Site, can};
+use super::{Allowed, Caller, Problem, Site, can, cookie};
 
 /// Why the credentials that came with a request do not count. It is kept in the request's
 /// extensions, so that the refusal can be shown as any other is.
@@ -34,10 +34,10 @@ pub(crate) async fn identify(
 
 async fn caller(site: &Site, headers: &HeaderMap) -> Result<Option<Caller>, Problem> {
     let bearer = bearer(headers);
-    let Some(secret) = bearer.or_else(|| cookie(headers, site.cookie_name())) else {
+    let secret = bearer.map(str::to_owned);
+    let Some(secret) = secret.or_else(|| cookie::secret(site, headers)) else {
         return Ok(None);
     };
-    let secret = secret.to_owned();
     match site.lab(move |lab| Ok(lab.token_for(&secret)?)).await? {
         Some(token) => Ok(Some(Caller {
             name: token.name,
@@ -56,15 +56,6 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
     let value = headers.get(AUTHORIZATION)?.to_str().ok()?;
     let (scheme, secret) = value.split_once(' ').unwrap_or((value, ""));
     scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
-}
-
-fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    let lines = headers.get_all(COOKIE).iter();
-    // Split as bytes, since another site on this host may have set a cookie that is not ASCII.
-    let pairs = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
-    pairs
-        .filter_map(|pair| str::from_utf8(pair).ok()?.trim().split_once('='))
-        .find_map(|(key, value)| (key == name).then_some(value))
 }
 
 /// Refuses a browser's write unless the browser vouches that one of our own pages sent it.

@@ -1,6 +1,7 @@
-//! The frame that every page and API route stands in: state, errors, access, links and templates.
+//! What every page and API route shares: state, errors, access, links and templates.
 
 mod access;
+pub(crate) mod cookie;
 pub(crate) mod files;
 pub(crate) mod filters;
 mod gate;
@@ -11,11 +12,11 @@ mod problem;
 mod section;
 mod site;
 
-pub(crate) use access::{Allowed, Caller, can, session_cookie};
+pub(crate) use access::{Allowed, Caller, can};
 pub(crate) use gate::{cross_site, identify, limit_readers, require_token};
 pub(crate) use page::{Page, Templates};
 pub use prefix::{BadAddress, Origin, Prefix, PublicUrl};
 pub(crate) use problem::{Problem, ProblemBody, present_problems};
-pub(crate) use section::Section;
+pub(crate) use section::{Routes, Section};
 pub use site::Settings;
 pub(crate) use site::Site;

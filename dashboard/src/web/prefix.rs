@@ -23,6 +23,11 @@ impl Prefix {
         &self.0
     }
 
+    /// The path of the site's root, which is never empty.
+    pub(crate) fn root(&self) -> &str {
+        if self.0.is_empty() { "/" } else { &self.0 }
+    }
+
     /// The address without the prefix, where a proxy has left it on.
     pub(crate) fn strip(&self, uri: &Uri) -> Option<Uri> {
         if self.0.is_empty() {

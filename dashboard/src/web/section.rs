@@ -1,32 +1,33 @@
 //! A part of the site.
 
-use axum::Router;
-use utoipa::openapi::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
 
 use super::Site;
 
-/// The routes of one module, with their part of the OpenAPI document.
+/// Routes with their part of the OpenAPI document. A call is added with `routes!`, which takes
+/// its path and method from the handler's `#[utoipa::path]`; a page is added with `route`.
+pub(crate) type Routes = OpenApiRouter<Site>;
+
+/// The routes of one module, by the check that guards them.
 #[derive(Default)]
 pub(crate) struct Section {
-    pub routes: Router<Site>,
-    pub worker_routes: Router<Site>,
-    pub api: OpenApi,
+    pub routes: Routes,
+    pub worker_routes: Routes,
 }
 
 impl Section {
     /// Routes for everyone who may read the lab. One that writes must take an
     /// [`Allowed`](super::Allowed).
-    pub fn new(routes: Router<Site>, api: OpenApi) -> Self {
+    pub fn new(routes: Routes) -> Self {
         Self {
             routes,
-            worker_routes: Router::new(),
-            api,
+            worker_routes: Routes::default(),
         }
     }
 
     /// Adds routes that need a token even to read, and that a worker's token may reach on a
     /// private site. Each must take an [`Allowed`](super::Allowed).
-    pub fn for_workers(mut self, routes: Router<Site>) -> Self {
+    pub fn for_workers(mut self, routes: Routes) -> Self {
         self.worker_routes = self.worker_routes.merge(routes);
         self
     }
@@ -35,7 +36,6 @@ impl Section {
         Self {
             routes: self.routes.merge(other.routes),
             worker_routes: self.worker_routes.merge(other.worker_routes),
-            api: self.api.merge_from(other.api),
         }
     }
 }

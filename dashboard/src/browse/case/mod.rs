@@ -9,13 +9,13 @@ use std::collections::HashSet;
 use axum::extract::{Path, State};
 use axum::response::Html;
 use axum::routing::get;
-use axum::{Extension, Json, Router};
+use axum::{Extension, Json};
 use framelab_history::browse::{ChangeSelection, Paged};
 use framelab_model::{Decision, RunId};
 use framelab_report::describe;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use utoipa::OpenApi;
+use utoipa_axum::routes;
 
 use self::detail::{Detail, Sides};
 use self::strip::Step;
@@ -23,23 +23,19 @@ use super::card::most_telling;
 use super::comparisons::Comparisons;
 use super::query::{Paging, Params, Which};
 use super::run::Against;
-use crate::web::{Page, Problem, Section, Site};
+use crate::web::{Page, Problem, Routes, Section, Site};
 
 /// Steps of the film strip on one page.
 const STEPS: usize = 100;
 /// Lines of each list of errors on the page. The log has them all.
 const LISTED: usize = 50;
 
-#[derive(OpenApi)]
-#[openapi(paths(get_case, list_frames))]
-struct Api;
-
 pub(super) fn section() -> Section {
-    let routes = Router::new()
+    let routes = Routes::default()
         .route("/runs/{run}/case", get(page))
-        .route("/api/v1/runs/{run}/case", get(get_case))
-        .route("/api/v1/runs/{run}/case/frames", get(list_frames));
-    Section::new(routes, Api::openapi())
+        .routes(routes!(get_case))
+        .routes(routes!(list_frames));
+    Section::new(routes)
 }
 
 /// One case, with its attempts, masks, reviews and the parts of its log that bear on its verdict.

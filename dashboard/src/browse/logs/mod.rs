@@ -2,37 +2,34 @@
 
 mod search;
 
+use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
-use axum::{Json, Router};
 use framelab_history::{Error, Lab, StoredAttempt};
 use framelab_model::{Blob, CaseKey, Digest, RunId};
 use serde::Deserialize;
 use serde_json::json;
-use utoipa::{IntoParams, OpenApi};
+use utoipa::IntoParams;
+use utoipa_axum::routes;
 
 use self::search::{Found, search};
 use super::case::excerpt;
 use super::query::{Params, Which, search_text};
 use super::trimmed;
-use crate::web::{Page, Problem, Section, Site};
+use crate::web::{Page, Problem, Routes, Section, Site};
 
 /// Lines of a log on one page.
 const LINES: usize = 1000;
 
-#[derive(OpenApi)]
-#[openapi(paths(get_log, search_logs))]
-struct Api;
-
 pub(super) fn section() -> Section {
-    let routes = Router::new()
+    let routes = Routes::default()
         .route("/runs/{run}/log", get(log_page))
         .route("/runs/{run}/logs", get(search_page))
-        .route("/api/v1/runs/{run}/case/log", get(get_log))
-        .route("/api/v1/runs/{run}/logs", get(search_logs));
-    Section::new(routes, Api::openapi())
+        .routes(routes!(get_log))
+        .routes(routes!(search_logs));
+    Section::new(routes)
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -1,0 +1,131 @@
+//! Pictures that the server makes: a limit on how many at once, and a cache of the small ones.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use axum::body::Bytes;
+use framelab_frames::Picture;
+use framelab_history::Lab;
+use framelab_model::{Digest, Rect, Size};
+use lru::LruCache;
+use tokio::sync::Semaphore;
+
+use crate::web::{Problem, Site};
+
+const MAX_CACHED_BYTES: usize = 16 << 20;
+/// A page asks for dozens of pictures at once, and they must not hold up other pages.
+const DECODED_AT_ONCE: usize = 2;
+
+/// How a thumbnail is made from a picture.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Reduction {
+    Width(u32),
+    Crop(Rect),
+}
+
+impl Reduction {
+    fn apply(self, picture: &Picture) -> Picture {
+        match self {
+            Self::Width(width) => framelab_frames::thumbnail(picture, width),
+            Self::Crop(rect) => {
+                let picture = picture.visible();
+                let full = picture.size();
+                let (width, height) = (rect.width.min(full.width), rect.height.min(full.height));
+                let (left, top) = (
+                    rect.x.min(full.width - width),
+                    rect.y.min(full.height - height),
+                );
+                let pixel = |x, y| picture.get(left + x, top + y).unwrap_or_default();
+                Picture::from_fn(Size { width, height }, pixel)
+            }
+        }
+    }
+}
+
+type Key = (Digest, Reduction);
+
+/// The PNG files that were used last, up to [`MAX_CACHED_BYTES`] in all.
+struct Files {
+    files: LruCache<Key, Bytes>,
+    bytes: usize,
+}
+
+impl Files {
+    fn put(&mut self, key: Key, png: Bytes) {
+        self.bytes += png.len();
+        self.bytes -= self.files.put(key, png).map_or(0, |old| old.len());
+        while self.bytes > MAX_CACHED_BYTES
+            && let Some((_, oldest)) = self.files.pop_lru()
+        {
+            self.bytes -= oldest.len();
+        }
+    }
+}
+
+pub(super) struct ThumbnailCache {
+    decoders: Semaphore,
+    files: Mutex<Files>,
+}
+
+impl Default for ThumbnailCache {
+    fn default() -> Self {
+        Self {
+            decoders: Semaphore::new(DECODED_AT_ONCE),
+            files: Mutex::new(Files {
+                files: LruCache::unbounded(),
+                bytes: 0,
+            }),
+        }
+    }
+}
+
+impl ThumbnailCache {
+    /// Makes a PNG file once a decoder is free, and does not keep it.
+    pub async fn render(
+        &self,
+        site: &Site,
+        work: impl FnOnce(&Lab) -> Result<Vec<u8>, Problem> + Send + 'static,
+    ) -> Result<Bytes, Problem> {
+        let _permit = self.decoders.acquire().await.map_err(Problem::internal)?;
+        site.lab(work).await.map(Bytes::from)
+    }
+
+    pub async fn thumbnail(
+        &self,
+        site: &Site,
+        picture: Digest,
+        reduction: Reduction,
+    ) -> Result<Bytes, Problem> {
+        if let Some(png) = self.files().files.get(&(picture, reduction)) {
+            return Ok(png.clone());
+        }
+        let reduce = move |lab: &Lab| Ok(reduction.apply(&lab.blobs().picture(picture)?).to_png());
+        let png = self.render(site, reduce).await?;
+        self.files().put((picture, reduction), png.clone());
+        Ok(png)
+    }
+
+    fn files(&self) -> MutexGuard<'_, Files> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_cache_drops_only_what_was_used_longest_ago() {
+        let cache = ThumbnailCache::default();
+        let mut kept = cache.files();
+        let key = |width| (Digest::of(b"picture"), Reduction::Width(width));
+        let half = Bytes::from(vec![0; MAX_CACHED_BYTES / 2]);
+        // Two requests may make the same thumbnail at once.
+        for width in [1, 2, 2] {
+            kept.put(key(width), half.clone());
+        }
+        assert!(kept.files.get(&key(1)).is_some());
+        kept.put(key(3), half);
+        let is_kept = [1, 2, 3].map(|width| kept.files.contains(&key(width)));
+        assert_eq!(is_kept, [true, false, true]);
+    }
+}
