@@ -16,14 +16,14 @@ provide() {
   [[ -z ${CI:-} ]]
 }
 
-# beside INSTALLER COMMAND...
-# Downloading mostly waits, so it is done beside the compiler. Fails if either fails.
+# beside FUNCTION COMMAND...
+# Runs a function that mostly waits, such as a download, beside a command. Fails if either fails.
 beside() {
   "$1" &
-  local installer=$! status=0
+  local waiter=$! status=0
   shift
   "$@" || status=$?
-  wait "$installer" && return "$status"
+  wait "$waiter" && return "$status"
 }
 
 python_tools() {

@@ -336,11 +336,9 @@ fn a_small_change_is_shown_close_up() {
 
 #[test]
 fn a_target_whose_data_has_left_its_edition_is_flagged() {
-    let Some(corpus) = framelab_testkit::corpus() else {
-        return;
-    };
-    let made = Made::new();
-    let game = corpus.join("director-tests/D5-win");
+    let (made, dir) = (Made::new(), tempfile::tempdir().unwrap());
+    let game = dir.path().join("game");
+    framelab_testkit::write(game.join("START.DIR"), crate::samples::movie("17-blend"));
     let edition = made
         .lab
         .add_edition_of(&game, &Default::default(), "ann")

@@ -38,10 +38,10 @@ fn review(browser: &Browser, lab: &Path, args: &[&str]) {
     let server = Server::start_with(lab, args);
     browser.goto(&server.sign_in_link("ann", "reviewer"));
     browser.wait_for_text("h1", "Inbox");
-    browser.click(r#"a.tile[href$="case=sev-Frames"]"#);
-    browser.wait_for_text("#case-name", "sev-Frames");
+    browser.click(r#"a.tile[href$="case=text-exact-fit"]"#);
+    browser.wait_for_text("#case-name", "text-exact-fit");
     wait_for_pictures(browser, &["old", "new"]);
-    browser.wait_for_text("#step-title", "38 pixels differ");
+    browser.wait_for_text("#step-title", "pixels differ");
     browser.wait_for_text("#reasons", "It plays 10 frames longer");
     browser.wait_for_text("#log-at-change", "frame");
 
@@ -91,7 +91,7 @@ fn review(browser: &Browser, lab: &Path, args: &[&str]) {
     browser.goto("about:blank");
     drop(server);
     let server = Server::start_with(lab, args);
-    browser.goto(&server.url(&format!("/runs/2/case?{}", of("sev-Frames"))));
+    browser.goto(&server.url(&format!("/runs/2/case?{}", of("text-exact-fit"))));
     browser.wait_for_text("#decisions", "ann approved");
     browser.wait_for_text("#decisions", "a new font");
     browser.find("#undo");
@@ -147,12 +147,15 @@ fn odd_names_show_their_own_frames(browser: &Browser, server: &Server) {
         assert_eq!(views(twin, &encode(twin)), original, "{twin}");
         assert!(!seen.contains(&original));
         seen.push(original);
-        // From the corpus's own measurements: 9 frames of 2.7.0 differ, and 2.9.0 draws 10 more.
-        let case = server
-            .get(&format!("/api/v1/runs/2/case?{}", of(&encode(twin))))
-            .json();
-        let kinds = column(&json!({ "items": case["report"]["frame_changes"] }), "kind");
-        assert_eq!(kinds, [vec!["pixels"; 9], vec!["added"; 10]].concat());
+        let kinds = |name: &str| {
+            let case = server
+                .get(&format!("/api/v1/runs/2/case?{}", of(name)))
+                .json();
+            column(&json!({ "items": case["report"]["frame_changes"] }), "kind")
+        };
+        assert_eq!(kinds(&encode(twin)), kinds(movie));
+        // `fewframesonly` stops 2.7.0 after 9 frames, and 2.9.0 after 19.
+        assert_eq!(kinds(movie).iter().filter(|it| *it == "added").count(), 10);
     }
     for (page, names) in [("/", "a.tile strong"), ("/history", ".grid tbody th")] {
         browser.goto(&server.url(page));
@@ -189,7 +192,7 @@ fn an_approval_on_a_branch_holds_after_a_squash() {
     real.repo.git(&["merge", "--squash", "fonts"]);
     real.repo.commit("Use another font");
     assert_eq!(real.run(&real.new), 0);
-    browser.goto(&server.url(&format!("/runs/3/case?{}", of("sev-Frames"))));
+    browser.goto(&server.url(&format!("/runs/3/case?{}", of("text-exact-fit"))));
     browser.wait_for_text("#verdict", "changed");
     browser.wait_for_text("#decisions", "meant");
     browser.goto(&server.url("/"));

@@ -10,6 +10,8 @@ mod made;
 mod pages;
 mod real;
 mod review;
+#[path = "../support/samples.rs"]
+mod samples;
 #[path = "../support/server.rs"]
 mod server;
 mod viewer;

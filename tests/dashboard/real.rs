@@ -1,20 +1,21 @@
 //! A lab that real ScummVM 2.7.0 and 2.9.0 have filled.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use framelab_detection::name::encode;
-use framelab_testkit::{Repo, Scummvm, corpus, scummvm, write};
+use framelab_testkit::{Repo, Scummvm, scummvm, write};
 use tempfile::TempDir;
 
-pub const TARGET: &str = "D3 (mac)";
+use crate::samples;
 
-/// Movies of the corpus, each with a name for a copy of it. A copy must show its original's frames.
+pub const TARGET: &str = "D4 (win)";
+
+/// Samples, each with a name for a copy of it. A copy must show its original's frames.
 pub const TWINS: [(&str, &str); 3] = [
-    ("sev-Frames", "File I/O a-1-2 (50%)?#"),
-    ("text-colour madness", "<b>bold & \"quoted\"</b>"),
-    ("1bpp-inktest-1", "日本語のムービー"),
+    ("text-exact-fit", "File I/O a-1-2 (50%)?#"),
+    ("17-blend", "<b>bold & \"quoted\"</b>"),
+    ("09-actor-list", "日本語のムービー"),
 ];
 
 /// A game, an engine's repository and the two builds.
@@ -26,24 +27,19 @@ pub struct Real {
 }
 
 impl Real {
-    /// None, and the test is skipped, without the corpus or the builds.
+    /// None, and the test is skipped, without the builds.
     pub fn prepare(twins: &[(&str, &str)]) -> Option<Self> {
-        let movies = corpus()?.join("director-tests/D3-mac");
         let (old, new) = (scummvm(Scummvm::V2_7)?, scummvm(Scummvm::V2_9)?);
         let dir = TempDir::new().unwrap();
-        let copy = |from: &str, to: &str| {
-            write(
-                dir.path().join("game").join(to),
-                fs::read(movies.join(from)).unwrap(),
-            )
-        };
-        copy("D3-mac", "D3-mac");
-        for (movie, twin) in twins {
-            copy(movie, movie);
-            copy(movie, &encode(twin));
+        let game = dir.path().join("game");
+        write(game.join("D4-win"), "");
+        for (sample, twin) in twins {
+            let movie = samples::movie(sample);
+            write(game.join(sample), &movie);
+            write(game.join(encode(twin)), &movie);
         }
         let targets = format!(
-            "[[target]]\nname = {TARGET:?}\ndriver = 'scummvm'\npath = 'game'\ncases = ['*']\nexclude = ['D3-mac']\ntimeout = '120s'\n"
+            "[[target]]\nname = {TARGET:?}\ndriver = 'scummvm'\npath = 'game'\ncases = ['*']\nexclude = ['D4-win']\ntimeout = '120s'\n"
         );
         write(dir.path().join("framelab.toml"), targets);
         Some(Self {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use framelab_testkit::{Scummvm, corpus, scummvm, write};
+use framelab_testkit::{Scummvm, corpus_with, scummvm, write};
 use serde_json::Value;
 
 use crate::made_up::{mac_binary, mac_projector_3, mac_projector_4, movie, windows_projector};
@@ -43,7 +43,9 @@ fn printed(output: &str, label: &str) -> Option<(String, u64)> {
 
 #[test]
 fn hashes_equal_those_of_md5_and_md5mac() {
-    let Some(corpus) = corpus() else { return };
+    let Some(corpus) = corpus_with("detection/vectors") else {
+        return;
+    };
     let desk = Desk::new();
     let containers = [
         "macbinary2",

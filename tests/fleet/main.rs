@@ -1,5 +1,5 @@
-//! Running on many machines. `buildbot` drives a real master, two real workers and real ScummVM;
-//! the other modules use the same commands without Buildbot, on a scripted engine.
+//! Running on many machines, on a scripted engine. Only `buildbot` starts Buildbot; the other
+//! modules use the same commands without it.
 
 #[path = "../support/browser.rs"]
 mod browser;

@@ -1,4 +1,5 @@
 //! A loopback proxy in front of a test's own server, which records requests and spoils some.
+#![allow(dead_code, reason = "each test program uses its own part")]
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};

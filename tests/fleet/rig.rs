@@ -1,4 +1,5 @@
 //! A server, a scripted engine and its games, with the commands that a fleet runs on them.
+#![allow(dead_code, reason = "each test program uses its own part")]
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

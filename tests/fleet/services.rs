@@ -1,5 +1,6 @@
 //! Stand-ins for Discord's webhooks and GitHub's commit statuses, which refuse what the services'
 //! documents say that they refuse.
+#![allow(dead_code, reason = "each test program uses its own part")]
 
 use std::collections::VecDeque;
 use std::path::Path;

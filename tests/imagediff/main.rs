@@ -3,6 +3,8 @@
 mod addresses;
 mod importing;
 mod real_engine;
+#[path = "../support/samples.rs"]
+mod samples;
 mod screenshot_diff;
 #[path = "../support/server.rs"]
 mod server;

@@ -5,11 +5,12 @@ use std::path::Path;
 use std::process::Command;
 
 use framelab_model::ChangeKind::Pixels;
-use framelab_testkit::{Scummvm, corpus, scummvm, write};
+use framelab_testkit::{Scummvm, scummvm, write};
 
+use crate::samples;
 use crate::{Site, changes};
 
-const MOVIE: &str = "sev-Frames";
+const MOVIE: &str = "09-actor-list";
 
 fn play(site: &Site, engine: &Path, build: &str) {
     let output = Command::new(engine.join("scummvm"))
@@ -37,15 +38,12 @@ fn play(site: &Site, engine: &Path, build: &str) {
 
 #[test]
 fn the_one_frame_that_the_engine_wrote_again_is_the_one_change() {
-    let (Some(corpus), Some(engine)) = (corpus(), scummvm(Scummvm::V2_9)) else {
+    let Some(engine) = scummvm(Scummvm::V2_9) else {
         return;
     };
     let site = Site::with(&[]);
-    write(
-        site.path("game").join(MOVIE),
-        fs::read(corpus.join("director-tests/D3-mac").join(MOVIE)).unwrap(),
-    );
-    write(site.path("game/D3-mac"), "");
+    write(site.path("game").join(MOVIE), samples::movie(MOVIE));
+    write(site.path("game/D4-win"), "");
     for folder in ["shots", "home"] {
         fs::create_dir(site.path(folder)).unwrap();
     }

@@ -149,9 +149,13 @@ fn the_builtin_engine_draws_every_kind_of_member() {
 
 #[test]
 fn scummvm_draws_every_kind_of_member() {
-    for (build, version) in [(Scummvm::V2_9, 4), (Scummvm::Newest, 6)] {
-        if let Some(engine) = scummvm(build) {
-            draws_every_kind(&engine, version);
-        }
+    if let Some(engine) = scummvm(Scummvm::V2_9) {
+        draws_every_kind(&engine, 4);
     }
+}
+
+#[test]
+#[ignore = "needs the newest ScummVM"]
+fn the_newest_scummvm_draws_every_kind_of_member_in_version_6() {
+    draws_every_kind(&scummvm(Scummvm::Newest).unwrap(), 6);
 }

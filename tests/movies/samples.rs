@@ -113,6 +113,7 @@ fn scummvm_2_9_plays_every_version_4_sample_as_documented() {
 }
 
 #[test]
+#[ignore = "needs the newest ScummVM"]
 fn the_newest_scummvm_plays_every_version_6_sample() {
     played_by(Scummvm::Newest, 6);
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use assert_cmd::cargo::cargo_bin_cmd;
-use framelab_testkit::{Scummvm, corpus, scummvm};
+use framelab_testkit::{Scummvm, corpus_with, scummvm};
 use serde_json::Value;
 
 /// The changed movies under the title of each group.
 fn groups(old: Scummvm, new: Scummvm, movies: &[&str]) -> Option<BTreeMap<String, Vec<String>>> {
     let (targets, old, new) = (
-        corpus()?.join("director-tests/targets.json"),
+        corpus_with("director-tests/targets.json")?.join("director-tests/targets.json"),
         scummvm(old)?,
         scummvm(new)?,
     );
@@ -63,6 +63,7 @@ fn the_wrong_red_of_2_9_is_one_decision() {
 }
 
 #[test]
+#[ignore = "needs the newest ScummVM"]
 fn the_newest_build_draws_blank_first_frames_and_mends_the_red() {
     let movies = [
         "palette2",

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use framelab_testkit::{Scummvm, corpus, scummvm};
+use framelab_testkit::{Scummvm, corpus_with, scummvm, skip_even_in_ci};
 use serde_json::Value;
 
 use crate::fixture::{Ended, Fixture};
@@ -107,10 +107,12 @@ fn check_changes(ended: &Ended, movies: &Path, builds: &str) {
 }
 
 #[test]
-fn three_builds_agree_with_the_measured_tables() {
-    let (Some(corpus), Some(old), Some(new)) =
-        (corpus(), scummvm(Scummvm::V2_7), scummvm(Scummvm::V2_9))
-    else {
+fn two_releases_agree_with_the_measured_tables() {
+    let (Some(corpus), Some(old), Some(new)) = (
+        corpus_with("director-tests/expected-runs.tsv"),
+        scummvm(Scummvm::V2_7),
+        scummvm(Scummvm::V2_9),
+    ) else {
         return;
     };
     let (fixture, movies) = (Fixture::new(), corpus.join("director-tests"));
@@ -161,16 +163,30 @@ fn three_builds_agree_with_the_measured_tables() {
         fixture.framelab(&["compare", "2", "3", "--json"]).json()["counts"]["verdicts"],
         serde_json::json!({"same": 49})
     );
+}
 
-    if let Some(newest) = scummvm(Scummvm::Newest).filter(|folder| is_measured_version(folder)) {
-        let last = run(&fixture, &movies, &newest);
-        check_runs(&last, &movies, NEWEST);
-        check_changes(&last, &movies, &format!("2.9.0\t{NEWEST}"));
-        assert_eq!(
-            crate::fixture::frame_changes(&last.case("sev-Frames")),
-            ["1 pixels 10"]
-        );
+#[test]
+#[ignore = "needs the newest ScummVM"]
+fn the_newest_build_agrees_with_the_measured_tables() {
+    let newest = scummvm(Scummvm::Newest).unwrap();
+    if !is_measured_version(&newest) {
+        return skip_even_in_ci(&format!("the newest ScummVM to be {NEWEST}"));
     }
+    let (Some(corpus), Some(old)) = (
+        corpus_with("director-tests/expected-runs.tsv"),
+        scummvm(Scummvm::V2_9),
+    ) else {
+        return;
+    };
+    let (fixture, movies) = (Fixture::new(), corpus.join("director-tests"));
+    run(&fixture, &movies, &old);
+    let last = run(&fixture, &movies, &newest);
+    check_runs(&last, &movies, NEWEST);
+    check_changes(&last, &movies, &format!("2.9.0\t{NEWEST}"));
+    assert_eq!(
+        crate::fixture::frame_changes(&last.case("sev-Frames")),
+        ["1 pixels 10"]
+    );
 }
 
 fn is_measured_version(folder: &Path) -> bool {

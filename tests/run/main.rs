@@ -23,6 +23,8 @@ mod references;
 mod repro;
 mod retries;
 mod reviews;
+#[path = "../support/samples.rs"]
+mod samples;
 #[path = "../support/server.rs"]
 mod server;
 mod stale;

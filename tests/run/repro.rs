@@ -2,10 +2,11 @@
 
 use std::process::Command;
 
-use framelab_testkit::{Scummvm, corpus, scummvm, write};
+use framelab_testkit::{Scummvm, scummvm, write};
 use serde_json::json;
 
 use crate::fixture::{Fixture, count_files, greys};
+use crate::samples;
 use crate::server::Server;
 
 #[test]
@@ -39,11 +40,17 @@ fn a_build_or_a_game_that_has_changed_is_not_passed_off_as_the_stored_one() {
 
 #[test]
 fn the_printed_command_draws_what_real_scummvm_drew_in_the_lab() {
-    let (Some(corpus), Some(engine)) = (corpus(), scummvm(Scummvm::V2_9)) else {
+    let Some(engine) = scummvm(Scummvm::V2_9) else {
         return;
     };
-    let (fixture, movie) = (Fixture::new(), "text-colour madness");
-    let targets = corpus.join("director-tests/targets.json");
+    let (fixture, movie) = (Fixture::new(), "two words.dir");
+    write(
+        fixture.path("movies").join(movie),
+        samples::movie("09-actor-list"),
+    );
+    write(fixture.path("movies/D4-win"), "");
+    let target = "[[target]]\nname = 'movies'\npath = 'movies'\ncases = ['*.dir']";
+    let targets = write(fixture.path("movies.toml"), target);
     let run = fixture.framelab(&[
         "run",
         "--json",

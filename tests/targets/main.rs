@@ -1,9 +1,12 @@
 //! Target files, through the command line.
 
+#[path = "../support/samples.rs"]
+mod samples;
+
 use std::path::Path;
 
 use assert_cmd::Command;
-use framelab_testkit::{corpus, flat_png, write, write_script};
+use framelab_testkit::{flat_png, write, write_script};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -76,20 +79,23 @@ fn run(dir: &TempDir, more: &[&str]) -> Said {
 
 #[test]
 fn a_game_that_was_added_is_listed_and_checks_clean() {
-    let Some(corpus) = corpus() else { return };
     let dir = TempDir::new().unwrap();
-    for game in ["D4-win", "D3-replay"] {
-        let folder = corpus.join("director-tests").join(game);
-        framelab(dir.path(), &["targets", "add", folder.to_str().unwrap()]).exits(0);
+    let movie = samples::movie("17-blend");
+    for path in ["one/A.DIR", "one/SUB/B.DIR", "two/putter"] {
+        write(dir.path().join(path), &movie);
+    }
+    for game in ["one", "two"] {
+        write(dir.path().join(game).join("D4-win"), "");
+        framelab(dir.path(), &["targets", "add", game]).exits(0);
     }
     let listed = framelab(dir.path(), &["targets", "list", "--json"]).exits(0);
-    assert_eq!(listed.each("targets", "id"), json!(["D4-win", "D3-replay"]));
+    assert_eq!(listed.each("targets", "id"), json!(["one", "two"]));
     assert_eq!(
         listed.json()["targets"][1]["cases"],
         json!([{"case": "putter", "name": "putter"}])
     );
     let checked = framelab(dir.path(), &["targets", "check"]).exits(0);
-    assert_eq!(checked.stdout, "2 targets, 24 cases: no problems\n");
+    assert_eq!(checked.stdout, "2 targets, 3 cases: no problems\n");
 }
 
 #[test]
@@ -123,14 +129,16 @@ fn check_lists_every_problem() {
 
 #[test]
 fn upstreams_folders_are_under_its_base_folder() {
-    let Some(corpus) = corpus() else { return };
-    let (base, dir) = (corpus.join("director-tests"), TempDir::new().unwrap());
-    std::fs::copy(base.join("targets.json"), dir.path().join("targets.json")).unwrap();
+    let dir = TempDir::new().unwrap();
+    let base = dir.path().join("base");
+    write(base.join("game/A.DIR"), samples::movie("17-blend"));
+    let targets = json!([{
+        "name": "game", "directory": "game", "game_id": "director", "platform": "win",
+        "version": "D4", "movienames": ["A.DIR"],
+    }]);
+    write(dir.path().join("targets.json"), targets.to_string());
     let checked = framelab(dir.path(), &["targets", "check", "--json"]).exits(2);
-    assert_eq!(
-        checked.each("problems", "kind"),
-        json!(vec!["missing_folder"; 4])
-    );
+    assert_eq!(checked.each("problems", "kind"), json!(["missing_folder"]));
     let mut command = Command::new(env!("CARGO_BIN_EXE_framelab"));
     command.current_dir(dir.path()).env("TARGETS_BASEDIR", base);
     command.args(["targets", "check"]).assert().success();

@@ -7,9 +7,10 @@ use std::process::Command;
 
 use framelab_judge::log::Detection;
 use framelab_model::{Outcome, Verdict};
-use framelab_testkit::{Scummvm, corpus, scummvm};
+use framelab_testkit::{Scummvm, scummvm};
 
 use crate::desk::Desk;
+use crate::samples;
 
 /// An entry that both releases have: the hash of the file's first 5,000 bytes, and its size.
 const ENTRY: (&str, &str, usize) = ("CHOPSUEY.EXE", "785e26240153a028549e8a66c2e904bf", 772_382);
@@ -49,11 +50,11 @@ fn with_entry(desk: &Desk, build: &Path, hash: &str) -> PathBuf {
 #[test]
 fn a_game_that_plays_on_without_its_entry_is_told_from_one_that_never_had_one() {
     for version in [Scummvm::V2_7, Scummvm::V2_9] {
-        let (Some(build), Some(corpus)) = (scummvm(version), corpus()) else {
+        let Some(build) = scummvm(version) else {
             return;
         };
         let mut desk = Desk::new();
-        let movie = fs::read(corpus.join("director-tests/D4-win/TEXTWRAP.DIR")).unwrap();
+        let movie = samples::movie("text-exact-fit");
         let hash = write_projector(&desk, &movie);
         desk.write("game/A.DIR", movie);
         desk.target("path = 'game'\ncases = ['A.DIR']\nscreenshots = false");

@@ -14,6 +14,8 @@ mod logs;
 mod misbehaving;
 mod pictures;
 mod recipes;
+#[path = "../support/samples.rs"]
+mod samples;
 mod scummvm;
 mod seeding;
 mod stopping;

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use framelab_model::{Digest, Outcome};
-use framelab_testkit::{Repo, Scummvm, corpus, scummvm, write, write_script};
+use framelab_testkit::{Repo, Scummvm, scummvm, write, write_script};
 
 use crate::desk::Desk;
+use crate::samples;
 
 /// Its text is drawn in the fonts of `classicmacfonts.dat`.
-const MOVIE: &str = "text-colour madness";
+const MOVIE: &str = "text-exact-fit";
 const FONTS: &str = "dists/engine-data/classicmacfonts.dat";
 
 /// The text of a file of this repository, from the start of one phrase up to another.
@@ -66,9 +67,9 @@ fn write_source(tree: &Path, real: &Path) {
 /// A desk with the movie as its target and a source tree in `source`, and the whole build.
 fn desk(source: &str) -> Option<(Desk, PathBuf)> {
     let (mut desk, real) = (Desk::new(), scummvm(Scummvm::V2_9)?);
-    let movie = fs::read(corpus()?.join("director-tests/D3-mac").join(MOVIE)).unwrap();
+    let movie = samples::movie(MOVIE);
     desk.write(Path::new("game").join(MOVIE), movie);
-    desk.write("game/D3-mac", "");
+    desk.write("game/D4-win", "");
     desk.target(&format!("path = 'game'\ncases = ['{MOVIE}']"));
     write_source(&desk.path(source), &real);
     desk.engine = real.join("scummvm");

@@ -4,13 +4,15 @@ use std::fs;
 use std::path::Path;
 
 use framelab_model::{Ending, Outcome, TestTotals, Verdict};
-use framelab_testkit::{Scummvm, corpus, scummvm};
+use framelab_testkit::{Scummvm, corpus_with, scummvm};
 
 use crate::desk::{Desk, each_isolation};
+use crate::samples;
 
 /// Gives a desk a real build and a target on a folder of the corpus, if both are here.
 pub fn set(desk: &mut Desk, version: Scummvm, folder: &str, settings: &str) -> Option<()> {
-    let path = corpus()?.join("director-tests").join(folder);
+    let folder = format!("director-tests/{folder}");
+    let path = corpus_with(&folder)?.join(folder);
     desk.engine = scummvm(version)?;
     desk.target(&format!("driver = 'scummvm'\npath = {path:?}\n{settings}"));
     Some(())
@@ -28,6 +30,7 @@ fn run_unit_tests(version: Scummvm, limits: &str) -> Option<framelab_model::Outp
 }
 
 #[test]
+#[ignore = "needs the newest ScummVM"]
 fn the_unit_suite_is_counted_on_the_newest_build() {
     let Some(output) = run_unit_tests(Scummvm::Newest, "timeout = '2m'") else {
         return;
@@ -58,13 +61,13 @@ fn the_unit_suite_is_stopped_where_it_loops_for_ever() {
 #[test]
 fn a_movie_that_does_not_open_is_not_ok_even_without_screenshots() {
     for version in [Scummvm::V2_7, Scummvm::V2_9] {
-        let (Some(engine), Some(corpus)) = (scummvm(version), corpus()) else {
+        let Some(engine) = scummvm(version) else {
             return;
         };
         let mut desk = Desk::new();
         desk.engine = engine;
-        let movie = fs::read(corpus.join("director-tests/D3-mac/sev-Frames")).unwrap();
-        desk.write("game/D3-mac", "");
+        let movie = samples::movie("text-exact-fit");
+        desk.write("game/D4-win", "");
         desk.write("game/whole", &movie);
         desk.write("game/cut", &movie[..100]);
         desk.write("game/empty", "");
@@ -76,7 +79,7 @@ fn a_movie_that_does_not_open_is_not_ok_even_without_screenshots() {
         );
         assert_eq!(ran.case("whole").frames, 0);
 
-        fs::remove_file(desk.path("game/D3-mac")).unwrap();
+        fs::remove_file(desk.path("game/D4-win")).unwrap();
         desk.write("game/whole", "");
         assert_eq!(desk.run().case("whole").outcome, Outcome::NoOutput);
     }
@@ -84,9 +87,7 @@ fn a_movie_that_does_not_open_is_not_ok_even_without_screenshots() {
 
 #[test]
 fn odd_names_and_stale_dumps_do_not_disturb_a_real_play() {
-    let (Some(old), Some(new), Some(corpus)) =
-        (scummvm(Scummvm::V2_7), scummvm(Scummvm::V2_9), corpus())
-    else {
+    let (Some(old), Some(new)) = (scummvm(Scummvm::V2_7), scummvm(Scummvm::V2_9)) else {
         return;
     };
     each_isolation(|mut desk| {
@@ -95,9 +96,9 @@ fn odd_names_and_stale_dumps_do_not_disturb_a_real_play() {
         desk.write(game.join("SUB/other"), "");
         desk.write(game.join("D4-win"), "");
         desk.write(game.join("dumps/old-movie-77.png"), "stale");
+        let movie = desk.write("elsewhere.dir", samples::movie("text-exact-fit"));
         for case in cases {
-            let movie = corpus.join("director-tests/D4-win/TEXTWRAP.DIR");
-            std::os::unix::fs::symlink(movie, desk.path(game).join(case)).unwrap();
+            std::os::unix::fs::symlink(&movie, desk.path(game).join(case)).unwrap();
         }
         desk.target(&format!(
             "driver = 'scummvm'\npath = {game:?}\ncases = {cases:?}"

@@ -4,38 +4,38 @@ use framelab_model::Verdict;
 use framelab_testkit::{Scummvm, flat_png, scummvm};
 
 use crate::desk::Desk;
-use crate::scummvm::set;
+use crate::samples;
 
 #[test]
 fn results_are_the_same_with_and_without_seeds() {
-    let Some(new) = scummvm(Scummvm::V2_9) else {
+    let (Some(old), Some(new)) = (scummvm(Scummvm::V2_7), scummvm(Scummvm::V2_9)) else {
         return;
     };
-    // From 2.7.0: the same pictures and more of them; a few pixels changed; most pixels changed.
-    let cases = ["eventsd3.bin", "sev-Frames", "Transitions S-Z"];
+    // From 2.7.0, after the first frame: the same pictures; a few pixels changed; many changed.
+    let cases = ["13-property-lists", "text-exact-fit", "17-blend"];
     let play = |args: &[&str]| {
         let mut desk = Desk::new();
-        set(
-            &mut desk,
-            Scummvm::V2_7,
-            "D3-mac",
-            &format!("cases = {cases:?}"),
-        )?;
+        desk.write("game/D4-win", "");
+        for case in cases {
+            desk.write(format!("game/{case}"), samples::movie(case));
+        }
+        desk.target(&format!(
+            "driver = 'scummvm'\npath = 'game'\ncases = {cases:?}"
+        ));
+        desk.engine = old.clone();
         desk.run();
         desk.engine = new.clone();
         let runs = [desk.run_with(args), desk.run_with(args)];
-        let skipped = runs[0].raw_log(cases[0])?.contains("skipping");
+        let skipped = runs[0].raw_log(cases[0]).unwrap().contains("skipping");
 
         let results = runs.map(|ran| cases.map(|case| (ran.case(case).verdict, ran.output(case))));
-        Some((results, skipped))
+        (results, skipped)
     };
-    let Some((seeded, skipped)) = play(&["--confirm=0"]) else {
-        return;
-    };
+    let (seeded, skipped) = play(&["--confirm=0"]);
     assert!(skipped);
     assert_eq!(
         play(&["--confirm=0", "--no-seed-frames"]),
-        Some((seeded.clone(), false))
+        (seeded.clone(), false)
     );
     // The second is a retry, which keeps its news. Its seeds are its own frames.
     assert_eq!(seeded[0], seeded[1]);

@@ -4,7 +4,9 @@
 mod files;
 mod outside;
 mod repo;
+mod skipping;
 
 pub use files::{flat_png, png, write, write_script};
-pub use outside::{Scummvm, corpus, lingo_tests, scummvm, skip};
+pub use outside::{Scummvm, corpus, corpus_with, lingo_tests, scummvm};
 pub use repo::Repo;
+pub use skipping::{skip, skip_even_in_ci};

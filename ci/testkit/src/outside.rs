@@ -1,41 +1,32 @@
 //! Things that tests need from outside the repository.
 
 use std::env;
-use std::io::Write;
 use std::path::PathBuf;
+
+use crate::skip;
 
 /// A real ScummVM build, as `ci/get-scummvm` unpacks it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scummvm {
     V2_7,
     V2_9,
-    /// Moves with Debian unstable, so CI does not depend on it.
+    /// Moves with Debian unstable, so CI does not depend on it. A test that uses it is marked
+    /// `#[ignore = "needs the newest ScummVM"]`, and fails if it is run without it.
     Newest,
 }
 
-/// Says that the calling test is skipped for want of `what`. In CI that is a failure.
-pub fn skip(what: &str) {
-    assert!(env::var_os("CI").is_none(), "CI must provide {what}");
-    say_skipped(what);
-}
-
-fn say_skipped(what: &str) {
-    let thread = std::thread::current();
-    // Written past the harness's capture, which would hide it for a test that passes.
-    let _ = writeln!(
-        std::io::stderr(),
-        "SKIPPED {}: needs {what}",
-        thread.name().unwrap_or("a test")
-    );
-}
-
-/// The folder that holds `director-tests`, `detection` and `upstream-targets.json`.
+/// The corpus, if it has the movies of `director-tests`.
 pub fn corpus() -> Option<PathBuf> {
+    corpus_with("director-tests")
+}
+
+/// The corpus, if it has a file or folder. One that was made from public sources lacks some.
+pub fn corpus_with(part: &str) -> Option<PathBuf> {
     let found = env::var_os("FRAMELAB_CORPUS")
         .and_then(|dir| PathBuf::from(dir).canonicalize().ok())
-        .filter(|dir| dir.join("director-tests").is_dir());
+        .filter(|dir| dir.join(part).exists());
     if found.is_none() {
-        skip("the corpus (set FRAMELAB_CORPUS)");
+        skip(&format!("{part} in the corpus, $FRAMELAB_CORPUS"));
     }
     found
 }
@@ -63,10 +54,8 @@ pub fn scummvm(version: Scummvm) -> Option<PathBuf> {
         .filter(|dir| dir.join("scummvm").is_file());
     if found.is_none() {
         let what = format!("ScummVM from Debian {suite} in $FRAMELAB_ENGINES/{suite}");
-        match version {
-            Scummvm::Newest => say_skipped(&what),
-            _ => skip(&what),
-        }
+        assert!(version != Scummvm::Newest, "this test needs {what}");
+        skip(&what);
     }
     found
 }

@@ -13,7 +13,7 @@ fn hash(file: &Path, prefix: Prefix) -> Result<Hash, FileError> {
 
 #[test]
 fn every_vector_gives_scummvms_answer() {
-    let Some(corpus) = framelab_testkit::corpus() else {
+    let Some(corpus) = framelab_testkit::corpus_with("detection/hashes.tsv") else {
         return;
     };
     let rows = std::fs::read_to_string(corpus.join("detection/hashes.tsv")).unwrap();

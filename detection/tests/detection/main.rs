@@ -37,7 +37,8 @@ fn real_table() -> Option<Vec<u8>> {
 
 /// The dump of ScummVM 2026.4.0.
 fn newest_dump() -> Option<Listing> {
-    let path = framelab_testkit::corpus()?.join("detection/entries-2026.4.0.dat.gz");
+    let dump = "detection/entries-2026.4.0.dat.gz";
+    let path = framelab_testkit::corpus_with(dump)?.join(dump);
     Some(Listing::parse(&std::fs::read(path).unwrap()).unwrap())
 }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 #[test]
 fn every_vector_gives_scummvms_answer() {
-    let Some(corpus) = framelab_testkit::corpus() else {
+    let Some(corpus) = framelab_testkit::corpus_with("detection/punycode.json") else {
         return;
     };
     let json = std::fs::read(corpus.join("detection/punycode.json")).unwrap();

@@ -230,7 +230,7 @@ fn a_damaged_projector_is_named() {
 
 #[test]
 fn real_director_3_movies_are_recognised() {
-    let Some(corpus) = framelab_testkit::corpus() else {
+    let Some(corpus) = framelab_testkit::corpus_with("director-tests/D3-replay") else {
         return;
     };
     let proposal = propose(&corpus.join("director-tests/D3-replay"), &[]);

@@ -1,7 +1,7 @@
 use std::fs;
 
 use framelab_targets::{Edit, NewTarget, Options, add, discover, load};
-use framelab_testkit::{corpus, write};
+use framelab_testkit::{corpus_with, write};
 
 use crate::{HEAD, Project, names, told};
 
@@ -16,7 +16,9 @@ fn new(project: &Project, folder: &str) -> NewTarget {
 
 #[test]
 fn the_movies_of_the_corpus_are_found_by_content() {
-    let Some(corpus) = corpus() else { return };
+    let Some(corpus) = corpus_with("director-tests/targets.json") else {
+        return;
+    };
     for listed in load(
         &corpus.join("director-tests/targets.json"),
         &Options::default(),

@@ -1,6 +1,6 @@
 use framelab_model::{Driver, ScummvmDriver};
 use framelab_targets::{MistakeKind, Options, TargetFile, load};
-use framelab_testkit::{corpus, write};
+use framelab_testkit::{corpus_with, write};
 
 use crate::{Project, names, told};
 
@@ -21,7 +21,9 @@ fn driver(driver: &Driver) -> &ScummvmDriver {
 
 #[test]
 fn the_real_list_is_read_as_it_is() {
-    let Some(corpus) = corpus() else { return };
+    let Some(corpus) = corpus_with("upstream-targets.json") else {
+        return;
+    };
     let targets = load(&corpus.join("upstream-targets.json"), &Options::default()).unwrap();
     assert_eq!(targets.len(), 70);
     assert_eq!(
@@ -43,7 +45,9 @@ fn the_real_list_is_read_as_it_is() {
 
 #[test]
 fn a_name_selects_every_edition_and_an_id_selects_one() {
-    let Some(corpus) = corpus() else { return };
+    let Some(corpus) = corpus_with("upstream-targets.json") else {
+        return;
+    };
     let selected = |filter: &str| {
         let mut file =
             TargetFile::read(&corpus.join("upstream-targets.json"), &Options::default()).unwrap();
@@ -59,7 +63,9 @@ fn a_name_selects_every_edition_and_an_id_selects_one() {
 
 #[test]
 fn the_corpus_has_every_movie_that_it_lists() {
-    let Some(corpus) = corpus() else { return };
+    let Some(corpus) = corpus_with("director-tests/targets.json") else {
+        return;
+    };
     let file = TargetFile::read(
         &corpus.join("director-tests/targets.json"),
         &Options::default(),

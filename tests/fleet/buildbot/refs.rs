@@ -5,7 +5,7 @@ use std::process::Command;
 use framelab_testkit::{Repo, write};
 use serde_json::{Value, json};
 
-use super::fleet::venv;
+use super::host::venv;
 use crate::rig::{Ran, framelab};
 
 #[test]

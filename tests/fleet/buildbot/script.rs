@@ -5,7 +5,7 @@ use std::process::Command;
 
 use framelab_testkit::{flat_png, write, write_script};
 
-use super::fleet::{free_port, venv};
+use super::host::{free_port, venv};
 use super::master::{Master, SUCCESS};
 use crate::rig::{FRAMELAB, Ran, isolate, target, wait_for};
 

@@ -4,8 +4,8 @@ use framelab_testkit::write;
 use rustix::process::{Signal, kill_process};
 use serde_json::{Value, json};
 
-use super::fleet::{CASES, Fleet, SHARDS, WORKERS};
-use super::master::{Build, FAILURE, RETRY, SUCCESS};
+use crate::fleet::{CASES, Fleet, SHARDS, WORKERS};
+use crate::master::{Build, FAILURE, RETRY, SUCCESS};
 use crate::proxy::Fate;
 use crate::rig::{wait_for, wait_until};
 
@@ -56,7 +56,7 @@ pub fn a_worker_is_killed_in_mid_upload(fleet: &mut Fleet) {
         .spoil("PUT /api/v1/blobs/picture", 0..usize::MAX, Fate::Stall);
     let commit = fleet.push(
         "engines/director/faults.sed",
-        &fleet.swapping("INK1B-5.DIR", "INK8B-5.DIR"),
+        &fleet.swapping("MOVIE-5.DIR", "UNSEEN.DIR"),
     );
     wait_until("an upload", || fleet.proxy.spoilt() > 0);
     let cut_short = fleet.proxy.requests("PUT /api/v1/blobs/picture").remove(0);
@@ -68,7 +68,7 @@ pub fn a_worker_is_killed_in_mid_upload(fleet: &mut Fleet) {
         .master
         .wait_for_build(&commit)
         .ended(FAILURE, "1 changed");
-    assert_eq!(fleet.news(&build), ["INK1B-5.DIR changed"]);
+    assert_eq!(fleet.news(&build), ["MOVIE-5.DIR changed"]);
     assert_eq!(retried_on(fleet, &build), ["one"]);
     assert_eq!(fleet.proxy.requests(&cut_short).len(), 1);
     fleet.start_worker("one");

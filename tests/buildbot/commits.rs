@@ -6,9 +6,9 @@ use std::process::Command;
 use framelab_testkit::write;
 use serde_json::{Value, json};
 
-use super::fleet::{CASES, Fleet, SHARDS};
-use super::master::{FAILURE, SKIPPED, SUCCESS};
 use crate::browser::Browser;
+use crate::fleet::{CASES, Fleet, MOVIES, SHARDS};
+use crate::master::{FAILURE, SKIPPED, SUCCESS};
 use crate::rig::{Ran, framelab, wait_until};
 
 const FAULTS: &str = "engines/director/faults.sed";
@@ -94,7 +94,7 @@ pub fn a_push_runs_every_shard_and_links_to_its_review(fleet: &mut Fleet) {
 
 pub fn a_second_run_moves_no_game_data_and_no_unchanged_frame(fleet: &mut Fleet) {
     assert!(fleet.proxy.requests("PUT /api/v1/blobs/picture").len() >= 5);
-    assert!(fleet.proxy.requests("GET /api/v1/blobs/file").len() > 50);
+    assert!(fleet.proxy.requests("GET /api/v1/blobs/file").len() > MOVIES.len());
     fleet.proxy.pass_all();
     let commit = fleet.push_harmless();
     fleet.expect_quiet(fleet.master.wait_for_build(&commit));
@@ -131,7 +131,7 @@ pub fn verdicts_are_those_of_one_machine(fleet: &mut Fleet) {
     run_here(0);
     write(
         fleet.repo.path().join(FAULTS),
-        fleet.swapping("INK1B-1.DIR", "INK8B-1.DIR"),
+        fleet.swapping("MOVIE-1.DIR", "OTHER.DIR"),
     );
     write(
         fleet
@@ -140,7 +140,7 @@ pub fn verdicts_are_those_of_one_machine(fleet: &mut Fleet) {
             .join("engines/director/lingo/tests/sum.lingo"),
         "put 2 + 2\n",
     );
-    let commit = fleet.push(FAULTS, &fleet.swapping("INK1B-2.DIR", "ABSENT.DIR"));
+    let commit = fleet.push(FAULTS, &fleet.swapping("MOVIE-2.DIR", "ABSENT.DIR"));
     let here = run_here(1);
 
     let build = fleet
@@ -150,8 +150,8 @@ pub fn verdicts_are_those_of_one_machine(fleet: &mut Fleet) {
     assert_eq!(
         fleet.news(&build),
         [
-            "INK1B-1.DIR changed",
-            "INK1B-2.DIR broken",
+            "MOVIE-1.DIR changed",
+            "MOVIE-2.DIR broken",
             "sum.lingo changed"
         ]
     );
@@ -201,7 +201,7 @@ pub fn a_pull_request_is_filtered_by_git_and_moves_no_baseline(fleet: &mut Fleet
     let base = 3;
     fleet.repo.git(&["checkout", "--quiet", "--detach"]);
     // In GitHub's list, the one file that matters would be far beyond the first page.
-    fleet.commit(FAULTS, &fleet.swapping("INK1B-3.DIR", "INK8B-3.DIR"));
+    fleet.commit(FAULTS, &fleet.swapping("MOVIE-3.DIR", "OTHER.DIR"));
     for number in 0..150 {
         write(fleet.repo.path().join(format!("audio/{number}.cpp")), "");
     }
@@ -215,7 +215,7 @@ pub fn a_pull_request_is_filtered_by_git_and_moves_no_baseline(fleet: &mut Fleet
         .master
         .wait_for_build(&head)
         .ended(FAILURE, "1 changed");
-    assert_eq!(fleet.news(&build), ["INK1B-3.DIR changed"]);
+    assert_eq!(fleet.news(&build), ["MOVIE-3.DIR changed"]);
     let report = fleet.report(&build);
     assert_eq!(
         json!([report["off_main"], report["cases"][2]["baseline"]]),
@@ -233,19 +233,19 @@ pub fn a_pull_request_is_filtered_by_git_and_moves_no_baseline(fleet: &mut Fleet
 
 pub fn commits_that_finish_out_of_order_get_their_own_baselines(fleet: &mut Fleet) {
     let before = fleet.head();
-    let earlier = fleet.commit(FAULTS, &fleet.swapping("INK1B-4.DIR", "INK8B-4.DIR"));
+    let earlier = fleet.commit(FAULTS, &fleet.swapping("MOVIE-4.DIR", "OTHER.DIR"));
     let hold = write(fleet.path(&format!("hold-{earlier}")), "");
     fleet.announce(&before);
     // With one worker held by that compile, the other has the only slot for all that follows.
     let later = fleet.master.wait_for_build(&fleet.push_harmless());
-    assert_eq!(fleet.news(&later), ["INK1B-4.DIR changed"]);
+    assert_eq!(fleet.news(&later), ["MOVIE-4.DIR changed"]);
 
     fs::remove_file(hold).unwrap();
     let earlier = fleet
         .master
         .wait_for_build(&earlier)
         .ended(FAILURE, "1 changed");
-    assert_eq!(fleet.news(&earlier), ["INK1B-4.DIR changed"]);
+    assert_eq!(fleet.news(&earlier), ["MOVIE-4.DIR changed"]);
     assert_eq!(fleet.news(&later), [""; 0]);
     let baseline = |build| fleet.report(build)["cases"][3]["baseline"].to_string();
     assert_eq!(

@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use framelab_testkit::{Repo, Scummvm, corpus, scummvm, skip, write};
+use framelab_testkit::{Repo, Scummvm, scummvm, write};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::master::{Build, Master, SUCCESS};
+use crate::host::{free_port, venv};
+use crate::master::{Build, Master, SUCCESS};
 use crate::proxy::Proxy;
 use crate::rig::{Ran, framelab, isolate, verdicts, wait_until};
+use crate::samples;
 use crate::server::Server;
 use crate::services::Services;
 
@@ -21,31 +22,24 @@ pub const WORKERS: [&str; 2] = ["one", "two"];
 /// More than there are workers, so that requests for one commit wait side by side.
 pub const SHARDS: usize = 4;
 pub const CASES: usize = 6;
+/// The game's movies, and the samples that they are. The last two are no cases: a commit changes a
+/// case by playing one of them in its place.
+pub const MOVIES: [(&str, &str); 7] = [
+    ("MOVIE-1.DIR", "07-typing-needs-pass"),
+    ("MOVIE-2.DIR", "09-actor-list"),
+    ("MOVIE-3.DIR", "13-property-lists"),
+    ("MOVIE-4.DIR", "17-blend"),
+    ("MOVIE-5.DIR", "18-palette-at-draw-time"),
+    ("OTHER.DIR", "mouse-up-under-pointer"),
+    ("UNSEEN.DIR", "text-exact-fit"),
+];
 /// `admin:password`
 const CREDENTIALS: &str = "YWRtaW46cGFzc3dvcmQ=";
 
-/// The virtual environment that has Buildbot.
-pub fn venv() -> Option<PathBuf> {
-    let found = std::env::var_os("FRAMELAB_VENV").map(PathBuf::from);
-    let found = found.filter(|venv| venv.join("bin/buildbot").is_file());
-    if found.is_none() {
-        skip("Buildbot from ci/requirements.txt in the virtual environment $FRAMELAB_VENV");
-    }
-    found
-}
-
-/// A port below those that the system hands out, so that it stays free through a restart.
-pub fn free_port() -> u16 {
-    let is_free = |port: &u16| TcpListener::bind(("127.0.0.1", *port)).is_ok();
-    std::iter::repeat_with(|| fastrand::u16(10_000..30_000))
-        .find(is_free)
-        .unwrap()
-}
-
 /// A process that a test started, with all that it starts in turn.
-pub struct Family(Child);
+pub struct ProcessTree(Child);
 
-impl Family {
+impl ProcessTree {
     pub fn pid(&self) -> Pid {
         Pid::from_child(&self.0)
     }
@@ -83,7 +77,7 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         if let Ok(None) = self.0.try_wait() {
             self.signal(Signal::KILL);
@@ -94,7 +88,7 @@ impl Drop for Family {
 
 pub struct Fleet {
     /// By a worker's name, or `master`.
-    pub processes: HashMap<&'static str, Family>,
+    pub processes: HashMap<&'static str, ProcessTree>,
     pub master: Master,
     /// Between Buildbot's workers and their master.
     pub wire: Proxy,
@@ -109,7 +103,7 @@ pub struct Fleet {
 
 impl Fleet {
     pub fn start() -> Option<Self> {
-        let (venv, corpus, engine) = (venv()?, corpus()?, scummvm(Scummvm::V2_9)?);
+        let (venv, engine) = (venv()?, scummvm(Scummvm::V2_9)?);
         let (web, pb) = (free_port(), free_port());
         let mut fleet = Self {
             processes: HashMap::new(),
@@ -132,7 +126,6 @@ impl Fleet {
                 ("WEB", fleet.master.address.clone()),
                 ("PB", format!("127.0.0.1:{pb}")),
                 ("WIRE", fleet.wire.address.clone()),
-                ("CORPUS", corpus.display().to_string()),
                 ("ENGINE", engine.display().to_string()),
                 ("DIR", fleet.dir.path().display().to_string()),
             ];
@@ -147,8 +140,12 @@ impl Fleet {
         );
         write(
             fleet.path("framelab.toml"),
-            fill(include_str!("files/framelab.toml")),
+            include_str!("files/framelab.toml"),
         );
+        write(fleet.path("game/D4-win"), "");
+        for (name, sample) in MOVIES {
+            write(fleet.path("game").join(name), samples::movie(sample));
+        }
         write(fleet.path("master/secrets/admin-password"), "password");
         for (path, text) in [
             ("build.sh", &*fill(include_str!("files/build.sh"))),
@@ -220,7 +217,7 @@ impl Fleet {
             .arg(folder)
             .stdout(Stdio::null());
         self.processes
-            .insert(name, Family(command.spawn().unwrap()));
+            .insert(name, ProcessTree(command.spawn().unwrap()));
     }
 
     pub fn start_dashboard(&mut self) {
