@@ -92,18 +92,18 @@ fn register_lab(lab: &Lab, registry: &mut Registry) -> Result<(), Problem> {
         "When that run last had a result",
     );
 
-    let inbox = lab.inbox_counts()?;
+    let inbox = lab.browse().inbox_counts()?;
     for (decision, count) in [("undecided", inbox.undecided), ("rejected", inbox.rejected)] {
         set_changes(vec![("decision", decision.to_owned())], count.into());
     }
-    for series in lab.series()? {
+    for series in lab.browse().series()? {
         let filter = RunFilter {
             series: Some(series),
             kind: Some(RunKind::Regular),
             off_main: Some(false),
             ..RunFilter::default()
         };
-        let Some(run) = lab.standing_run(&filter)? else {
+        let Some(run) = lab.browse().standing_run(&filter)? else {
             continue;
         };
         let series = ("series", run.series.clone());

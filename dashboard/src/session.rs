@@ -49,7 +49,10 @@ async fn sign_in(site: &Site, page: &Page, request: SignIn) -> Result<Response, 
         return Ok(form.into_response());
     };
     let cookie = cookie::sign_in(site, &secret);
-    match site.lab(move |lab| Ok(lab.token_for(&secret)?)).await? {
+    match site
+        .lab(move |lab| Ok(lab.access().token_for(&secret)?))
+        .await?
+    {
         Some(_) => Ok((cookie, Redirect::to(&site.url(next))).into_response()),
         None => Err(Problem::new(
             StatusCode::UNAUTHORIZED,

@@ -49,6 +49,8 @@ CREATE INDEX changes_by_case ON changes (case_id, new, round);
 
 -- `is_baseline` holds for a regular run of a release branch too, although that is `off_main`.
 ALTER TABLE runs ADD COLUMN shallow INTEGER NOT NULL DEFAULT 0;
+-- The branch that a pull request is to be merged into, where that is known.
+ALTER TABLE runs ADD COLUMN base TEXT;
 -- The name of its list of targets, and whether a filter left out some of that.
 ALTER TABLE runs ADD COLUMN list TEXT;
 ALTER TABLE runs ADD COLUMN filtered INTEGER NOT NULL DEFAULT 0;
@@ -56,6 +58,18 @@ UPDATE runs SET filtered = 1
 WHERE NOT trimmed AND EXISTS (SELECT 1 FROM run_targets WHERE run_id = runs.id AND filtered);
 -- Why none of the series' earlier runs was its ancestor when it was planned.
 ALTER TABLE runs ADD COLUMN unplaced TEXT;
+
+-- The first run of each commit that has been a baseline. It is the commit's place in a history
+-- without a repository, and outlives the run. `release` is '' on the main branch.
+CREATE TABLE first_runs (
+    series    TEXT NOT NULL,
+    release   TEXT NOT NULL,
+    commit_id INTEGER NOT NULL REFERENCES commits,
+    run_id    INTEGER NOT NULL,
+    PRIMARY KEY (series, release, commit_id)
+) STRICT, WITHOUT ROWID;
+INSERT INTO first_runs SELECT series, '', commit_id, min(id) FROM runs
+WHERE is_baseline AND commit_id IS NOT NULL GROUP BY series, commit_id;
 
 -- Verdicts that must be worked out again. A row is written with its cause, and deleted when the
 -- work is done, so that a process which is killed in between leaves no stale verdict for good.

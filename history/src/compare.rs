@@ -91,9 +91,7 @@ pub(crate) fn compare_case(
     }
     let before = ResultRow::get(db, old, case.id)?;
     let judged = match (planned(new)?, before) {
-        (None, Some(last))
-            if absent::is_owed(db, &context.run, &RunRow::by_id(db, old)?, case)? =>
-        {
+        (None, Some(last)) if absent::is_owed(context, &[old], &RunRow::by_id(db, old)?, case)? => {
             Judged::removed(&last.load(db, &mut Loader::default())?)
         }
         (None, _) => return Ok(None),

@@ -68,12 +68,12 @@ pub(crate) fn add(
 pub(crate) fn remove(lab: &Lab, id: u32, by: &str) -> Result<()> {
     let mut queue = Queue::new(lab);
     lab.write_durably(|db| {
-            let sql = "UPDATE masks SET removed_by = ?, removed = ? WHERE id = ? AND removed IS NULL RETURNING target_id, case_id";
-            let (target_id, case_id) = db
-                .first(sql, (by, Time::now().0, id), |row| <(i64, Option<i64>)>::try_from(row))?
-                .ok_or_else(|| Error::NotFound(format!("the lab has no mask {id}")))?;
-            queue_cases(db, &mut queue, (target_id, case_id), Scope::Measured)
-        })?;
+        let sql = "UPDATE masks SET removed_by = ?, removed = ? WHERE id = ? AND removed IS NULL RETURNING target_id, case_id";
+        let (target_id, case_id) = db
+            .first(sql, (by, Time::now().0, id), |row| <(i64, Option<i64>)>::try_from(row))?
+            .ok_or_else(|| Error::NotFound(format!("the lab has no mask {id}")))?;
+        queue_cases(db, &mut queue, (target_id, case_id), Scope::Measured)
+    })?;
     queue.finish()
 }
 

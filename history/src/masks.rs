@@ -39,18 +39,18 @@ pub(crate) fn in_force(db: &Connection, case: &CaseRow) -> Result<Vec<Rect>> {
 
 pub(crate) fn of_target(lab: &Lab, target: &str) -> Result<Vec<Mask>> {
     lab.read(|db| {
-            let sql = "SELECT m.x, m.y, m.width, m.height, m.id, c.name, m.note, m.added_by, m.added
-                       FROM masks m LEFT JOIN cases c ON c.id = m.case_id WHERE m.target_id = ? AND m.removed IS NULL ORDER BY m.id";
-            db.all(sql, [cases::target_id(db, target)?], |row| {
-                Ok(Mask {
-                    rect: rect(row)?,
-                    id: row.get(4)?,
-                    target: target.to_owned(),
-                    case: row.get(5)?,
-                    note: row.get(6)?,
-                    by: row.get(7)?,
-                    at: Time(row.get(8)?),
-                })
+        let sql = "SELECT m.x, m.y, m.width, m.height, m.id, c.name, m.note, m.added_by, m.added
+                   FROM masks m LEFT JOIN cases c ON c.id = m.case_id WHERE m.target_id = ? AND m.removed IS NULL ORDER BY m.id";
+        db.all(sql, [cases::target_id(db, target)?], |row| {
+            Ok(Mask {
+                rect: rect(row)?,
+                id: row.get(4)?,
+                target: target.to_owned(),
+                case: row.get(5)?,
+                note: row.get(6)?,
+                by: row.get(7)?,
+                at: Time(row.get(8)?),
             })
         })
+    })
 }

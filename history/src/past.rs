@@ -2,18 +2,19 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::iter;
 
 use framelab_judge::baseline::{Past, Standing};
-use framelab_model::{Decision, RunId, Verdict};
+use framelab_model::{Decision, Frame, RunId, Trace, Verdict};
 use rusqlite::Connection;
 
-use crate::Result;
 use crate::context::RunContext;
 use crate::outputs::Loader;
 use crate::runs::RunRow;
 use crate::sql::codes::FLAKY;
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
+use crate::{Result, outputs, tracks};
 
 /// Only so many of a case's flaky results are searched for known variants.
 const MAX_FLAKES: u32 = 50;
@@ -177,22 +178,63 @@ pub(crate) fn flakes(db: &Connection, ancestors: &[RunId], case_id: i64) -> Resu
         .collect()
 }
 
-/// The output whose frames a worker compares with: the complete play, or else the one with most
-/// frames since the latest news.
-pub(crate) fn output_for_worker(context: &RunContext<'_>, case_id: i64) -> Result<Option<i64>> {
-    let results = candidates(context, &context.ancestors, case_id)?;
-    if let Some(complete) = results.last().and_then(|result| result.complete) {
-        return Ok(Some(complete));
-    }
-    let news = results.iter().position(|it| it.standing != Standing::Quiet);
-    let recent = &results[..news.map_or(results.len(), |at| at + 1)];
-    let sql = "SELECT coalesce((SELECT length FROM tracks WHERE id = pictures), 0) FROM outputs WHERE id = ?";
-    let mut longest = None;
-    for &id in recent.iter().flat_map(|result| &result.variants) {
-        let length: i64 = context.db.value(sql, [id])?;
-        if longest.is_none_or(|(most, _)| length > most) {
-            longest = Some((length, id));
+/// What a worker holds a case's frames and traces to: of each, the one that the nearest result kept.
+#[derive(Default)]
+pub(crate) struct Kept {
+    /// A stored track, if that is all the frames; otherwise they are in `frames`.
+    pub track: Option<i64>,
+    pub frames: Vec<Frame>,
+    pub traces: Vec<Trace>,
+}
+
+impl Kept {
+    pub fn of(context: &RunContext<'_>, case_id: i64) -> Result<Self> {
+        let db = context.db;
+        let results = candidates(context, &context.ancestors, case_id)?;
+        let ids = results
+            .iter()
+            .map(|it| it.complete.unwrap_or(it.variants[0]));
+        let mut kept = Self::default();
+        let mut tracks = Vec::new();
+        for id in ids {
+            let (mut output, track) = outputs::without_frames(db, id)?;
+            output
+                .traces
+                .retain(|it| kept.traces.iter().all(|nearer| nearer.name != it.name));
+            kept.traces.extend(output.traces);
+            tracks.extend(track.filter(|track| !tracks.contains(track)));
         }
+        if tracks.len() < 2 {
+            kept.track = tracks.pop();
+            return Ok(kept);
+        }
+        let mut names = HashSet::new();
+        for track in tracks {
+            let frames = tracks::load(db, track)?;
+            // Most plays that end early have drawn the start of a longer one.
+            let is_start = iter::zip(&kept.frames, &frames)
+                .all(|(a, b)| (&a.name, a.kept) == (&b.name, b.kept));
+            if frames.len() >= kept.frames.len() {
+                kept.track = is_start.then_some(track);
+            } else if !frames.iter().all(|frame| names.contains(&frame.name)) {
+                kept.track = None;
+            }
+            kept.frames.extend(
+                frames
+                    .into_iter()
+                    .filter(|frame| names.insert(frame.name.clone())),
+            );
+        }
+        if kept.track.is_some() {
+            kept.frames.clear();
+        }
+        Ok(kept)
     }
-    Ok(longest.map(|(_, id)| id))
+
+    pub fn with_frames(mut self, db: &Connection) -> Result<Self> {
+        if let Some(track) = self.track.take() {
+            self.frames = tracks::load(db, track)?;
+        }
+        Ok(self)
+    }
 }

@@ -75,7 +75,7 @@ fn record(
         let sql = "INSERT INTO verdicts (run_id, case_id, shard) VALUES (?, ?, ?)";
         db.run(sql, (run.0, case.id, shard))?;
     }
-    for target_id in absent::lacking_targets(db, &context.run)? {
+    for target_id in absent::lacking_targets(&context)? {
         lacking.extend(CaseRow::of_target(db, target_id)?);
     }
     for case in &lacking {
@@ -95,6 +95,7 @@ fn check(plan: &Plan) -> Result<()> {
         &revision.commit,
         &revision.subject,
         &revision.branch,
+        &revision.base,
         &revision.repo_url,
         &plan.origin.list,
     ];
@@ -216,11 +217,11 @@ fn insert_run(db: &Connection, plan: &Plan, build_id: i64) -> Result<RunId> {
         .iter()
         .map(|planned| planned.target.cases.len())
         .sum();
-    let run = db.value(
+    let run: u32 = db.value(
         "INSERT INTO runs (series, kind, label, build_id, commit_id, subject, branch, off_main, is_baseline, in_inbox,
                            repo_url, url, key, shards, confirm_attempts, confirm_budget, origin, started, updated,
-                           shallow, list, filtered)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?18, ?19, ?20, ?21) RETURNING id",
+                           shallow, list, filtered, base)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?18, ?19, ?20, ?21, ?22) RETURNING id",
         rusqlite::params![
             plan.series,
             sql::word(plan.kind),
@@ -243,8 +244,19 @@ fn insert_run(db: &Connection, plan: &Plan, build_id: i64) -> Result<RunId> {
             revision.shallow,
             plan.origin.list,
             is_filtered,
+            revision.base.as_ref().filter(|_| revision.off_main && !is_release),
         ],
     )?;
+    if is_release {
+        // Format 6 took a release branch for any other.
+        let sql = "UPDATE runs SET is_baseline = 1
+                   WHERE series = ?1 AND branch = ?2 AND off_main AND kind = 'regular' AND commit_id IS NOT NULL
+                     AND NOT EXISTS (SELECT 1 FROM runs WHERE series = ?1 AND branch = ?2 AND is_baseline AND id < ?3)";
+        db.run(sql, (&plan.series, &revision.branch, run))?;
+    }
+    let sql = "INSERT OR IGNORE INTO first_runs SELECT series, iif(off_main, branch, ''), commit_id, id FROM runs
+               WHERE id = ?1 AND is_baseline AND commit_id IS NOT NULL";
+    db.run(sql, [run])?;
     Ok(RunId(run))
 }
 

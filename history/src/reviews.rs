@@ -29,26 +29,26 @@ pub(crate) fn review(
     }
     let mut queue = Queue::new(lab);
     lab.write_durably(|db| {
-            let now = Time::now();
-            for id in ids {
-                let sql = "UPDATE changes SET decision = ? WHERE digest = ? AND news RETURNING id, case_id";
-                let (change, case_id) = db
-                    .first(sql, (decision.as_str(), id.as_bytes()), |row| <(i64, i64)>::try_from(row))?
-                    .ok_or_else(|| Error::NotFound(format!("no run makes the change {id}, or it needs no review")))?;
-                db.run(
-                    "INSERT INTO reviews (change_id, decision, reviewer, at, note) VALUES (?, ?, ?, ?, ?)",
-                    (change, decision.as_str(), by, now.0, note),
-                )?;
-                // An approval can be what makes an earlier, rejected change count as recovered.
-                let sql = "UPDATE changes SET recovered = 0 WHERE case_id = ? AND decision = 'rejected' RETURNING id";
-                let rejected: Vec<i64> = db.all(sql, [case_id], |row| row.get(0))?;
-                inbox::refresh_all(lab, db, rejected.into_iter().chain([change]))?;
-                for run in runs_whose_descendants_depend(lab, db, change)? {
-                    queue.push_descendants(&RunContext::new(lab, db, run)?, case_id)?;
-                }
+        let now = Time::now();
+        for id in ids {
+            let sql = "UPDATE changes SET decision = ? WHERE digest = ? AND news RETURNING id, case_id";
+            let (change, case_id) = db
+                .first(sql, (decision.as_str(), id.as_bytes()), |row| <(i64, i64)>::try_from(row))?
+                .ok_or_else(|| Error::NotFound(format!("no run makes the change {id}, or it needs no review")))?;
+            db.run(
+                "INSERT INTO reviews (change_id, decision, reviewer, at, note) VALUES (?, ?, ?, ?, ?)",
+                (change, decision.as_str(), by, now.0, note),
+            )?;
+            // An approval can be what makes an earlier, rejected change count as recovered.
+            let sql = "UPDATE changes SET recovered = 0 WHERE case_id = ? AND decision = 'rejected' RETURNING id";
+            let rejected: Vec<i64> = db.all(sql, [case_id], |row| row.get(0))?;
+            inbox::refresh_all(lab, db, rejected.into_iter().chain([change]))?;
+            for run in runs_whose_descendants_depend(lab, db, change)? {
+                queue.push_descendants(&RunContext::new(lab, db, run)?, case_id)?;
             }
-            Ok(())
-        })?;
+        }
+        Ok(())
+    })?;
     queue.finish()
 }
 

@@ -21,6 +21,8 @@ pub(crate) struct RunRow {
     pub off_main: bool,
     /// The release branch whose baselines it is among.
     pub release: Option<String>,
+    /// The branch that a pull request is to be merged into.
+    pub base: Option<String>,
     pub is_shallow: bool,
     /// It has neither a commit nor a repository, so only its build tells that it is a retry.
     pub is_known_by_build: bool,
@@ -33,7 +35,7 @@ impl RunRow {
         let sql = "SELECT series, build_id, commit_id, is_baseline, shards, confirm_attempts, trimmed > 0,
                           off_main, iif(off_main AND is_baseline, branch, NULL), shallow,
                           commit_id IS NULL AND kind = 'regular' AND NOT EXISTS (SELECT 1 FROM run_ancestors WHERE run_id = ?1),
-                          list, filtered
+                          list, filtered, base
                    FROM runs WHERE id = ?1";
         let read = |row: &rusqlite::Row<'_>| {
             Ok(Self {
@@ -51,6 +53,7 @@ impl RunRow {
                 is_known_by_build: row.get(10)?,
                 list: row.get(11)?,
                 is_filtered: row.get(12)?,
+                base: row.get(13)?,
             })
         };
         db.first(sql, [id.0], read)?.ok_or_else(|| no_such_run(id))
@@ -160,28 +163,53 @@ pub(crate) fn latest_runs(lab: &Lab, series: Option<&str>, most: u32) -> Result<
 
 pub(crate) fn find_run(lab: &Lab, text: &str) -> Result<RunId> {
     lab.read(|db| {
-            let newest = |condition: &str| {
-                let sql = format!(
-                    "SELECT coalesce(max(r.id) FILTER (WHERE NOT r.filtered AND ?1 != 'latest'),
-                                     max(r.id) FILTER (WHERE r.kind = 'regular' AND ?1 != 'latest'), max(r.id))
-                     FROM runs r LEFT JOIN commits c ON c.id = r.commit_id
-                     WHERE {condition} GROUP BY iif(r.label = ?1, 0, c.id) ORDER BY 1 DESC"
-                );
-                db.all(&sql, [text], |row| row.get(0).map(RunId))
-            };
-            for condition in ["CAST(r.id AS TEXT) = ?1", "r.label = ?1", "?1 = 'latest'"] {
-                if let Some(&run) = newest(condition)?.first() {
-                    return Ok(run);
-                }
-            }
-            match newest("c.hash = ?1 OR length(?1) >= 6 AND substr(c.hash, 1, length(?1)) = ?1")?[..] {
-                [run] => Ok(run),
-                [] => Err(Error::NotFound(format!(
-                    "the lab has no run with the number, label or commit {text:?}; `framelab runs` lists those that it has"
-                ))),
-                _ => Err(Error::Invalid(format!("more than one commit starts with {text:?}: give more of it"))),
-            }
-        })
+        if let Some(run) = db.first(
+            "SELECT id FROM runs WHERE CAST(id AS TEXT) = ?",
+            [text],
+            |row| row.get(0),
+        )? {
+            return Ok(RunId(run));
+        }
+        let newest = |condition: &str| {
+            let sql = format!(
+                "SELECT coalesce(max(r.id) FILTER (WHERE NOT r.filtered),
+                                 max(r.id) FILTER (WHERE r.kind = 'regular'), max(r.id))
+                 FROM runs r LEFT JOIN commits c ON c.id = r.commit_id
+                 WHERE {condition} GROUP BY iif(r.label = ?1, 0, c.id) ORDER BY 1 DESC"
+            );
+            db.all(&sql, [text], |row| row.get(0).map(RunId))
+        };
+        if let Some(&run) = newest("r.label = ?1")?.first() {
+            return of_longest_list(db, run);
+        }
+        let latest: Option<u32> = db.value("SELECT max(id) FROM runs", [])?;
+        if let Some(run) = latest.filter(|_| text == "latest") {
+            return Ok(RunId(run));
+        }
+        let commits =
+            newest("c.hash = ?1 OR length(?1) >= 6 AND substr(c.hash, 1, length(?1)) = ?1")?;
+        match commits[..] {
+            [run] => of_longest_list(db, run),
+            [] => Err(Error::NotFound(format!(
+                "the lab has no run with the number, label or commit {text:?}; \
+                 `framelab runs` lists those that it has"
+            ))),
+            _ => Err(Error::Invalid(format!(
+                "more than one commit starts with {text:?}: give more of it"
+            ))),
+        }
+    })
+}
+
+/// Of the lists that a run's build was run on under the same name, the newest run of the longest.
+fn of_longest_list(db: &Connection, run: RunId) -> Result<RunId> {
+    let sql = "SELECT id FROM (
+                   SELECT max(r.id) AS id FROM runs ours CROSS JOIN runs r ON r.build_id = ours.build_id
+                   WHERE ours.id = ?1 AND (r.id = ?1 OR r.id < ?1 AND r.list != ours.list AND NOT r.filtered)
+                     AND (r.series, r.label, r.commit_id) IS (ours.series, ours.label, ours.commit_id)
+                   GROUP BY r.list)
+               ORDER BY (SELECT sum(cases) FROM run_counts WHERE run_id = id) DESC, id DESC LIMIT 1";
+    db.value(sql, [run.0]).map(RunId)
 }
 
 pub(crate) fn origin(lab: &Lab, run: RunId) -> Result<Origin> {

@@ -7,8 +7,9 @@ use framelab_model::{Assignment, CompactShard, Digest, Frame, RunId, Shard, Targ
 
 use crate::cases::{CASE_COLUMNS, CaseRow};
 use crate::context::RunContext;
+use crate::past::Kept;
 use crate::sql::{Columns, Db};
-use crate::{Error, Lab, Result, outputs, past, runs, tracks};
+use crate::{Error, Lab, Result, runs, tracks};
 
 /// So many ancestors, and so many of the lab's newest runs, are asked how long a case takes.
 const TIMED_RUNS: usize = 8;
@@ -114,27 +115,24 @@ fn hand_out(
             ..spec.target.clone()
         });
         target.cases.extend(spec.case(&case.key.case).cloned());
-        let mut assignment = Assignment {
+        let kept = Kept::of(context, case.id)?;
+        let kept = if is_compact {
+            kept
+        } else {
+            kept.with_frames(db)?
+        };
+        let assignment = Assignment {
             key: case.key.clone(),
             threshold: context.threshold(case)?,
-            frames: Vec::new(),
-            traces: Vec::new(),
+            frames: kept.frames,
+            traces: kept.traces,
             millis,
         };
-        let mut digest = None;
-        if let Some(id) = past::output_for_worker(context, case.id)? {
-            let (baseline, track) = outputs::without_frames(db, id)?;
-            assignment.traces = baseline.traces;
-            match track {
-                Some(track) if is_compact => {
-                    let sql = "SELECT digest FROM tracks WHERE id = ?";
-                    digest = db.first(sql, [track], |row| row.digest(0))?;
-                }
-                Some(track) => assignment.frames = tracks::load(db, track)?,
-                None => {}
-            }
-        }
-        cases.push((assignment, digest));
+        let sql = "SELECT digest FROM tracks WHERE id = ?";
+        cases.push((
+            assignment,
+            db.first(sql, [kept.track], |row| row.digest(0))?,
+        ));
     }
     cases.sort_by_key(|(case, _)| Reverse(case.millis.unwrap_or(u64::MAX)));
     let (cases, tracks) = cases.into_iter().unzip();

@@ -61,6 +61,8 @@ pub struct Assessment<'a> {
     /// Whether it is a cut play that got further than the recent ones, and so holds evidence that
     /// no other result does.
     pub is_furthest: bool,
+    /// Whether it is a cut play that got less than half as far as they did.
+    pub fell_short: bool,
 }
 
 /// As [`assess`], against the nearest result and the nearest complete play alone.
@@ -99,7 +101,13 @@ pub fn assess<'a>(
         variants.len() > 1 && chain.is_some_and(|chain| chain.nearest().variants.len() > 1)
     } else {
         let known = chain.map_or_else(Vec::new, |it| known_variants(it.nearest(), flakes, rules));
-        let knows = |index| known.iter().any(|it| repeats(it, output(index), rules));
+        let knows = |index| {
+            chain.is_some_and(|chain| {
+                known
+                    .iter()
+                    .any(|it| repeats(it, chain, output(index), rules))
+            })
+        };
         compared.sort_by_cached_key(|(index, it)| (knows(*index), it.finding.verdict));
         variants.iter().all(|&index| knows(index))
     };
@@ -136,6 +144,7 @@ pub fn assess<'a>(
             notes,
         },
         step,
+        fell_short: first.fell_short,
         shown_beside: first.shown_beside,
         old_frames: first.old_frames,
     }
@@ -155,8 +164,10 @@ fn variants(attempts: &[Attempt], rules: Rules<'_>) -> (Vec<usize>, Vec<Note>) {
             None => variants.push(index),
             Some(kind) if attempt.output.extent() == Extent::Cut => {
                 // An error that only the shorter met must not go with it.
-                let unmet = errors::new_errors(&[&attempt.output], &attempts[*kind].output);
-                let met = errors::new_errors(&[&attempts[*kind].output], &attempt.output);
+                let unmet =
+                    errors::new_errors(&[&attempt.output], &attempts[*kind].output, rules.evidence);
+                let met =
+                    errors::new_errors(&[&attempts[*kind].output], &attempt.output, rules.evidence);
                 if !met.is_empty() || unmet.is_empty() && reach(index) > reach(*kind) {
                     *kind = index;
                 }
@@ -174,7 +185,7 @@ fn was_only_slow(attempt: &Attempt, later: &[Attempt], rules: Rules<'_>) -> bool
         !alone.under_load
             && !alone.ran_out_of_time()
             && !Content::between(&Layers::of(&alone.output), &attempt.output, rules).differs()
-            && errors::new_errors(&[&alone.output], &attempt.output).is_empty()
+            && errors::new_errors(&[&alone.output], &attempt.output, rules.evidence).is_empty()
     };
     attempt.under_load && attempt.ran_out_of_time() && later.iter().any(finishes_it)
 }
@@ -296,6 +307,15 @@ mod tests {
         let flakes = ["ok abcde | hang abcd"];
         assert_eq!(judged("ok abcde", &flakes, &["alone hang abc"]).0, Flaky);
         assert_eq!(judged("ok abcde", &flakes, &["alone hang a"]).0, Broken);
+    }
+
+    #[test]
+    fn a_known_hang_excuses_nothing_past_its_own_end() {
+        for nearest in ["ok ab", "ok ab | hang"] {
+            let after = |play| judged(nearest, &["ok ab | hang"], &[play]).1;
+            assert!(after("alone hang x") && !after("alone hang a"), "{nearest}");
+        }
+        assert!(judged("hang | crash ab", &[], &["alone hang x"]).1);
     }
 
     #[test]

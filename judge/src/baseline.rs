@@ -122,21 +122,23 @@ impl<'a> Chain<'a> {
         self.results.iter().map(|past| past.run)
     }
 
-    /// The outputs that a play is compared with, if it is taken for one of the nearest variants.
+    /// The outputs that a play is compared with, if it is taken for one of the case's variants.
     pub(crate) fn layers(&self, variant: &'a Output) -> Layers<'a> {
         let nearest = self.nearest();
-        let further: Vec<_> = match nearest.complete_variant() {
-            _ if End::of(variant).is_complete() => Vec::new(),
-            Some(sibling) => vec![(nearest.run, sibling)],
-            None => (self.results[1..].iter())
-                .map(|past| (past.run, past.furthest_variant()))
-                .collect(),
+        // Any other variant comes before the nearest result's furthest one, which it may not reach.
+        let is_usual = std::ptr::eq(nearest.furthest_variant(), variant);
+        let further = match End::of(variant).is_complete() {
+            true => &[][..],
+            false => &self.results[usize::from(is_usual)..],
         };
+        let further = further
+            .iter()
+            .map(|past| (past.run, past.furthest_variant()));
         let (runs, outputs) = iter::once((nearest.run, variant)).chain(further).unzip();
         Layers {
             runs,
             outputs,
-            recent: self.recent,
+            recent: if is_usual { self.recent } else { 1 },
             as_drawn: self.as_drawn,
         }
     }
@@ -164,6 +166,7 @@ impl<'a> Layers<'a> {
     }
 
     /// As [`Layers::of`], and a cut play is held to its reach.
+    #[cfg(test)]
     pub fn reaching(output: &'a Output) -> Self {
         Self {
             recent: 1,

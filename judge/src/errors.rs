@@ -5,11 +5,18 @@ use std::collections::HashMap;
 use framelab_model::{Extent, Output};
 
 use crate::Evidence;
+use crate::replay::SILENT_AT_STOP;
 use crate::table::End;
 
-/// Whether the log ends where the engine did, so that it matters how often a line stands in it.
-fn has_whole_log(output: &Output) -> bool {
-    matches!(output.extent(), Extent::Finished | Extent::Died)
+/// Whether the log holds all the engine's errors, so that it matters how often a line stands in it.
+fn has_whole_log(output: &Output, evidence: &dyn Evidence) -> bool {
+    let fell_silent =
+        || Some(evidence.text(output.replay?)?.lines().next_back()? == SILENT_AT_STOP);
+    match output.extent() {
+        Extent::Cut => false,
+        Extent::Stopped => !output.errors.is_empty() && fell_silent() == Some(true),
+        _ => true,
+    }
 }
 
 pub(crate) fn tally(output: &Output) -> HashMap<&str, usize> {
@@ -33,13 +40,15 @@ fn pick(output: &Output, wanted: impl Fn(&str, usize) -> bool) -> Vec<String> {
 
 /// The errors that none of the `old` outputs had, or had as often. One that a crash kept out of
 /// the nearest log, but that a further play had, is not new. Another cause of a crash is.
-pub(crate) fn new_errors(old: &[&Output], now: &Output) -> Vec<String> {
+pub(crate) fn new_errors(old: &[&Output], now: &Output, evidence: &dyn Evidence) -> Vec<String> {
     let tallies: Vec<_> = old.iter().map(|output| tally(output)).collect();
     let (nearest, end) = (old[0], End::of(now));
     // A play that gets past a crash may well meet a known error more often.
     let went_as_far = |old: &&Output| End::of(old) == end || End::of(old).is_complete();
-    let counts_matter =
-        has_whole_log(now) && old.iter().any(|it| has_whole_log(it) && went_as_far(it));
+    let counts_matter = has_whole_log(now, evidence)
+        && old
+            .iter()
+            .any(|it| has_whole_log(it, evidence) && went_as_far(it));
     let mut lines = pick(now, |line, times| {
         match tallies.iter().filter_map(|counts| counts.get(line)).max() {
             Some(&before) => times > before && counts_matter,
@@ -71,8 +80,8 @@ pub(crate) fn lost_detection(
 }
 
 /// The errors that have gone. A play that ended early may just not have reached them.
-pub(crate) fn gone_errors(nearest: &Output, now: &Output) -> Vec<String> {
-    let are_whole = has_whole_log(nearest) && has_whole_log(now);
+pub(crate) fn gone_errors(nearest: &Output, now: &Output, evidence: &dyn Evidence) -> Vec<String> {
+    let are_whole = has_whole_log(nearest, evidence) && has_whole_log(now, evidence);
     let end = End::of(now);
     if !(end.is_complete() || are_whole && end == End::of(nearest)) {
         return Vec::new();
@@ -92,12 +101,12 @@ mod tests {
     fn new(old: &[&str], now: &str) -> String {
         let shelf = Shelf::default();
         let old: Vec<_> = old.iter().map(|it| shelf.output(it)).collect();
-        new_errors(&Vec::from_iter(&old), &shelf.output(now)).concat()
+        new_errors(&Vec::from_iter(&old), &shelf.output(now), &shelf).concat()
     }
 
     fn gone(nearest: &str, now: &str) -> String {
         let shelf = Shelf::default();
-        gone_errors(&shelf.output(nearest), &shelf.output(now)).concat()
+        gone_errors(&shelf.output(nearest), &shelf.output(now), &shelf).concat()
     }
 
     #[test]
@@ -113,6 +122,7 @@ mod tests {
             ("gave-up !A", "gave-up !A !A", "A"),
             ("hang !A", "hang !A !A", ""),
             ("stopped !A", "stopped !A !A", ""),
+            ("stopped - . !A", "stopped - . !A !A", "A"),
             ("crash !A", "failed !A !A", ""),
         ] {
             assert_eq!(new(&[old], now), expected, "{old} to {now}");
@@ -126,7 +136,11 @@ mod tests {
         for (end, is_new) in [("crash", true), ("nothing", true), ("hang", false)] {
             let (old, mut now) = (shelf.output(end), shelf.output(end));
             now.detail = Some("another".into());
-            assert_eq!(!new_errors(&[&old], &now).is_empty(), is_new, "{end}");
+            assert_eq!(
+                !new_errors(&[&old], &now, &shelf).is_empty(),
+                is_new,
+                "{end}"
+            );
         }
     }
 

@@ -2,8 +2,8 @@
 
 use framelab_model::LineDifference;
 
-/// The line with which a worker ends the replayed lines of a play that it stopped as planned, if
-/// the engine then stayed silent. Such a track is whole, so a line that it lacks is lost.
+/// The line with which a worker ends the replayed lines or a trace of a play that it stopped as
+/// planned, if the engine then added nothing. Such a track is whole, so a line that it lacks is lost.
 pub const SILENT_AT_STOP: &str = "framelab: nothing more was printed";
 
 /// The first line at which two texts differ. A side that is not whole was cut short, so lines

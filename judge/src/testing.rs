@@ -24,7 +24,7 @@ pub struct Shelf {
 impl Shelf {
     /// `END FRAMES LINES STATE`, then `!` before each error line. A letter is a frame, a line or
     /// a record, and `-` is an empty track. A dot is a frame that was skipped, or the silence
-    /// that ends a stopped play's lines.
+    /// that ends a stopped play's track.
     pub fn output(&self, text: &str) -> Output {
         let mut parts = text.split('!');
         let mut words = parts.next().unwrap().split_whitespace();
@@ -50,7 +50,10 @@ impl Shelf {
             _ => format!("{letter}\n"),
         };
         let replay = track().map(|word| self.store(word.chars().map(line).collect()));
-        let record = |digit| format!("{{\"score\":{digit}}}\n");
+        let record = |digit| match digit {
+            '.' => line(digit),
+            _ => format!("{{\"score\":{digit}}}\n"),
+        };
         let state = track().map(|word| self.store(word.chars().map(record).collect()));
         let trace = |digest| Trace {
             name: "state".into(),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use framelab_model::{CaseKey, ChangeKind, Digest, Output};
+use framelab_model::{CaseKey, ChangeKind, Digest, Extent, Output};
 
 use crate::attempts::{Attempt, Judgement};
 use crate::errors;
@@ -138,14 +138,27 @@ impl Step {
 }
 
 /// What was compared and is not in the signature: every difference in a play that the lab ended,
-/// how often each error came, and how the game was detected.
+/// or all of it in a new case; how often each error came; and how the game was detected.
 fn detail(output: &Output, compared: &Compared<'_>) -> Option<Digest> {
-    let is_cut = output.ended.is_cut();
     let counts = BTreeMap::from_iter(errors::tally(output));
-    let is_ambiguous = counts.len() > 1 && counts.len() < output.errors.len();
+    let counts_are_told = match output.extent() {
+        Extent::Cut => true,
+        Extent::Stopped => counts.len() == output.errors.len(),
+        _ => counts.len() == 1 || counts.len() == output.errors.len(),
+    };
+    let differences = output
+        .ended
+        .is_cut()
+        .then(|| match compared.finding.against {
+            Some(_) => Digest::of_json(&compared.fingerprint),
+            None => {
+                let frames = output.frames.iter().map(|it| (&it.name, it.kept));
+                Digest::of_json(&(Vec::from_iter(frames), output.replay, &output.traces))
+            }
+        });
     let parts = (
-        is_cut.then_some(&compared.fingerprint),
-        (is_ambiguous && !is_cut).then_some(counts),
+        differences,
+        (!counts_are_told).then_some(counts),
         compared.lost_detection.as_ref(),
     );
     (parts != (None, None, None)).then(|| Digest::of_json(&(signature(output), parts)))
@@ -180,6 +193,19 @@ mod tests {
             ("ok a", "failed a !A !A !B", "failed a !A !B !B"),
         ] {
             assert_ne!(step(old, &[one]), step(old, &[other]), "{one}, {other}");
+        }
+    }
+
+    #[test]
+    fn all_that_a_new_case_shows_is_part_of_its_step() {
+        let shelf = Shelf::default();
+        let new = |play| {
+            assess(&shelf.attempts(&[play]), None, &[], shelf.rules())
+                .step
+                .unwrap()
+        };
+        for other in ["hang b x 1", "hang a y 1", "hang a x 2"] {
+            assert_ne!(new("hang a x 1"), new(other), "{other}");
         }
     }
 

@@ -28,6 +28,7 @@ pub(crate) struct Compared<'a> {
     pub old_frames: Vec<&'a Frame>,
     pub fingerprint: Vec<Digest>,
     pub lost_detection: Option<String>,
+    pub fell_short: bool,
 }
 
 /// Judges an output. Where the baseline was flaky, matching any of its variants will do.
@@ -62,6 +63,7 @@ pub(crate) fn against_chain<'a>(
         old_frames: Vec::new(),
         fingerprint: Vec::new(),
         lost_detection: None,
+        fell_short: false,
     })
 }
 
@@ -73,9 +75,14 @@ pub fn agree(one: &Output, other: &Output, rules: Rules<'_>) -> bool {
     one == other || is_same(one, other) || one.extent() == Extent::Cut && is_same(other, one)
 }
 
-/// Whether an output would be `same` with a known one for its baseline.
-pub(crate) fn repeats(known: &Output, now: &Output, rules: Rules<'_>) -> bool {
-    compare(Layers::reaching(known), now, rules).finding.verdict == Verdict::Same
+/// Whether an output repeats a known variant, and past the end of that, the rest of what is known.
+pub(crate) fn repeats<'a>(
+    known: &'a Output,
+    chain: &Chain<'a>,
+    now: &Output,
+    rules: Rules<'_>,
+) -> bool {
+    compare(chain.layers(known), now, rules).finding.verdict == Verdict::Same
 }
 
 pub(crate) fn between<'a>(old: &'a Output, new: &Output, rules: Rules<'_>) -> Finding<'a> {
@@ -86,9 +93,9 @@ fn compare<'a>(layers: Layers<'a>, now: &Output, rules: Rules<'_>) -> Compared<'
     let nearest = layers.nearest();
     let content = Content::between(&layers, now, rules);
     let lost_detection = errors::lost_detection(&layers.outputs, now, rules.evidence);
-    let mut new_errors = errors::new_errors(&layers.outputs, now);
+    let mut new_errors = errors::new_errors(&layers.outputs, now, rules.evidence);
     new_errors.extend(lost_detection.clone());
-    let gone_errors = errors::gone_errors(nearest, now);
+    let gone_errors = errors::gone_errors(nearest, now, rules.evidence);
     let lost_errors = !gone_errors.is_empty() && End::of(now) != End::Imported;
     let verdict = match table::row(nearest, now).verdict {
         Verdict::Broken => Verdict::Broken,
@@ -117,6 +124,7 @@ fn compare<'a>(layers: Layers<'a>, now: &Output, rules: Rules<'_>) -> Compared<'
         old_frames: content.old_frames,
         fingerprint: content.fingerprint,
         lost_detection,
+        fell_short: content.fell_short,
     }
 }
 

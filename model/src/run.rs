@@ -58,6 +58,9 @@ pub struct Revision {
     /// for the branches that start from it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub release: bool,
+    /// The branch that a pull request is to be merged into, whose runs are then its baselines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
     /// The commits whose runs may be its baselines, nearest first: off the main branch, from the
     /// merge base. None means that there is no repository, and ancestors are the earlier runs.
     pub ancestors: Option<Vec<String>>,

@@ -341,6 +341,7 @@ fn a_target_whose_data_has_left_its_edition_is_flagged() {
     framelab_testkit::write(game.join("START.DIR"), crate::samples::movie("17-blend"));
     let edition = made
         .lab
+        .editions()
         .add_edition_of(&game, &Default::default(), "ann")
         .unwrap()
         .edition;

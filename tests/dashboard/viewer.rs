@@ -182,6 +182,7 @@ fn keys_step_through_a_run(browser: &Browser) {
     browser.wait_for_text("#decision", "approved");
     assert_eq!(
         made.lab
+            .browse()
             .inbox_counts()
             .map(|it| (it.undecided, it.rejected))
             .unwrap(),
@@ -210,7 +211,7 @@ fn a_group_is_decided_in_the_inbox_and_undone(browser: &Browser) {
     browser.screenshot("inbox-regressions");
     browser.click("#toast button");
     browser.find("#group-2-reject");
-    assert_eq!(made.lab.inbox_counts().unwrap().undecided, 4);
+    assert_eq!(made.lab.browse().inbox_counts().unwrap().undecided, 4);
     leave(browser);
 }
 

@@ -71,7 +71,12 @@ fn a_registered_target_is_held_against_its_edition() {
     );
 
     let lab = Lab::open(desk.path(".framelab")).unwrap();
-    let warning = |edition| lab.check_edition(edition, Some(&folder)).unwrap().warning;
+    let warning = |edition| {
+        lab.editions()
+            .check_edition(edition, Some(&folder))
+            .unwrap()
+            .warning
+    };
     assert_eq!(warning(edition), None);
     desk.game("reef", &[("MAIN.DXR", movie(2))]);
     assert!(

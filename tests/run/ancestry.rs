@@ -133,3 +133,60 @@ fn a_release_branch_is_followed_by_order_where_there_is_no_repository() {
     play("main", 0).is(0, "same");
     assert_eq!(play("release/1.0", 0).is(1, "changed")["baseline"], 2);
 }
+
+#[test]
+fn a_shallow_merge_after_a_commit_that_was_not_run_is_held_to_the_branchs_last_run() {
+    let (fixture, repo) = (Fixture::new(), Repo::init());
+    let play = |level| play_in_clone(&fixture, &repo, SHALLOW, greys(&[level]));
+    let first = repo.commit("first");
+    play(0);
+    repo.commit("second");
+    play(99);
+    repo.commit("not run");
+    repo.git(&["checkout", "--quiet", "-b", "topic", &first]);
+    repo.commit("topic");
+    play(0).is(0, "same");
+    repo.git(&["checkout", "--quiet", "main"]);
+    repo.git(&["merge", "--quiet", "--no-edit", "topic"]);
+    assert_eq!(play(0).is(1, "changed")["baseline"], 2);
+}
+
+#[test]
+fn a_shallow_branch_finds_its_baseline_after_gc() {
+    let (fixture, repo) = (Fixture::new(), Repo::init());
+    let play = |level| play_in_clone(&fixture, &repo, SHALLOW, greys(&[level]));
+    let commits = [0, 0, 0, 99].map(|level| (repo.commit("next"), play(level)).0);
+    fixture.framelab(&["gc", "--keep", "1"]);
+    repo.git(&["checkout", "--quiet", "-b", "topic", &commits[1]]);
+    repo.commit("topic");
+    play(0).is(0, "same");
+}
+
+#[test]
+fn a_filtered_run_does_not_place_the_cases_that_it_left_out() {
+    let (fixture, repo) = (Fixture::new(), Repo::init());
+    fixture.target(&["intro", "outro"], "");
+    fixture.stage("outro", &[greys(&[0])]);
+    fixture.play(greys(&[0]));
+    repo.commit("first");
+    fixture.run(&["--repo", repo.path().to_str().unwrap(), "--case", "outro"]);
+    repo.commit("second");
+    fixture.play_in(&repo, greys(&[99])).is(3, "new");
+}
+
+#[test]
+fn an_older_commit_that_is_run_late_does_not_turn_the_badge_green() {
+    let (fixture, repo) = (Fixture::new(), Repo::init());
+    let commits = ["first", "late", "head"].map(|subject| repo.commit(subject));
+    for (commit, level) in [(0, 0), (2, 99), (1, 0), (0, 0)] {
+        let flags = [
+            "--repo",
+            repo.path().to_str().unwrap(),
+            "--commit",
+            &commits[commit],
+        ];
+        fixture.play_with(greys(&[level]), &flags);
+    }
+    let server = crate::server::Server::start(&fixture.path(".framelab"));
+    assert!(server.get("/badge.svg").text().contains(">1 to review<"));
+}

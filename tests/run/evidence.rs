@@ -43,6 +43,12 @@ fn a_short_hang_is_news_and_does_not_erase_the_baseline() {
     fixture.play(hanging(&[0; 10]));
     fixture.play(hanging(&[0; 6])).is(0, "same");
     fixture.play(hanging(&[])).is(1, "changed");
+    assert!(
+        fixture
+            .framelab(&["report"])
+            .stdout
+            .contains("less than half as far")
+    );
     let case = fixture.play(hanging(&[99; 10])).is(1, "changed");
     assert_eq!(case["frame_changes"].as_array().unwrap().len(), 10);
     assert_eq!(
@@ -75,10 +81,11 @@ fn stopped_after(fixture: &Fixture, lines: &[&str], flags: &[&str]) -> crate::fi
         );
     }
     let toml = "[[target]]\nname = 'game'\ndriver = 'command'\npath = 'game'\ncases = ['intro']\n\
-                command = ['{engine}', '{case}', '{out}']\nsdl = { frames = 2, skip = 0 }";
+                command = ['{engine}', '{case}', '{out}']\nsdl = { frames = 2, skip = 0 }\n\
+                log = { ignore = ['^tick'] }\ntraces = { files = '*.jsonl' }";
     write(fixture.path("framelab.toml"), toml);
     let end = format!(
-        "cp '{}'/* \"$OLDPWD\"; sleep 60",
+        "grep '^{{' \"$n/log\" >\"$2/state.jsonl\"; cp '{}'/* \"$OLDPWD\"; while sleep 0.05; do echo tick; done",
         fixture.path("screens").display()
     );
     let scene = lines
@@ -108,4 +115,12 @@ fn a_play_that_is_stopped_as_planned_owes_its_last_line() {
         stopped_after(&fixture, &["v1"], &[]).is(1, "changed")["replay"],
         json!({"line": 2, "old": "score=100", "new": null})
     );
+}
+
+#[test]
+fn and_its_last_record_of_state() {
+    let fixture = Fixture::new();
+    stopped_after(&fixture, &["{\"x\":1}"], &[]);
+    let case = stopped_after(&fixture, &[], &[]).is(1, "changed");
+    assert_eq!(case["trace_changes"][0]["old"], "{\"x\":1}");
 }

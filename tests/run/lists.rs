@@ -79,16 +79,35 @@ fn another_list_in_the_same_lab_is_no_loss() {
 }
 
 #[test]
-fn a_list_that_moves_keeps_its_cases_and_with_a_name_its_targets() {
-    for (flags, lost) in [(&[][..], "b"), (&["--list", "nightly"], "bc")] {
+fn a_list_that_moves_or_gets_a_name_still_owes_what_it_had() {
+    for (file, flags) in [
+        ("there/framelab.toml", &[][..]),
+        ("here/renamed.toml", &[]),
+        ("here/framelab.toml", &["--list", "nightly"]),
+    ] {
         let fixture = Fixture::new();
         list(&fixture, "here/framelab.toml", &["one:a,b", "two:c"]);
-        fixture.run(&[&["--targets", "here/framelab.toml"], flags].concat());
+        fixture.run(&["--targets", "here/framelab.toml"]);
         fs::remove_dir_all(fixture.path("here")).unwrap();
-        list(&fixture, "there/framelab.toml", &["one:a"]);
-        let ended = fixture.run(&[&["--targets", "there/framelab.toml"], flags].concat());
-        assert_eq!(losses(&ended), (1, lost.into()));
+        list(&fixture, file, &["one:a"]);
+        for branch in ["topic", "topic", "main"] {
+            let ended = fixture.run(&[&["--targets", file, "--branch", branch], flags].concat());
+            assert_eq!(losses(&ended), (1, "bc".into()), "{file} on {branch}");
+        }
     }
+}
+
+#[test]
+fn a_shorter_list_does_not_speak_for_its_build() {
+    let fixture = Fixture::new();
+    list(&fixture, "framelab.toml", &["game:intro,outro"]);
+    list(&fixture, "smoke.toml", &["other:a"]);
+    fixture.run(&["--label", "old"]);
+    fixture.play_with(greys(&[99]), &["--label", "new"]);
+    fixture.run(&["--label", "new", "--targets", "smoke.toml"]);
+    fixture.report("new").is(1, "changed");
+    let server = Server::start(&fixture.path(".framelab"));
+    assert!(server.get("/badge.svg").text().contains(">1 to review<"));
 }
 
 #[test]
@@ -126,7 +145,7 @@ fn a_filtered_run_of_a_branch_leaves_its_other_changes_in_the_inbox() {
     fixture.play_with(greys(&[99]), &["--branch", "topic"]);
     let lab = framelab_history::Lab::open(fixture.path(".framelab")).unwrap();
     fixture.run(&["--branch", "topic", "--case", "outro"]);
-    assert_eq!(lab.inbox_counts().unwrap().undecided, 1);
+    assert_eq!(lab.browse().inbox_counts().unwrap().undecided, 1);
     fixture.play_with(greys(&[0]), &["--branch", "topic"]);
-    assert_eq!(lab.inbox_counts().unwrap().undecided, 0);
+    assert_eq!(lab.browse().inbox_counts().unwrap().undecided, 0);
 }

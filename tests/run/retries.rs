@@ -57,3 +57,51 @@ fn a_removed_case_stays_removed_in_a_retry() {
     assert_eq!(fixture.run(&[]).is(1, "removed")["change"], first["change"]);
     assert_eq!(fixture.build("newer").run(&[]).code, 0);
 }
+
+#[test]
+fn a_new_case_that_fails_stays_red_in_a_retry() {
+    let fixture = Fixture::new();
+    fixture.stage("outro", &[greys(&[0])]);
+    fixture.target(&["outro"], "");
+    fixture.build("old").run(&[]);
+    fixture.target(&["intro", "outro"], "");
+    let first = fixture
+        .build("new")
+        .play(greys(&[0]).crashing())
+        .is(1, "new");
+    let retry = fixture.play(greys(&[0]).crashing()).is(1, "new");
+    assert_eq!(retry["change"], first["change"]);
+}
+
+#[test]
+fn a_lucky_retry_does_not_disprove_a_flake() {
+    for flags in [
+        &["--commit", "one", "--branch", "topic"][..],
+        &["--commit", "one"],
+        &[],
+    ] {
+        let fixture = Fixture::new();
+        fixture.build("old").play(greys(&[0]));
+        fixture.stage("intro", &[greys(&[0]).crashing(), greys(&[0])]);
+        let flake = fixture.build("new").run(flags).is(1, "flaky");
+        for _ in 0..2 {
+            let retry = fixture.play_with(greys(&[0]), flags).is(1, "flaky");
+            assert_eq!(retry["change"], flake["change"]);
+        }
+        assert_eq!(fixture.framelab(&["approve", "4"]).code, 0);
+        fixture.play_with(greys(&[0]), flags).is(0, "flaky");
+        assert_eq!(fixture.framelab(&["fsck"]).code, 0);
+    }
+}
+
+#[test]
+fn a_commit_keeps_its_place_when_gc_takes_its_run() {
+    let fixture = Fixture::new();
+    let play = |commit, level| fixture.play_with(greys(&[level]), &["--commit", commit]);
+    for (commit, level) in [("a", 0), ("b", 0), ("c", 0), ("d", 99)] {
+        play(commit, level);
+    }
+    fixture.framelab(&["gc", "--keep", "1"]);
+    play("b", 0).is(0, "same");
+    play("e", 99).is(0, "same");
+}

@@ -43,6 +43,15 @@ fn a_drift_of_one_per_run_is_caught_once_it_adds_up() {
 }
 
 #[test]
+fn so_is_a_drift_in_a_case_that_has_begun_to_crash() {
+    let fixture = Fixture::new();
+    fixture.play(greys(&[10, 10]));
+    let codes = [100, 102, 104, 106].map(|level| fixture.play(greys(&[level]).crashing()).code);
+    assert_eq!(codes, [1, 0, 1, 0]);
+    fixture.play(greys(&[11, 9])).is(0, "fixed");
+}
+
+#[test]
 fn a_count_or_a_percentage_of_pixels_may_differ() {
     for allowance in ["pixels = 3", "percent = 3"] {
         let fixture = Fixture::new();

@@ -165,7 +165,7 @@ impl ShardContext {
             report,
             ended,
             log: raw_log,
-            fell_silent,
+            stop,
         } = self.supervise(task, &launch, &layout, &written, &mut capture)?;
         let took = started.elapsed();
         if self.stop.is_cancelled() {
@@ -203,7 +203,7 @@ impl ShardContext {
             ended,
             exit,
             set_up_failed,
-            fell_silent,
+            stop,
             log: RawLog {
                 bytes: unseeded.as_deref().unwrap_or(&raw_log),
                 is_cut: ended.is_cut(),

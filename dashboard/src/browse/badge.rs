@@ -37,7 +37,8 @@ async fn get_badge(
     site.lab(move |lab| {
         let usual = || {
             Ok::<_, Problem>(
-                lab.series()?
+                lab.browse()
+                    .series()?
                     .into_iter()
                     .find(|it| it == Plan::DEFAULT_SERIES),
             )
@@ -49,7 +50,7 @@ async fn get_badge(
             kind: Some(RunKind::Regular),
             build: None,
         };
-        let run = lab.standing_run(&filter)?;
+        let run = lab.browse().standing_run(&filter)?;
         let (text, colour) = run.as_ref().map_or(("no runs".to_owned(), "#5d6273"), look);
         let svg = page.render(
             "browse/badge.svg",

@@ -95,7 +95,7 @@ impl Comparisons {
     ) -> Result<watch::Receiver<Report>, Problem> {
         trimmed::refuse(lab, old)?;
         trimmed::refuse(lab, new)?;
-        let stamp = lab.comparison_stamp(old, new)?;
+        let stamp = lab.browse().comparison_stamp(old, new)?;
         let mut jobs = self.jobs();
         let known = jobs.iter().position(|job| job.runs == (old, new));
         let known = known.and_then(|at| jobs.remove(at));
@@ -122,7 +122,7 @@ fn start(lab: Lab, old: RunId, new: RunId, stamp: Stamp) -> Result<Job, Problem>
             Ok(()) => ControlFlow::Continue(()),
             Err(_) => ControlFlow::Break(()),
         };
-        if let Some(compared) = lab.compare_lightly(old, new, tell).transpose() {
+        if let Some(compared) = lab.browse().compare_lightly(old, new, tell).transpose() {
             let done = compared.map(|compared| Stage::Done(Arc::new(compared)));
             let _ = sender.send(done.map_err(Problem::from));
         }

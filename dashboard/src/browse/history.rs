@@ -66,7 +66,9 @@ async fn get_history(
     Params(paging): Params<Paging>,
 ) -> Result<Json<Grid>, Problem> {
     let (query, window) = (filter.checked()?, paging.window(ROWS)?);
-    let grid = site.lab(move |lab| Ok(lab.grid(&query, window)?)).await?;
+    let grid = site
+        .lab(move |lab| Ok(lab.browse().grid(&query, window)?))
+        .await?;
     grid.map(Json)
         .ok_or_else(|| Problem::not_found("the lab has no runs yet"))
 }
@@ -80,11 +82,11 @@ async fn grid_page(
     let (query, window) = (filter.checked()?, paging.window(ROWS)?);
     site.lab(move |lab| {
         let data = json!({
-            "grid": lab.grid(&query, window)?,
+            "grid": lab.browse().grid(&query, window)?,
             "filter": filter,
             "previous": previous(window),
-            "targets": lab.target_ids()?,
-            "all_series": lab.series()?,
+            "targets": lab.browse().target_ids()?,
+            "all_series": lab.browse().series()?,
         });
         page.render("browse/history.html", &data)
     })
@@ -100,7 +102,7 @@ async fn list_case_pictures(
     Params(paging): Params<Paging>,
 ) -> Result<Json<Paged<Appearance>>, Problem> {
     let window = paging.window(PICTURES)?;
-    site.lab(move |lab| Ok(Json(lab.case_pictures(&which.key(), window)?)))
+    site.lab(move |lab| Ok(Json(lab.browse().case_pictures(&which.key(), window)?)))
         .await
 }
 
@@ -113,7 +115,7 @@ async fn list_case_events(
     Params(paging): Params<Paging>,
 ) -> Result<Json<Paged<Event>>, Problem> {
     let window = paging.window(EVENTS)?;
-    site.lab(move |lab| Ok(Json(lab.case_events(&which.key(), window)?)))
+    site.lab(move |lab| Ok(Json(lab.browse().case_events(&which.key(), window)?)))
         .await
 }
 
@@ -133,8 +135,8 @@ async fn case_page(
     let window = paging.window(PICTURES)?;
     site.lab(move |lab| {
         let key = which.key();
-        let pictures = lab.case_pictures(&key, window)?;
-        let events = lab.case_events(
+        let pictures = lab.browse().case_pictures(&key, window)?;
+        let events = lab.browse().case_events(
             &key,
             Window {
                 cursor: from,

@@ -65,14 +65,17 @@ async fn get_inbox(
 ) -> Result<Json<Inbox>, Problem> {
     let (decision, window) = (query.decision()?, paging.window(GROUPS)?);
     site.lab(move |lab| {
-        let (counts, groups) = (lab.inbox_counts()?, lab.inbox(decision, window)?);
+        let (counts, groups) = (
+            lab.browse().inbox_counts()?,
+            lab.browse().inbox(decision, window)?,
+        );
         Ok(Json(Inbox { counts, groups }))
     })
     .await
 }
 
 fn cards(lab: &Lab, decision: Decision, window: Window) -> Result<Paged<GroupCard>, Problem> {
-    lab.inbox(decision, window)?.try_map(|group| {
+    lab.browse().inbox(decision, window)?.try_map(|group| {
         let origin = Some(lab.summary(group.run)?);
         let mut card = GroupCard::of(group);
         card.origin = origin;
@@ -93,7 +96,7 @@ async fn page(
             is_front.then(|| cards(lab, Decision::Rejected, Window::first(REGRESSIONS)));
         let data = json!({
             "decision": decision,
-            "counts": lab.inbox_counts()?,
+            "counts": lab.browse().inbox_counts()?,
             "groups": cards(lab, decision, window)?,
             "previous": previous(window),
             "regressions": regressions.transpose()?,

@@ -31,7 +31,7 @@ async fn list_targets(
     Params(paging): Params<Paging>,
 ) -> Result<Json<Paged<TargetEntry>>, Problem> {
     let window = paging.window(TARGETS)?;
-    site.lab(move |lab| Ok(Json(lab.list_targets(window)?)))
+    site.lab(move |lab| Ok(Json(lab.browse().list_targets(window)?)))
         .await
 }
 
@@ -42,7 +42,8 @@ async fn targets_page(
 ) -> Result<Html<String>, Problem> {
     let window = paging.window(TARGETS)?;
     site.lab(move |lab| {
-        let data = json!({ "targets": lab.list_targets(window)?, "previous": previous(window) });
+        let data =
+            json!({ "targets": lab.browse().list_targets(window)?, "previous": previous(window) });
         page.render("browse/targets.html", &data)
     })
     .await
@@ -56,7 +57,7 @@ async fn list_builds(
     Params(paging): Params<Paging>,
 ) -> Result<Json<Paged<BuildEntry>>, Problem> {
     let window = paging.window(BUILDS)?;
-    site.lab(move |lab| Ok(Json(lab.list_builds(window)?)))
+    site.lab(move |lab| Ok(Json(lab.browse().list_builds(window)?)))
         .await
 }
 
@@ -67,7 +68,7 @@ async fn builds_page(
 ) -> Result<Html<String>, Problem> {
     let window = paging.window(BUILDS)?;
     site.lab(move |lab| {
-        let data = json!({ "builds": lab.list_builds(window)?, "cursor": window.cursor });
+        let data = json!({ "builds": lab.browse().list_builds(window)?, "cursor": window.cursor });
         page.render("browse/builds.html", &data)
     })
     .await

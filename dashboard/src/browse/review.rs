@@ -58,7 +58,7 @@ impl ReviewRequest {
                     ));
                 }
                 let (group, listed) = (self.group.clone(), self.inbox);
-                lab.select_changes(&ChangeSelection {
+                lab.browse().select_changes(&ChangeSelection {
                     run,
                     group,
                     current,
@@ -123,7 +123,7 @@ async fn list_reviews(
     let window = paging.window(LISTED)?;
     site.lab(move |lab| {
         let reviews = lab.reviews(change)?;
-        if reviews.is_empty() && lab.first_run_of(change)?.is_none() {
+        if reviews.is_empty() && lab.browse().first_run_of(change)?.is_none() {
             return Err(Problem::not_found(format!(
                 "the lab has no change {change}"
             )));

@@ -111,7 +111,7 @@ impl Basis {
         window: Window,
     ) -> Result<Paged<CaseReport>, Problem> {
         Ok(match self {
-            Self::Baselines => lab.list_cases(run, filter, window)?,
+            Self::Baselines => lab.browse().list_cases(run, filter, window)?,
             Self::Run(compared) => compared.cases(lab, filter, window)?,
         })
     }
@@ -189,7 +189,7 @@ async fn list_groups(
     Params(paging): Params<Paging>,
 ) -> Result<Json<Paged<Group>>, Problem> {
     let window = paging.window(GROUPS)?;
-    site.lab(move |lab| Ok(Json(lab.groups(run, None, window)?)))
+    site.lab(move |lab| Ok(Json(lab.browse().groups(run, None, window)?)))
         .await
 }
 
@@ -239,11 +239,11 @@ async fn page(
             has_groups && layout.view != Some(View::Cases) && filter == CaseFilter::default();
         let window = paging.window(if is_grouped { GROUPS } else { CASES })?;
         let (groups, cases) = match filter.group.as_deref() {
-            _ if is_grouped => (Some(lab.groups(run, None, window)?), None),
+            _ if is_grouped => (Some(lab.browse().groups(run, None, window)?), None),
             title => {
                 let group = title
                     .filter(|_| has_groups)
-                    .map(|it| lab.groups(run, Some(it), Window::first(1)));
+                    .map(|it| lab.browse().groups(run, Some(it), Window::first(1)));
                 (
                     group.transpose()?,
                     Some(basis.cases(lab, run, &filter, window)?),
@@ -260,7 +260,7 @@ async fn page(
             "groups": groups.map(|groups| groups.map(GroupCard::of)),
             "cases": cases.map(|cases| cases.map(Card::of)),
             "previous": previous(window),
-            "targets": lab.target_ids()?,
+            "targets": lab.browse().target_ids()?,
         });
         page.render("browse/run.html", &data)
     })

@@ -64,7 +64,7 @@ async fn list_runs(
     Params(paging): Params<Paging>,
 ) -> Result<Json<Paged<RunSummary>>, Problem> {
     let window = paging.window(RUNS)?;
-    site.lab(move |lab| Ok(Json(lab.list_runs(&filter.into(), window)?)))
+    site.lab(move |lab| Ok(Json(lab.browse().list_runs(&filter.into(), window)?)))
         .await
 }
 
@@ -77,9 +77,9 @@ async fn page(
     let window = paging.window(RUNS)?;
     site.lab(move |lab| {
         let data = json!({
-            "runs": lab.list_runs(&filter.clone().into(), window)?,
+            "runs": lab.browse().list_runs(&filter.clone().into(), window)?,
             "filter": filter,
-            "all_series": lab.series()?,
+            "all_series": lab.browse().series()?,
             "cursor": window.cursor,
         });
         page.render("browse/runs.html", &data)

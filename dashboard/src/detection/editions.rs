@@ -36,7 +36,7 @@ pub(super) async fn search(
     let offset = window.offset.unwrap_or(0);
     let limit = window.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
     site.lab(move |lab| {
-        Ok(Json(lab.search_catalogue(
+        Ok(Json(lab.editions().search_catalogue(
             &filter.search(),
             offset,
             limit,
@@ -54,7 +54,7 @@ pub(super) async fn add(
     who: Allowed<can::Contribute>,
     Json(entry): Json<Entry>,
 ) -> Result<Json<Edition>, Problem> {
-    site.lab(move |lab| Ok(Json(lab.add_edition(&entry, &who.name)?)))
+    site.lab(move |lab| Ok(Json(lab.editions().add_edition(&entry, &who.name)?)))
         .await
 }
 
@@ -65,7 +65,8 @@ pub(super) async fn get(
     State(site): State<Site>,
     Path(edition): Path<String>,
 ) -> Result<Json<Edition>, Problem> {
-    site.lab(move |lab| Ok(Json(lab.edition(&edition)?))).await
+    site.lab(move |lab| Ok(Json(lab.editions().edition(&edition)?)))
+        .await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -87,7 +88,9 @@ pub(super) async fn edit(
 ) -> Result<Json<Edition>, Problem> {
     let overtaken = || Problem::conflict("someone else has changed this edition; load it again");
     let work = move |lab: &framelab_history::Lab| {
-        let edited = lab.edit_edition(&edition, edit.revision, edit.entry, &who.name)?;
+        let edited = lab
+            .editions()
+            .edit_edition(&edition, edit.revision, edit.entry, &who.name)?;
         edited.map(Json).ok_or_else(overtaken)
     };
     site.lab(work).await
@@ -102,7 +105,7 @@ pub(super) async fn remove(
     who: Allowed<can::Contribute>,
     Path(edition): Path<String>,
 ) -> Result<Json<Edition>, Problem> {
-    site.lab(move |lab| Ok(Json(lab.remove_edition(&edition, &who.name)?)))
+    site.lab(move |lab| Ok(Json(lab.editions().remove_edition(&edition, &who.name)?)))
         .await
 }
 
@@ -115,7 +118,7 @@ pub(super) async fn restore(
     who: Allowed<can::Contribute>,
     Path(edition): Path<String>,
 ) -> Result<Json<Edition>, Problem> {
-    site.lab(move |lab| Ok(Json(lab.restore_edition(&edition, &who.name)?)))
+    site.lab(move |lab| Ok(Json(lab.editions().restore_edition(&edition, &who.name)?)))
         .await
 }
 
@@ -133,7 +136,11 @@ pub(super) async fn changes(
     Path(edition): Path<String>,
 ) -> Result<Json<EditionChanges>, Problem> {
     let changes = site
-        .lab(move |lab| Ok(lab.catalogue_changes(Some(&edition), MAX_LIMIT)?))
+        .lab(move |lab| {
+            Ok(lab
+                .editions()
+                .catalogue_changes(Some(&edition), MAX_LIMIT)?)
+        })
         .await?;
     Ok(Json(EditionChanges { changes }))
 }
@@ -153,7 +160,7 @@ pub(super) async fn export(
     Query(Written { format }): Query<Written>,
 ) -> Result<impl IntoResponse, Problem> {
     let text = site
-        .lab(move |lab| Ok(format.write(&lab.catalogue(&filter.search())?.1)))
+        .lab(move |lab| Ok(format.write(&lab.editions().catalogue(&filter.search())?.1)))
         .await?;
     let (kind, ending) = match format {
         Format::Cpp => ("text/plain; charset=utf-8", "h"),

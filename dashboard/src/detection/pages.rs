@@ -40,14 +40,17 @@ pub(super) async fn catalogue(
 ) -> Result<Html<String>, Problem> {
     let number = paging.page.unwrap_or(1).max(1);
     let look = move |lab: &Lab| {
-        let found =
-            lab.search_catalogue(&filter.search(), (number - 1).saturating_mul(ROWS), ROWS)?;
+        let found = lab.editions().search_catalogue(
+            &filter.search(),
+            (number - 1).saturating_mul(ROWS),
+            ROWS,
+        )?;
         Ok(json!({
             "has_more": found.total > number.saturating_mul(ROWS),
             "found": found,
             "filter": filter,
             "page": number,
-            "changes": lab.catalogue_changes(None, LATEST_CHANGES)?,
+            "changes": lab.editions().catalogue_changes(None, LATEST_CHANGES)?,
         }))
     };
     page.render(
@@ -70,16 +73,18 @@ pub(super) async fn edition(
 }
 
 fn edition_data(lab: &Lab, name: &str) -> Result<Value, Problem> {
-    let changes = lab.catalogue_changes(Some(name), CHANGES_OF_ONE)?;
+    let changes = lab
+        .editions()
+        .catalogue_changes(Some(name), CHANGES_OF_ONE)?;
     let (entry, revision) = match (
-        lab.edition(name),
+        lab.editions().edition(name),
         changes.first().and_then(|it| it.before.clone()),
     ) {
         (Ok(edition), _) => (edition.entry, Some(edition.revision)),
         (Err(framelab_history::Error::NotFound(_)), Some(removed)) => (removed, None),
         (Err(error), _) => return Err(error.into()),
     };
-    let (names, entries) = lab.catalogue(&EditionSearch {
+    let (names, entries) = lab.editions().catalogue(&EditionSearch {
         engine: Some(entry.engine.clone()),
         ..EditionSearch::default()
     })?;

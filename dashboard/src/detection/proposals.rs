@@ -44,7 +44,7 @@ pub(super) async fn propose(
     _: Allowed<can::Contribute>,
     Json(request): Json<ProposalRequest>,
 ) -> Result<Json<ProposalAnswer>, Problem> {
-    site.lab(move |lab| answer(request, &lab.director_entries()?).map(Json))
+    site.lab(move |lab| answer(request, &lab.editions().director_entries()?).map(Json))
         .await
 }
 

@@ -33,7 +33,7 @@ async fn flaky(site: &Site, paging: Paging) -> Result<(Paged<FlakyCase>, u32), P
     let window = paging.window(USUAL_ROWS)?;
     let skip = window.cursor.unwrap_or(0);
     let (items, total) = site
-        .lab(move |lab| Ok(lab.flaky_cases(skip, window.limit)?))
+        .lab(move |lab| Ok(lab.diagnose().flaky_cases(skip, window.limit)?))
         .await?;
     let next = Some(skip.saturating_add(window.limit)).filter(|&next| next < total);
     Ok((Paged { items, next }, total))
@@ -116,7 +116,7 @@ async fn get_recipe(
         // Without its result, a recipe would say that no engine ran the case.
         lab.case_report(run, &which.key())
             .map_err(|error| trimmed::explain(lab, run, error))?;
-        Ok(Json(lab.recipe(run, &which.key())?))
+        Ok(Json(lab.diagnose().recipe(run, &which.key())?))
     })
     .await
 }

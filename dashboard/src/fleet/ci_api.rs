@@ -18,7 +18,9 @@ async fn state_of(
     site: &Site,
     find: impl FnOnce(&Lab) -> framelab_history::Result<RunId> + Send + 'static,
 ) -> Result<Json<RunState>, Problem> {
-    let progress = site.lab(|lab| Ok(lab.progress(find(lab)?)?)).await?;
+    let progress = site
+        .lab(|lab| Ok(lab.fleet().progress(find(lab)?)?))
+        .await?;
     Ok(Json(RunState {
         headline: headline(&progress.summary),
         page: site.public_url(&links::run(progress.summary.run)),
@@ -35,7 +37,8 @@ pub(super) async fn push_build(
     _: Allowed<can::Build>,
     Json(build): Json<PushedBuild>,
 ) -> Result<Json<()>, Problem> {
-    site.lab(move |lab| Ok(Json(lab.push_build(&build)?))).await
+    site.lab(move |lab| Ok(Json(lab.fleet().push_build(&build)?)))
+        .await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -55,7 +58,7 @@ pub(super) async fn pushed_build(
     Path(digest): Path<Digest>,
     Query(Program { exe }): Query<Program>,
 ) -> Result<Json<PushedBuild>, Problem> {
-    site.lab(move |lab| Ok(Json(lab.pushed_build(digest, exe.as_deref())?)))
+    site.lab(move |lab| Ok(Json(lab.fleet().pushed_build(digest, exe.as_deref())?)))
         .await
 }
 
@@ -68,7 +71,7 @@ pub(super) async fn push_targets(
     _: Allowed<can::Plan>,
     Json(list): Json<TargetList>,
 ) -> Result<Json<()>, Problem> {
-    site.lab(move |lab| Ok(Json(lab.push_targets(&list)?)))
+    site.lab(move |lab| Ok(Json(lab.fleet().push_targets(&list)?)))
         .await
 }
 
@@ -87,7 +90,8 @@ pub(super) async fn target_list(
     _: Allowed<can::Plan>,
     Query(Named { name }): Query<Named>,
 ) -> Result<Json<TargetList>, Problem> {
-    site.lab(move |lab| Ok(Json(lab.target_list(&name)?))).await
+    site.lab(move |lab| Ok(Json(lab.fleet().target_list(&name)?)))
+        .await
 }
 
 /// Makes a run. Plans with one key make one run, so a plan that has a key is safe to send twice.
@@ -99,7 +103,7 @@ pub(super) async fn plan(
     _: Allowed<can::Plan>,
     Json(plan): Json<Plan>,
 ) -> Result<Json<RunState>, Problem> {
-    state_of(&site, move |lab| lab.plan_for_fleet(&plan)).await
+    state_of(&site, move |lab| lab.fleet().plan_for_fleet(&plan)).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -117,7 +121,7 @@ pub(super) async fn planned(
     _: Allowed<can::Plan>,
     Query(Keyed { key }): Query<Keyed>,
 ) -> Result<Json<RunState>, Problem> {
-    state_of(&site, move |lab| lab.run_with_key(&key)).await
+    state_of(&site, move |lab| lab.fleet().run_with_key(&key)).await
 }
 
 /// What has come back of a run, what is missing, and who has worked on it.
@@ -141,7 +145,7 @@ pub(super) async fn close(
     _: Allowed<can::Plan>,
     Path(run): Path<RunId>,
 ) -> Result<Json<RunState>, Problem> {
-    state_of(&site, move |lab| lab.close_run(run).map(|()| run)).await
+    state_of(&site, move |lab| lab.fleet().close_run(run).map(|()| run)).await
 }
 
 /// A run with all its cases, or one shard as if it were the whole run. Removed cases belong to
@@ -166,7 +170,7 @@ pub(super) async fn report(
 
 fn report_of_shard(lab: &Lab, run: RunId, number: u32) -> framelab_history::Result<RunReport> {
     let mut summary = lab.summary(run)?;
-    let keys = lab.cases_of_shard(run, number)?;
+    let keys = lab.fleet().cases_of_shard(run, number)?;
     let cases = keys.iter().map(|key| lab.case_report(run, key));
     let mut cases = cases.collect::<Result<Vec<_>, _>>()?;
     if number == 1 {
@@ -175,7 +179,7 @@ fn report_of_shard(lab: &Lab, run: RunId, number: u32) -> framelab_history::Resu
             ..CaseFilter::default()
         };
         let all = Window::first(u32::MAX);
-        cases.extend(lab.list_cases(run, &removed, all)?.items);
+        cases.extend(lab.browse().list_cases(run, &removed, all)?.items);
     }
     cases.sort_by_cached_key(CaseReport::key);
     let whole = std::mem::replace(&mut summary.counts, Counts::of_cases(&cases));

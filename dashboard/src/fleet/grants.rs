@@ -23,7 +23,7 @@ pub(super) fn check_run(lab: &Lab, role: Role, run: RunId) -> Result<(), Problem
     let message = if summary.complete {
         (role == Role::Worker && silence > AFTERMATH).then_some("")
     } else {
-        (silence > GIVEN_UP || silence > AFTERMATH && lab.is_closed(run)?)
+        (silence > GIVEN_UP || silence > AFTERMATH && lab.fleet().is_closed(run)?)
             .then_some("; planning it again, with its key, opens it for the cases that it lacks")
     };
     message.map_or(Ok(()), |advice| {
@@ -51,7 +51,7 @@ impl Grants {
         let mut runs = self.0.lock().await;
         let granted = entry(&mut runs, run);
         if !granted.contains(&blob) {
-            granted.extend(site.lab(move |lab| Ok(lab.needs(run)?)).await?);
+            granted.extend(site.lab(move |lab| Ok(lab.fleet().needs(run)?)).await?);
         }
         if granted.contains(&blob) {
             return Ok(());

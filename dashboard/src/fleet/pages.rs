@@ -24,12 +24,17 @@ pub(super) struct Workers {
 #[utoipa::path(get, path = "/api/v1/workers", tag = "workers",
     responses((status = 200, description = "In order of name.", body = Workers)))]
 pub(super) async fn list_workers(State(site): State<Site>) -> Result<Json<Workers>, Problem> {
-    let workers = site.lab(|lab| Ok(lab.workers()?)).await?;
+    let workers = site.lab(|lab| Ok(lab.fleet().workers()?)).await?;
     Ok(Json(Workers { workers }))
 }
 
 pub(super) async fn workers(State(site): State<Site>, page: Page) -> Result<Html<String>, Problem> {
-    let both = site.lab(|lab| Ok((lab.workers()?, lab.runs_under_way(RECENT_RUNS)?)));
+    let both = site.lab(|lab| {
+        Ok((
+            lab.fleet().workers()?,
+            lab.fleet().runs_under_way(RECENT_RUNS)?,
+        ))
+    });
     let (workers, runs) = both.await?;
     let sessions: Vec<_> = workers.iter().map(shown).collect();
     page.render(
@@ -43,7 +48,7 @@ pub(super) async fn shards(
     page: Page,
     Path(run): Path<RunId>,
 ) -> Result<Html<String>, Problem> {
-    let run = site.lab(move |lab| Ok(lab.progress(run)?)).await?;
+    let run = site.lab(move |lab| Ok(lab.fleet().progress(run)?)).await?;
     let sessions: Vec<_> = run.shifts.iter().map(shown).collect();
     let headline = headline(&run.summary);
     page.render(

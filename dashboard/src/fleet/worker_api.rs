@@ -108,7 +108,7 @@ pub(super) async fn report_session(
 ) -> Result<Json<()>, Problem> {
     site.lab(move |lab| {
         check_run(lab, caller.role, session.run)?;
-        Ok(Json(lab.report_session(&session)?))
+        Ok(Json(lab.fleet().report_session(&session)?))
     })
     .await
 }

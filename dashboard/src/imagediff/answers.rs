@@ -95,10 +95,12 @@ pub(super) async fn target_data(
     let id = target.clone();
     let (pages, timeline, trimmed_runs) = site
         .lab(move |lab| {
-            let builds = lab.numbered_builds(&id)?.len();
+            let builds = lab.imports().numbered_builds(&id)?.len();
             let start = (page as usize - 1).saturating_mul(BUILDS_ON_A_PAGE);
             let overlap = usize::from((1..builds).contains(&start));
-            let timeline = lab.timeline(&id, start - overlap, BUILDS_ON_A_PAGE + overlap)?;
+            let timeline =
+                lab.imports()
+                    .timeline(&id, start - overlap, BUILDS_ON_A_PAGE + overlap)?;
             let mut trimmed_runs = Vec::new();
             for build in &timeline.builds {
                 if lab.summary(build.run)?.counts.trimmed > 0 {
@@ -165,8 +167,9 @@ pub(super) async fn screenshot(
         let (build, file) = rest.split_once('/').ok_or_else(no_such)?;
         let frame = FrameName::parse(file).ok_or_else(no_such)?;
         let number = build_number(build)?;
-        let run = lab.run_of_build(target, number)?;
+        let run = lab.imports().run_of_build(target, number)?;
         let picture = lab
+            .imports()
             .screenshot(target, number, &frame)
             .map_err(|error| trimmed::explain(lab, run, error))?;
         Ok(visible_png(lab.blobs().read(Blob::picture(picture))?))

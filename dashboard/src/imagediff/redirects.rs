@@ -49,7 +49,7 @@ pub(super) async fn index(State(site): State<Site>) -> Response {
 
 pub(super) async fn target(State(site): State<Site>, Path(target): Path<String>) -> Answer {
     let path = links::history(&target);
-    site.lab(move |lab| Ok(lab.numbered_builds(&target)?))
+    site.lab(move |lab| Ok(lab.imports().numbered_builds(&target)?))
         .await?;
     Ok(lead_to(&site, &path))
 }
@@ -60,7 +60,9 @@ pub(super) async fn movie(
     Path(movie): Path<String>,
 ) -> Answer {
     let title = name::display(&movie);
-    let cases = site.lab(move |lab| Ok(lab.cases_named(&movie)?)).await?;
+    let cases = site
+        .lab(move |lab| Ok(lab.imports().cases_named(&movie)?))
+        .await?;
     if cases.is_empty() {
         return Err(Problem::not_found(format!(
             "the lab has no movie {title:?}"
@@ -84,7 +86,9 @@ pub(super) async fn build(
     Path(build): Path<String>,
 ) -> Answer {
     let number = build_number(&build)?;
-    let runs = site.lab(move |lab| Ok(lab.runs_of_build(number)?)).await?;
+    let runs = site
+        .lab(move |lab| Ok(lab.imports().runs_of_build(number)?))
+        .await?;
     if runs.is_empty() {
         return Err(Problem::not_found(format!("the lab has no build {number}")));
     }
@@ -128,12 +132,16 @@ pub(super) async fn view(
 
 async fn to_viewer(site: &Site, key: CaseKey, build: u32, against: Option<u32>) -> Answer {
     let path = site.lab(move |lab| {
-        let run = lab.run_of_build(&key.target, build)?;
+        let run = lab.imports().run_of_build(&key.target, build)?;
         lab.case_report(run, &key)
             .map_err(|error| trimmed::explain(lab, run, error))?;
         let path = links::case(run, &key);
         Ok(match against {
-            Some(old) => links::with(&path, "against", lab.run_of_build(&key.target, old)?),
+            Some(old) => links::with(
+                &path,
+                "against",
+                lab.imports().run_of_build(&key.target, old)?,
+            ),
             None => path,
         })
     });

@@ -38,7 +38,10 @@ async fn caller(site: &Site, headers: &HeaderMap) -> Result<Option<Caller>, Prob
     let Some(secret) = secret.or_else(|| cookie::secret(site, headers)) else {
         return Ok(None);
     };
-    match site.lab(move |lab| Ok(lab.token_for(&secret)?)).await? {
+    match site
+        .lab(move |lab| Ok(lab.access().token_for(&secret)?))
+        .await?
+    {
         Some(token) => Ok(Some(Caller {
             name: token.name,
             role: token.role,

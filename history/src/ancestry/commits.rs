@@ -48,8 +48,10 @@ pub(crate) fn store(db: &Connection, run: &RunRow, hashes: &[String]) -> Result<
     }
     commits.retain(|&id| Some(id) != run.commit_id);
     if run.is_shallow {
-        for further in lists_of_runs(db, &commits)? {
-            append(&mut commits, run.commit_id, &further);
+        let lists = lists_of_runs(db, &commits)?;
+        let across_gap = across_gap(db, run, &commits, !lists.is_empty())?;
+        for further in across_gap.iter().chain(&lists) {
+            append(&mut commits, run.commit_id, further);
         }
     }
     write(db, run.id, &commits)?;
@@ -72,6 +74,46 @@ fn lists_of_runs(db: &Connection, commits: &[u32]) -> Result<Vec<Vec<u32>>> {
     }
     lists.sort_by_key(|list| std::cmp::Reverse(list.len()));
     Ok(lists)
+}
+
+/// Where no commit of a shallow clone has a run on its branch, the ancestors that the branch's
+/// newest run can tell of.
+fn across_gap(
+    db: &Connection,
+    run: &RunRow,
+    commits: &[u32],
+    has_lists: bool,
+) -> Result<Option<Vec<u32>>> {
+    let branch = run.release.as_ref().or(run.base.as_ref());
+    let sql = "SELECT r.id, r.commit_id FROM runs r JOIN run_ancestors a ON a.run_id = r.id
+               WHERE r.series = ?1 AND r.is_baseline AND r.id < ?2 AND r.commit_id IS NOT NULL
+                 AND (r.off_main AND r.branch = ?3 OR NOT r.off_main AND ?4 IS NULL)
+               ORDER BY r.off_main DESC, r.id DESC LIMIT 1";
+    let params = (&run.series, run.id.0, branch, &run.release);
+    let Some((newest, head)) = db.first(sql, params, |row| <(u32, u32)>::try_from(row))? else {
+        return Ok(None);
+    };
+    let mut line = vec![head];
+    line.extend(listed(db, RunId(newest))?.unwrap_or_default());
+    let sql = "SELECT EXISTS (SELECT 1 FROM runs WHERE commit_id = ?1 AND series = ?2 AND is_baseline),
+                      EXISTS (SELECT 1 FROM first_runs WHERE series = ?2 AND release IN ('', ?3) AND commit_id = ?1)";
+    for &commit in commits {
+        match db.first(sql, (commit, &run.series, branch), |row| row.try_into())? {
+            Some((true, _)) => return Ok(None),
+            // `gc` has taken its run, and with that its list.
+            Some((false, true)) => {
+                return Ok(line
+                    .iter()
+                    .position(|&it| it == commit)
+                    .map(|at| line.split_off(at)));
+            }
+            _ => {}
+        }
+    }
+    // A merge after a commit that was not run: its other parent leads to an older baseline, and
+    // would hide what the branch has become since.
+    let is_head = run.is_baseline && !run.commit_id.is_some_and(|own| line.contains(&own));
+    Ok((is_head && has_lists).then_some(line))
 }
 
 fn continue_descendants(db: &Connection, run: &RunRow, commits: &[u32]) -> Result<Vec<RunId>> {

@@ -19,7 +19,7 @@ pub(crate) fn doubt(
     // With no commit, a list of no ancestors asks for a fresh start.
     let has_no_history = plan.revision.ancestors.is_none() || run.commit_id.is_none();
     let needs_no_place = has_no_history && !run.off_main;
-    if plan.kind != RunKind::Regular || needs_no_place || !ancestry.ancestors(db, run)?.is_empty() {
+    if plan.kind != RunKind::Regular || needs_no_place || is_placed(db, ancestry, run)? {
         return Ok(None);
     }
     // The first run of the main branch may well come after those of other branches.
@@ -36,7 +36,9 @@ pub(crate) fn doubt(
         run.build_id,
     );
     for (other, is_baseline, has_commit) in db.all(sql, params, |row| row.try_into())? {
-        if ancestry.descends(db, RunId(other), run.id)? {
+        if ancestry.descends(db, RunId(other), run.id)?
+            || ancestry.descends(db, run.id, RunId(other))?
+        {
             continue;
         }
         let series = &run.series;
@@ -59,12 +61,27 @@ pub(crate) fn doubt(
     Ok(None)
 }
 
+/// A filtered run that could not be placed itself is no start for the cases that it left out.
+const IS_A_START: &str =
+    "SELECT EXISTS (SELECT 1 FROM runs WHERE id = ? AND NOT (filtered AND unplaced IS NOT NULL))";
+
+fn is_placed(db: &Connection, ancestry: &Ancestry, run: &RunRow) -> Result<bool> {
+    for ancestor in ancestry.ancestors(db, run)?.iter() {
+        if db.value(IS_A_START, [ancestor.0])? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// Whether an ancestor has been run in full since a run was planned without any.
 pub(crate) fn is_settled(db: &Connection, run: &RunRow) -> Result<bool> {
     let sql =
         "SELECT coalesce(NOT max(verdict = ?), 0) FROM run_counts WHERE run_id = ? AND cases > 0";
     for ancestor in Ancestry::default().ancestors(db, run)?.iter() {
-        if db.value(sql, (Verdict::NotRun.code(), ancestor.0))? {
+        if db.value(IS_A_START, [ancestor.0])?
+            && db.value(sql, (Verdict::NotRun.code(), ancestor.0))?
+        {
             return Ok(true);
         }
     }

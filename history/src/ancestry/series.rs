@@ -47,10 +47,21 @@ impl Series {
             newest_of_commit: vec![None; commits.map_or(0, |last| last as usize + 1)],
             branches: HashMap::new(),
         };
+        let sql = "SELECT nullif(release, ''), commit_id, run_id FROM first_runs WHERE series = ?";
+        for (release, commit, run) in db.all(sql, [name], |row| row.try_into())? {
+            let branch = series.branches.entry(release).or_default();
+            branch.first_runs.insert(commit, RunId(run));
+        }
         for ((id, commit, release), at) in rows.into_iter().zip(0..) {
             let id = RunId(id);
             let branch = series.branches.entry(release.clone()).or_default();
-            let place = commit.map_or(id, |it| *branch.first_runs.entry(it).or_insert(id));
+            let place = commit.map_or(id, |it| {
+                *branch
+                    .first_runs
+                    .entry(it)
+                    .and_modify(|first| *first = id.min(*first))
+                    .or_insert(id)
+            });
             branch.placed.push((place, id));
             let retries = commit.and_then(|it| series.newest_of_commit[it as usize].replace(at));
             series.candidates.push(Candidate {
@@ -65,9 +76,22 @@ impl Series {
         Ok(series)
     }
 
+    /// The release branch whose runs come first for a run. None is the main branch.
+    fn followed_by(&self, run: &RunRow) -> Option<String> {
+        let base = || {
+            run.base
+                .clone()
+                .filter(|it| self.branches.contains_key(&Some(it.clone())))
+        };
+        run.release.clone().or_else(base)
+    }
+
     /// The runs of some commits. The main branch follows only itself, and a release branch itself
-    /// first, so that what one merges from another is news there.
+    /// first, so that what one merges from another is news there. A pull request follows its base,
+    /// or any branch if that is not known.
     pub fn by_commits(&self, run: &RunRow, commits: &[u32]) -> Vec<RunId> {
+        let followed = self.followed_by(run);
+        let follows_any = run.off_main && run.release.is_none() && run.base.is_none();
         let (mut own, mut others) = (Vec::new(), Vec::new());
         for &commit in commits {
             let newest = self
@@ -77,9 +101,9 @@ impl Series {
                 .flatten();
             let mut next = newest.map(|at| at as usize);
             while let Some(candidate) = next.map(|at| &self.candidates[at]) {
-                if candidate.release == run.release || run.off_main && run.release.is_none() {
+                if follows_any || candidate.release == followed {
                     own.push(candidate.id);
-                } else if run.release.is_some() {
+                } else if followed.is_some() {
                     others.push(candidate.id);
                 }
                 next = candidate.retries;
@@ -91,13 +115,14 @@ impl Series {
 
     /// The earlier runs. A release branch starts from where the main branch was at its first run.
     pub fn by_order(&self, run: &RunRow) -> Vec<RunId> {
-        let own = self.branches.get(&run.release);
+        let followed = self.followed_by(run);
+        let own = self.branches.get(&followed);
         let first_try = own
             .zip(run.commit_id)
             .and_then(|(it, id)| it.first_runs.get(&id));
         let place = first_try.map_or(run.id, |&first| first.min(run.id));
         let mut earlier = own.map_or_else(Vec::new, |branch| branch.before(place));
-        if let (Some(_), Some(main)) = (&run.release, self.branches.get(&None)) {
+        if let (Some(_), Some(main)) = (followed, self.branches.get(&None)) {
             let start = own.and_then(|branch| branch.placed.last());
             earlier.extend(main.before(start.map_or(place, |&(first, _)| first)));
         }

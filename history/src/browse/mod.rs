@@ -8,6 +8,7 @@ mod inventory;
 mod logs;
 mod pictures;
 mod runs;
+mod standing;
 mod versus;
 
 use rusqlite::types::Value;

@@ -1,6 +1,6 @@
 //! Lists of runs.
 
-use framelab_model::{Digest, RunId, RunKind, RunSummary, Status};
+use framelab_model::{Digest, RunId, RunKind, RunSummary};
 use rusqlite::Connection;
 
 use super::Browser;
@@ -18,11 +18,8 @@ pub struct RunFilter {
     pub off_main: Option<bool>,
 }
 
-/// Only so many filtered runs since the last whole one can hold a line's standing down.
-const MAX_FILTERED_RUNS: u32 = 50;
-
 impl RunFilter {
-    fn conditions(&self) -> Conditions {
+    pub(super) fn conditions(&self) -> Conditions {
         let of_build = "build_id IN (SELECT id FROM builds WHERE digest = ?)";
         Conditions::default()
             .and("series = ?", self.series.clone())
@@ -45,35 +42,6 @@ impl Browser<'_> {
             let ids = db.all(&sql, conditions.params([window.probe()]), |row| row.get(0))?;
             window.by_id(ids).try_map(|id| runs::summary(db, RunId(id)))
         })
-    }
-
-    /// The run that says how a line of runs stands: the newest. But one that a filter narrowed
-    /// cannot say that all is well, so a quiet one gives way to the latest run that was not
-    /// filtered, or to one since then that was not quiet.
-    pub fn standing_run(&self, filter: &RunFilter) -> Result<Option<RunSummary>> {
-        let Some(newest) = self.list_runs(filter, Window::first(1))?.items.pop() else {
-            return Ok(None);
-        };
-        if !newest.counts.filtered || newest.status != Status::Quiet {
-            return Ok(Some(newest));
-        }
-        let conditions = filter.conditions().and("filtered = ?", Some(false));
-        let sql = format!("SELECT max(id) FROM runs WHERE {}", conditions.sql());
-        let Some(whole) = self
-            .lab
-            .read(|db| db.value::<Option<u32>>(&sql, conditions.params([])))?
-        else {
-            return Ok(Some(newest));
-        };
-        let mut since = self
-            .list_runs(filter, Window::first(MAX_FILTERED_RUNS))?
-            .items;
-        since.retain(|it| it.run.0 > whole && it.status != Status::Quiet);
-        since
-            .into_iter()
-            .next()
-            .map_or_else(|| self.lab.summary(RunId(whole)), Ok)
-            .map(Some)
     }
 
     /// The name of every series, in order.

@@ -7,7 +7,8 @@ use framelab_model::{Blob, DataHome, Digest, RunId, Target, Tree};
 use super::Fleet;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
-use crate::{Error, Result, outputs, past};
+use crate::past::Kept;
+use crate::{Error, Result};
 
 impl Fleet<'_> {
     /// Every blob that a worker could need for a run: the build, the data that the lab hands
@@ -24,11 +25,9 @@ impl Fleet<'_> {
         self.lab.read(|db| {
             let context = RunContext::new(self.lab, db, run)?;
             for case in CaseRow::of_run(db, run)? {
-                if let Some(id) = past::output_for_worker(&context, case.id)? {
-                    let output = outputs::load(db, id)?;
-                    needs.extend(output.frames.iter().map(|it| Blob::picture(it.kept)));
-                    needs.extend(output.traces.iter().map(|it| Blob::file(it.kept)));
-                }
+                let kept = Kept::of(&context, case.id)?.with_frames(db)?;
+                needs.extend(kept.frames.iter().map(|it| Blob::picture(it.kept)));
+                needs.extend(kept.traces.iter().map(|it| Blob::file(it.kept)));
             }
             Ok(needs)
         })

@@ -7,7 +7,7 @@ use framelab_model::{RunId, Verdict};
 use rusqlite::Connection;
 
 use super::evaluate::Judged;
-use super::snapshot::{follows_another_build, last_try};
+use super::retry::LastTry;
 use super::store::store;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
@@ -40,44 +40,75 @@ fn coverage(db: &Connection, run: &RunRow, target_id: i64) -> Result<Coverage> {
     )
 }
 
+/// Whether none of these ancestors ran a run's list, which may then be an older one that has moved.
+fn has_new_list(context: &RunContext<'_>, ancestors: &[RunId]) -> Result<bool> {
+    let sql = "SELECT list IS ? FROM runs WHERE id = ?";
+    for ancestor in ancestors {
+        if context
+            .db
+            .first(sql, (&context.run.list, ancestor.0), |row| row.get(0))?
+            == Some(true)
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// Whether a run would have a case that an earlier run had, unless the case has left its list.
 pub(crate) fn is_owed(
-    db: &Connection,
-    run: &RunRow,
+    context: &RunContext<'_>,
+    ancestors: &[RunId],
     earlier: &RunRow,
     case: &CaseRow,
 ) -> Result<bool> {
-    Ok(
-        match (coverage(db, run, case.target_id)?, &run.list, &earlier.list) {
-            (Coverage::Partial, ..) => false,
-            (_, Some(ours), Some(theirs)) if ours == theirs => true,
-            // A file that has moved still owes the cases of the targets that it has.
-            (Coverage::Target, Some(ours), Some(theirs)) => {
-                let sql = "SELECT NOT EXISTS (SELECT 1 FROM runs WHERE series = ? AND list = ? AND id < ?)";
-                Path::new(ours).file_name() == Path::new(theirs).file_name()
-                    && db.value(sql, (&run.series, ours, run.id.0))?
-            }
-            (Coverage::Target, ..) => true,
-            (Coverage::List, _, Some(_)) => false,
-            // Format 6 named no list, but it kept the path of the target file.
-            (Coverage::List, _, None) => db.value(
-                "SELECT coalesce((SELECT origin ->> 'targets' FROM runs WHERE id = ?)
-                           = (SELECT origin ->> 'targets' FROM runs WHERE id = ?), 0)",
-                (run.id.0, earlier.id.0),
-            )?,
-        },
-    )
+    let (db, run) = (context.db, &context.run);
+    let has_target = match coverage(db, run, case.target_id)? {
+        Coverage::Partial => return Ok(false),
+        coverage => coverage == Coverage::Target,
+    };
+    let names = run.list.as_ref().zip(earlier.list.as_ref());
+    if names.map_or(has_target, |(ours, theirs)| ours == theirs) {
+        return Ok(true);
+    }
+    // Only a run on this machine has the path of its target file.
+    let path = |run: &RunRow| {
+        db.value::<Option<String>>(
+            "SELECT origin ->> 'targets' FROM runs WHERE id = ?",
+            [run.id.0],
+        )
+    };
+    let paths = path(run)?.zip(path(earlier)?);
+    if paths.as_ref().is_some_and(|(ours, theirs)| ours == theirs) {
+        return Ok(true);
+    }
+    let is_gone = paths.is_some_and(|(_, theirs)| !Path::new(&theirs).exists());
+    let is_namesake = names
+        .is_some_and(|(ours, theirs)| Path::new(ours).file_name() == Path::new(theirs).file_name());
+    let shares_a_target = || {
+        let sql = "SELECT EXISTS (SELECT 1 FROM run_targets a JOIN run_targets b USING (target_id) WHERE (a.run_id, b.run_id) = (?, ?))";
+        db.value::<bool>(sql, (run.id.0, earlier.id.0))
+    };
+    let may_have_moved = is_namesake && has_target || is_gone && shares_a_target()?;
+    Ok(may_have_moved && has_new_list(context, ancestors)?)
 }
 
 /// The targets that a run lacks, and that its list may have had.
-pub(crate) fn lacking_targets(db: &Connection, run: &RunRow) -> Result<Vec<i64>> {
+pub(crate) fn lacking_targets(context: &RunContext<'_>) -> Result<Vec<i64>> {
+    let run = &context.run;
     if run.list.is_none() || run.is_filtered {
         return Ok(Vec::new());
     }
+    let is_new = has_new_list(context, &context.ancestors)?;
     let sql = "SELECT id FROM targets t WHERE id NOT IN (SELECT target_id FROM run_targets WHERE run_id = ?1)
                AND EXISTS (SELECT 1 FROM run_targets rt CROSS JOIN runs r ON r.id = rt.run_id
-                           WHERE rt.target_id = t.id AND r.series = ?2 AND r.is_baseline AND coalesce(r.list, ?3) = ?3)";
-    db.all(sql, (run.id.0, &run.series, &run.list), |row| row.get(0))
+                           WHERE rt.target_id = t.id AND r.series = ?2 AND r.is_baseline
+                             AND (?4 OR coalesce(r.list, ?3) = ?3))";
+    context
+        .db
+        .all(sql, (run.id.0, &run.series, &run.list, is_new), |row| {
+            row.get(0)
+        })
 }
 
 /// Decides whether a case that the run does not have is `removed`, and stores that. It says
@@ -87,12 +118,10 @@ pub(crate) fn judge(context: &RunContext<'_>, case: &CaseRow) -> Result<bool> {
     if coverage(db, &context.run, case.target_id)? == Coverage::Partial {
         return Ok(false);
     }
-    let kept_baseline = match last_try(context, case.id)? {
-        Some(row) if row.verdict == Verdict::Removed && follows_another_build(context)? => {
-            row.baseline
-        }
-        _ => None,
-    };
+    let last_try = LastTry::find(context, case.id)?.filter(|it| it.row.verdict == Verdict::Removed);
+    let kept_baseline = last_try
+        .filter(|it| it.keeps_baseline)
+        .and_then(|it| it.row.baseline);
     let ancestors = kept_baseline.map_or(&*context.ancestors, |it| context.ancestors_from(it));
     if let Some(last) = last_result(context, ancestors, case)? {
         let judged = Judged {
@@ -119,7 +148,7 @@ fn last_result(
             Err(Error::NotFound(_)) => continue,
             found => found?,
         };
-        if !is_owed(db, &context.run, &earlier, case)? {
+        if !is_owed(context, ancestors, &earlier, case)? {
             continue;
         }
         if let Some(last) = ResultRow::get(db, ancestor, case.id)? {

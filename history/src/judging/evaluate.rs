@@ -7,7 +7,9 @@ use framelab_judge::attempts::{self, Attempt};
 use framelab_judge::baseline::{Chain, Past, Standing};
 use framelab_judge::transition::Step;
 use framelab_judge::{Evidence, Rules, rank};
-use framelab_model::{Comparison, Note, Outcome, Output, RunId, Threshold, Verdict};
+use framelab_model::{
+    Comparison, Explanation, ExplanationKind, Note, Outcome, Output, RunId, Threshold, Verdict,
+};
 use rusqlite::Connection;
 
 use super::snapshot::{AttemptRow, Earlier, Snapshot};
@@ -43,6 +45,8 @@ pub(crate) struct Judged {
     pub(super) is_measured: bool,
     /// Whether its baseline is that of an earlier try, and not the nearest result.
     pub(super) is_retry: bool,
+    /// The stored change that is its news, where it makes no step of its own.
+    pub(super) kept_change: Option<i64>,
     /// Changes of format 6 that are this step under another id, each with a run that made it.
     pub(super) released: Vec<(i64, RunId)>,
 }
@@ -67,6 +71,7 @@ impl Judged {
             adds_evidence: false,
             is_measured: false,
             is_retry: false,
+            kept_change: None,
             released: Vec::new(),
         }
     }
@@ -136,6 +141,7 @@ pub(crate) struct Inputs {
     before_first_try: Option<History>,
     /// Whether a person chose the one result to compare with.
     is_chosen: bool,
+    flake_of_last_try: Option<i64>,
     was_measured: bool,
     threshold: Threshold,
     spec: Arc<Spec>,
@@ -158,6 +164,7 @@ impl Inputs {
                 .map(|it| History::load(db, loader, it))
                 .transpose()?,
             is_chosen: false,
+            flake_of_last_try: snapshot.flake_of_last_try,
             was_measured: snapshot.was_measured,
             threshold: snapshot.threshold.clone(),
             spec: context.spec(case)?,
@@ -188,6 +195,7 @@ impl Inputs {
                 results,
             },
             before_first_try: None,
+            flake_of_last_try: None,
             was_measured: false,
             threshold: context.threshold(case)?,
         };
@@ -212,6 +220,11 @@ impl Inputs {
                 };
             }
         }
+        if self.flake_of_last_try.is_some() && !judged.news {
+            (judged.verdict, judged.news, judged.in_doubt) = (Verdict::Flaky, true, false);
+            (judged.step, judged.kept_change) = (None, self.flake_of_last_try);
+            judged.notes.retain(|&note| note != Note::KnownFlake);
+        }
         let shown = self
             .attempts
             .iter()
@@ -220,7 +233,9 @@ impl Inputs {
         judged.output_id = Some(row.output_id);
         judged.notes.extend(row.is_reused.then_some(Note::Reused));
         let verdict = judged.verdict;
-        judged.is_measured = self.was_measured || self.has_differing_pictures(verdict);
+        let dropped_under = judged.output.dropped_under.as_ref();
+        let is_masked = dropped_under.is_some_and(|it| !it.masks.is_empty());
+        judged.is_measured = self.was_measured || is_masked || self.has_differing_pictures(verdict);
         judged.adds_evidence |=
             verdict == Verdict::Same && judged.is_measured && self.has_own_pictures();
         judged.json =
@@ -263,6 +278,17 @@ impl Inputs {
             comparison.explanations =
                 framelab_frames::explain(&old, &output.frames, &comparison.frame_changes);
         }
+        if found.fell_short && found.judgement.finding.verdict == Verdict::Changed {
+            // What it lacks is not a matter of timing, whatever the frames before look like.
+            comparison
+                .explanations
+                .retain(|it| it.kind < ExplanationKind::Dropped);
+            let text = "It got less than half as far before it was stopped";
+            let (kind, text, group) = (ExplanationKind::Dropped, text.into(), text.into());
+            comparison
+                .explanations
+                .push(Explanation { kind, text, group });
+        }
         let nearest = chain.as_ref().map(Chain::nearest);
         Judged {
             verdict: found.judgement.finding.verdict,
@@ -280,6 +306,7 @@ impl Inputs {
             adds_evidence: found.is_furthest,
             is_measured: false,
             is_retry: false,
+            kept_change: None,
             released: Vec::new(),
             output,
         }

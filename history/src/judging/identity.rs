@@ -41,6 +41,7 @@ pub(crate) fn identify(
     let (db, transition) = (context.db, &step.transition);
     let ancestors = match judged.baseline {
         Some((run, _)) if judged.is_retry => context.ancestors_from(run),
+        None if judged.is_retry => &[],
         _ => &context.ancestors,
     };
     let round = match round {

@@ -9,6 +9,7 @@ mod evaluate;
 pub(crate) mod identity;
 mod queue;
 mod rejudge;
+mod retry;
 mod snapshot;
 mod store;
 

@@ -3,13 +3,13 @@
 use framelab_model::{RunId, Threshold};
 use rusqlite::Connection;
 
+use super::retry::LastTry;
 use crate::Result;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::past::{self, ResultRow};
 use crate::sql::Db;
 use crate::sql::codes::NOT_RUN;
-use crate::verdicts::VerdictRow;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct AttemptRow {
@@ -57,6 +57,8 @@ pub(crate) struct Snapshot {
     pub(super) earlier: Earlier,
     /// For a retry of a build that had news, what that was compared with.
     pub(super) before_first_try: Option<Earlier>,
+    /// The change that a flake made in the try before this one.
+    pub(super) flake_of_last_try: Option<i64>,
     /// Whether a mask could give or take the news of the try before this one.
     pub(super) was_measured: bool,
     pub(super) threshold: Threshold,
@@ -74,21 +76,24 @@ impl Snapshot {
         if attempts.is_empty() {
             return Ok(None);
         }
-        let last_try = last_try(context, case.id)?;
-        let kept_baseline = match &last_try {
-            Some(row) if had_news(context.db, row)? && follows_another_build(context)? => {
-                row.baseline
-            }
-            _ => None,
-        };
+        let last_try = LastTry::find(context, case.id)?;
         let read = |ancestors| Earlier::read(context, ancestors, case.id);
+        let kept = last_try
+            .as_ref()
+            .filter(|it| it.keeps_baseline && it.flake.is_none());
+        let before = |it: &LastTry| {
+            read(
+                it.row
+                    .baseline
+                    .map_or(&[], |run| context.ancestors_from(run)),
+            )
+        };
         Ok(Some(Self {
             attempts,
             earlier: read(&context.ancestors)?,
-            before_first_try: kept_baseline
-                .map(|run| read(context.ancestors_from(run)))
-                .transpose()?,
-            was_measured: last_try.is_some_and(|row| row.is_measured),
+            before_first_try: kept.map(before).transpose()?,
+            flake_of_last_try: last_try.as_ref().and_then(|it| it.flake),
+            was_measured: last_try.is_some_and(|it| it.row.is_measured),
             threshold: context.threshold(case)?,
         }))
     }
@@ -110,36 +115,4 @@ impl Snapshot {
     pub fn is_first(&self) -> bool {
         self.attempts.len() == 1 && self.earlier.results.is_empty()
     }
-}
-
-/// In a run that has no commit, a case's verdict in the latest ancestor of the same build.
-pub(super) fn last_try(context: &RunContext<'_>, case_id: i64) -> Result<Option<VerdictRow>> {
-    let run = &context.run;
-    if !run.is_known_by_build {
-        return Ok(None);
-    }
-    let sql = &format!(
-        "SELECT r.id FROM runs r INDEXED BY runs_by_build
-               CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (r.id, ?1)
-               WHERE r.build_id = ?2 AND r.id < ?3 AND r.series = ?4 AND r.is_baseline
-                 AND iif(r.off_main, r.branch, NULL) IS ?5 AND v.verdict != {NOT_RUN}
-               ORDER BY r.id DESC LIMIT 1"
-    );
-    let params = (case_id, run.build_id, run.id.0, &run.series, &run.release);
-    match context.db.first(sql, params, |row| row.get(0).map(RunId))? {
-        Some(earlier) => VerdictRow::get(context.db, earlier, case_id),
-        None => Ok(None),
-    }
-}
-
-fn had_news(db: &Connection, row: &VerdictRow) -> Result<bool> {
-    let sql = "SELECT EXISTS (SELECT 1 FROM changes WHERE id = ? AND news)";
-    Ok(row.change_id.is_some() && db.value(sql, [row.change_id])?)
-}
-
-/// A series that has had only one build has made no step between builds for a retry to keep.
-pub(super) fn follows_another_build(context: &RunContext<'_>) -> Result<bool> {
-    let run = &context.run;
-    let sql = "SELECT EXISTS (SELECT 1 FROM runs WHERE series = ? AND is_baseline AND id < ? AND build_id != ?)";
-    context.db.value(sql, (&run.series, run.id.0, run.build_id))
 }

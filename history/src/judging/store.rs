@@ -62,7 +62,7 @@ fn record_change(
     same_round_as: Option<i64>,
 ) -> Result<Option<i64>> {
     let Some(step) = judged.step else {
-        return Ok(None);
+        return Ok(judged.kept_change);
     };
     let (old, new) = (step.transition.old, step.transition.new);
     let sql = "SELECT round FROM changes WHERE id = ? AND new = ? AND round IS NOT NULL";

@@ -1,6 +1,7 @@
 //! The store's own rules, on real SQLite, with results made in memory.
 
 mod blobs;
+mod branches;
 mod fixture;
 mod inbox;
 mod locking;

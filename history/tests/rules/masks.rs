@@ -62,8 +62,9 @@ fn lifting_a_mask_under_which_pixels_were_dropped_puts_the_run_in_doubt() {
     let mut output = lab.drawing(0);
     (output.frames[0].seen, output.dropped_under) = (dot(99).digest(), Some(assignment.threshold));
     lab.lab
-        .hand_in(&crate::fixture::result(run, "intro", output))
+        .hand_in(&crate::fixture::result(run, "intro", output.clone()))
         .unwrap();
+    let next = lab.run(&plan(&["intro"]), &[output]);
     assert_eq!(
         (lab.case(run).exact, lab.lab.summary(run).unwrap().status),
         (true, Status::Quiet)
@@ -74,6 +75,7 @@ fn lifting_a_mask_under_which_pixels_were_dropped_puts_the_run_in_doubt() {
         (lab.case(run).exact, lab.lab.summary(run).unwrap().status),
         (false, Status::Incomplete)
     );
+    assert_eq!(lab.lab.summary(next).unwrap().status, Status::Incomplete);
     // The build is run again, as its page advises.
     let again = lab.draw(99);
     assert_eq!(

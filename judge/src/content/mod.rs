@@ -64,6 +64,8 @@ pub(crate) struct Content<'a> {
     /// A digest for each part of what is news. Only the first difference of a text is listed, and
     /// these take in all.
     pub fingerprint: Vec<Digest>,
+    /// Whether it is a cut play that got less than half as far as the recent ones.
+    pub fell_short: bool,
 }
 
 /// A comparison under way.
@@ -76,8 +78,6 @@ struct Comparer<'a, 'b> {
     binding: usize,
     new: &'b Output,
     row: Row,
-    /// Whether a cut play got less than half as far as the recent ones.
-    is_short: bool,
     as_drawn: bool,
     rules: Rules<'b>,
     found: Content<'a>,
@@ -90,7 +90,7 @@ impl<'a> Content<'a> {
         // nothing to hold a repaired case to.
         let first = layers.complete().filter(|_| is_complete).unwrap_or(0);
         let old = &layers.outputs[first..];
-        if old.len() == 1 && old[0] == new {
+        if old.len() == 1 && old[0] == new && new.dropped_under.is_none() {
             return Self::default();
         }
         let shortfall = match (new.extent(), layers.recent()) {
@@ -106,10 +106,12 @@ impl<'a> Content<'a> {
             binding: if is_complete { old.len() } else { 1 },
             new,
             row: table::row(old[0], new),
-            is_short: shortfall > 0,
             as_drawn: layers.as_drawn,
             rules,
-            found: Self::default(),
+            found: Self {
+                fell_short: shortfall > 0,
+                ..Self::default()
+            },
         };
         comparer.compare_pictures();
         if ![old[0], new].map(End::of).contains(&End::Imported) {

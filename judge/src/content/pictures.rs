@@ -59,13 +59,19 @@ impl Comparer<'_, '_> {
         // A change that a mask or a laxer threshold hid is shown when its picture is first stored.
         let was_hidden = !old_stands_in && is.seen == is.kept && !self.as_drawn;
         if was.seen == is.seen && !was_hidden {
+            // Until then, what it hid is unknown in every run that draws it.
+            if !old_stands_in && !self.as_drawn && !self.still_stands_in(new) {
+                self.doubt(Exactness::InDoubt);
+            }
             return;
         }
         if !old_stands_in && was.seen != is.seen {
             self.doubt(Exactness::BaselineDropped);
         }
         // A dropped frame is known only to be close to the one picture that it was held to.
-        if is.seen != is.kept && !(is.kept == was.kept && self.still_stands_in(new)) {
+        if is.seen != is.kept
+            && !((is.kept == was.kept || lost_nothing(new)) && self.still_stands_in(new))
+        {
             self.doubt(Exactness::InDoubt);
         }
         let change = (was.kept != is.kept).then(|| self.measure(was, is));

@@ -84,6 +84,9 @@ fn a_stopped_play_owes_its_lines_only_if_it_then_fell_silent() {
     assert!(!differs(&["stopped ab xy"], "stopped ab xy."));
     assert!(!differs(&["stopped ab xy."], "stopped ab x"));
     assert!(differs(&["stopped ab xy"], "stopped ab zy"));
+    assert!(differs(&["stopped ab x 12."], "stopped ab x 1."));
+    assert!(differs(&["stopped ab x 12"], "stopped ab x"));
+    assert!(!differs(&["stopped ab x 12."], "stopped ab x 1"));
 }
 
 #[test]

@@ -31,15 +31,17 @@ impl Comparer<'_, '_> {
     pub(super) fn compare_lines(&mut self) {
         let digests = self.old.iter().map(|output| output.recording().lines);
         let is_known = digests.clone().next() == Some(self.new.replay);
-        if is_known && !self.is_short && digests.take(self.binding).all(|it| it == self.new.replay)
+        if is_known
+            && !self.found.fell_short
+            && digests.take(self.binding).all(|it| it == self.new.replay)
         {
             return;
         }
         let old = self
             .old
             .iter()
-            .map(|output| self.read(output, output.replay));
-        let (old, new): (Vec<_>, _) = (old.collect(), self.read(self.new, self.new.replay));
+            .map(|output| self.read(output, output.replay, false));
+        let (old, new): (Vec<_>, _) = (old.collect(), self.read(self.new, self.new.replay, false));
         let paired = self.pair(&old, &new);
         let (was, is) = paired.texts();
         self.found.replay = replay::first_difference(&was, &is, true, true);
@@ -53,7 +55,7 @@ impl Comparer<'_, '_> {
         for name in names {
             let is = named(self.new, name);
             let mut binding = self.old[..self.binding].iter().map(|it| named(it, name));
-            if !self.is_short && binding.all(|was| self.is_same_trace(was, is)) {
+            if !self.found.fell_short && binding.all(|was| self.is_same_trace(was, is)) {
                 continue;
             }
             if is.is_some_and(|is| is.seen != is.kept && !self.holds(is)) {
@@ -63,8 +65,9 @@ impl Comparer<'_, '_> {
             let old = self
                 .old
                 .iter()
-                .map(|output| self.read(output, kept(output)));
-            let (old, new): (Vec<_>, _) = (old.collect(), self.read(self.new, kept(self.new)));
+                .map(|output| self.read(output, kept(output), true));
+            let (old, new): (Vec<_>, _) =
+                (old.collect(), self.read(self.new, kept(self.new), true));
             let paired = self.pair(&old, &new);
             let (was, is) = paired.texts();
             let changes = trace::compare(name, &was, &is, self.rules.traces, true);
@@ -95,7 +98,7 @@ impl Comparer<'_, '_> {
         was.kept == is.kept
     }
 
-    fn read(&mut self, output: &Output, digest: Option<Digest>) -> Text {
+    fn read(&mut self, output: &Output, digest: Option<Digest>, is_trace: bool) -> Text {
         let stored = |digest| {
             self.rules.evidence.text(digest).unwrap_or_else(|| {
                 self.found.exactness = Exactness::InDoubt;
@@ -105,6 +108,8 @@ impl Comparer<'_, '_> {
         let mut lines = digest.map(stored).unwrap_or_default();
         // A planned stop reaches the engine at a moment that depends on the machine.
         let is_whole = match output.extent() {
+            // But it does not take a whole track away.
+            Extent::Stopped if digest.is_none() && is_trace => true,
             Extent::Stopped => match lines.strip_suffix(&format!("{SILENT_AT_STOP}\n")) {
                 Some(printed) => {
                     lines.truncate(printed.len());
@@ -126,7 +131,7 @@ impl Comparer<'_, '_> {
             ends.push(was.len());
         }
         let mut is: Vec<&str> = new.lines.lines().collect();
-        let unreached = was.get(is.len()).copied().filter(|_| self.is_short);
+        let unreached = was.get(is.len()).copied().filter(|_| self.found.fell_short);
         if self.row.gained == Gap::News && old[0].is_whole && is.len() > ends[0] {
             was.truncate(ends[0]);
         } else {

@@ -19,6 +19,7 @@ use crate::driver::{Found, Player};
 use crate::error::WorkError;
 use crate::rules::Rules;
 use crate::store::Store;
+use crate::supervisor::Stop;
 
 /// A play that has ended.
 pub(crate) struct Played<'a> {
@@ -28,11 +29,37 @@ pub(crate) struct Played<'a> {
     pub ended: Ending,
     pub exit: Exit,
     pub set_up_failed: bool,
-    /// Whether the log is all that the engine had to say.
-    pub fell_silent: bool,
+    pub stop: Option<Stop>,
     pub log: RawLog<'a>,
     pub surroundings: Surroundings,
     pub out: &'a Path,
+}
+
+impl Played<'_> {
+    /// Whether the engine had no more lines to replay and no more errors after its last frame, so
+    /// that a later stop would have given the same ones.
+    fn fell_silent(&self, until_then: &Reading) -> bool {
+        match self.stop.as_ref().map(|stop| stop.printed_after.as_deref()) {
+            None | Some(Some([])) => true,
+            Some(None) => false,
+            Some(Some(after)) => {
+                let bytes = &[self.log.bytes, after].concat();
+                let all = self
+                    .rules
+                    .checks
+                    .read(RawLog { bytes, ..self.log }, &self.surroundings);
+                (&all.replay, &all.errors) == (&until_then.replay, &until_then.errors)
+            }
+        }
+    }
+
+    /// Whether the engine wrote nothing to a file after its last frame.
+    fn left_alone(&self, path: &Path) -> bool {
+        let written = std::fs::symlink_metadata(path).and_then(|file| file.modified());
+        self.stop
+            .as_ref()
+            .is_none_or(|stop| written.is_ok_and(|time| time < stop.at))
+    }
 }
 
 /// An output, with the content of the blobs that it may add to the lab.
@@ -100,6 +127,7 @@ impl CollectedOutput {
         } else {
             Vec::new()
         };
+        let fell_silent = ended == Ending::FrameLimit && played.fell_silent(&log);
         let Reading {
             masked,
             mut replay,
@@ -109,7 +137,7 @@ impl CollectedOutput {
             ..
         } = log;
         errors.append(&mut collected.faults);
-        if ended == Ending::FrameLimit && played.fell_silent {
+        if fell_silent {
             replay += &format!("{SILENT_AT_STOP}\n");
         }
         collected.output = Output {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use framelab_judge::replay::SILENT_AT_STOP;
 use framelab_judge::trace::{self, TraceError};
-use framelab_model::{Blob, Trace, TraceRules};
+use framelab_model::{Blob, Ending, Trace, TraceRules};
 
 use super::{CollectedOutput, Played, read_plain};
 use crate::error::WorkError;
@@ -32,13 +33,16 @@ impl CollectedOutput {
             ));
         }
         for (name, path) in files.into_iter().take(MAX_FILES) {
-            let text = match read(&path, rules, played.ended.is_cut()) {
+            let mut text = match read(&path, rules, played.ended.is_cut()) {
                 Ok(text) => text,
                 Err(reason) => {
                     self.fault(format_args!("cannot read the trace {name}: {reason}"));
                     continue;
                 }
             };
+            if played.ended == Ending::FrameLimit && played.left_alone(&path) {
+                text += &format!("{SILENT_AT_STOP}\n");
+            }
             let seen = self.add_text(text);
             let mut kept = seen;
             let mut baseline = played.assignment.traces.iter();

@@ -18,7 +18,7 @@ use std::time::Duration;
 pub use addresses::check_fixed_addresses;
 use framelab_judge::outcome::Exit;
 use serde::{Deserialize, Serialize};
-pub(crate) use watch::{Watched, watch};
+pub(crate) use watch::{Stop, Watched, watch};
 
 /// The first argument of a process that is to be a supervisor.
 const FLAG: &str = "--be-supervisor";

@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use framelab_model::Ending;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -34,8 +34,15 @@ pub(crate) struct Watched {
     pub report: Option<Report>,
     pub ended: Ending,
     pub log: Vec<u8>,
-    /// Whether the log is all that the engine had to say, whenever the lab might have stopped it.
-    pub fell_silent: bool,
+    /// None unless the lab stopped it at its last frame.
+    pub stop: Option<Stop>,
+}
+
+/// The moment at which the lab saw an engine's last frame, and what followed.
+pub(crate) struct Stop {
+    pub at: SystemTime,
+    /// What the engine printed from then until it was told to end; none if that passed the cap.
+    pub printed_after: Option<Vec<u8>>,
 }
 
 /// Runs a case to its end. `inspect` is called now and then, and may give a reason to stop it.
@@ -60,7 +67,8 @@ pub(crate) fn watch(
     let mut next_look = started + TICK;
     let mut cut: Option<(Ending, Instant)> = None;
     let mut is_trickle = false;
-    let (mut last_look, mut listen_until, mut fell_silent) = (started, None, false);
+    let (mut last_look, mut listen_until, mut last_frame) = (started, None, None);
+    let mut heard_all = None;
     loop {
         let pipe = (log.is_open && !is_trickle).then_some(&log.pipe);
         let has_ended = wait(&supervisor.socket, pipe)?;
@@ -74,7 +82,9 @@ pub(crate) fn watch(
             .take_if(|until| log.is_over || now >= *until || stop.is_cancelled())
             .is_some()
         {
-            fell_silent = !log.is_over;
+            heard_all = Some(!log.is_over);
+            // What the engine says about being stopped is no part of a complete play.
+            log.most = log.bytes.len() as u64;
             let _ = supervisor.socket.shutdown(Shutdown::Write);
         }
         let look_before = last_look;
@@ -97,8 +107,7 @@ pub(crate) fn watch(
             cut = Some((reason, now));
             if reason == Ending::FrameLimit {
                 while log.read_some()? >= TRICKLE && !log.is_over {}
-                // What the engine says from here on is no part of a complete play.
-                log.most = log.bytes.len() as u64;
+                last_frame = Some((SystemTime::now(), log.bytes.len()));
                 // Another play may be noticed later than this one, by up to a look.
                 listen_until = Some(now + (2 * (now - look_before)).clamp(MIN_SILENCE, GRACE * 2));
             } else {
@@ -115,7 +124,11 @@ pub(crate) fn watch(
     };
     Ok(Watched {
         report,
-        fell_silent: fell_silent || !log.is_over && (cut.is_none() || listen_until.is_some()),
+        stop: last_frame.map(|(at, length)| Stop {
+            at,
+            printed_after: Some(log.bytes.split_off(length))
+                .filter(|_| heard_all.unwrap_or(!log.is_over)),
+        }),
         ended: cut.map_or(by_itself, |(reason, _)| reason),
         log: log.bytes,
     })

@@ -153,7 +153,10 @@ impl Sides {
                 .map(|id| lab.reviews(id))
                 .transpose()?
                 .unwrap_or_default(),
-            since: change.map(|id| lab.first_run_of(id)).transpose()?.flatten(),
+            since: change
+                .map(|id| lab.browse().first_run_of(id))
+                .transpose()?
+                .flatten(),
             attempts: self.attempts.iter().map(Attempt::of).collect(),
             log_at_change: logs.0,
             log_difference: logs.1,

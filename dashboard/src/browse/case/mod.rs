@@ -151,12 +151,12 @@ async fn page(
         let detail = sides.detail(lab)?;
         let report = &detail.report;
         let neighbours = match against {
-            None => Some(lab.neighbours(run, &key)?),
+            None => Some(lab.browse().neighbours(run, &key)?),
             Some(old) => comparisons.peek(old, run).map(|it| it.neighbours(&key)).transpose()?,
         };
         let alike = report.group.clone().filter(|_| against.is_none()).map(|title| {
             let (group, current) = (Some(title), Decision::Undecided);
-            lab.select_changes(&ChangeSelection { run, group, current, listed: false })
+            lab.browse().select_changes(&ChangeSelection { run, group, current, listed: false })
         });
         let new_errors: HashSet<_> = report.comparison.new_errors.iter().collect();
         let telling = most_telling(&report.comparison.frame_changes).map(|it| it.frame.as_str());

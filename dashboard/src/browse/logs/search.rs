@@ -66,7 +66,7 @@ pub(super) fn search(
     let (mut found, mut from) = (Found::default(), cursor.unwrap_or(0));
     found.trimmed = lab.summary(run)?.counts.trimmed;
     loop {
-        let batch = lab.logs_of(run, from, BATCH)?;
+        let batch = lab.browse().logs_of(run, from, BATCH)?;
         if batch.is_empty() {
             return Ok(found);
         }

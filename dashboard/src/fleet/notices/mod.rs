@@ -73,7 +73,7 @@ impl Channel {
 
     /// Watches the lab for as long as the runtime lives. `site` is its first page's address.
     pub fn start(self, lab: Lab, site: &str) -> Result<()> {
-        lab.open_channel(self.kind.name())?;
+        lab.fleet().open_channel(self.kind.name())?;
         tokio::spawn(self.watch(lab, site.trim_end_matches('/').to_owned()));
         Ok(())
     }
@@ -104,7 +104,7 @@ impl Channel {
 
     async fn catch_up(&self, lab: &Lab, site: &str, most: u32) -> Result<(), Refusal> {
         let (kind, name) = (self.kind, self.kind.name());
-        for watched in aside(lab, move |lab| lab.watched_runs(name, most)).await? {
+        for watched in aside(lab, move |lab| lab.fleet().watched_runs(name, most)).await? {
             let page = format!("{site}{}", links::run(watched.summary.run));
             let Some(notice) = kind
                 .notice(lab, self.service.address(), watched, page)
@@ -126,7 +126,7 @@ impl Channel {
                 }
                 Err(refusal) => return Err(refusal),
             };
-            aside(lab, move |lab| lab.record_notice(run, name, &said)).await?;
+            aside(lab, move |lab| lab.fleet().record_notice(run, name, &said)).await?;
             sleep(pause).await;
         }
         Ok(())
