@@ -5,6 +5,7 @@ use std::fmt::{Debug, Display};
 use std::io::Write;
 use std::process::ExitCode;
 
+use framelab_model::{LinkError, Status};
 use miette::{Diagnostic, IntoDiagnostic, MietteHandlerOpts, Report};
 
 /// The exit codes, which scripts rely on.
@@ -18,6 +19,23 @@ pub enum Exit {
     BadInput = 2,
     /// Incomplete, or the lab itself failed.
     Incomplete = 3,
+}
+
+impl Exit {
+    /// `Quiet` if all is well, and otherwise this code.
+    pub fn unless(self, is_well: bool) -> Self {
+        if is_well { Self::Quiet } else { self }
+    }
+}
+
+impl From<Status> for Exit {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Quiet => Self::Quiet,
+            Status::News => Self::News,
+            Status::Incomplete => Self::Incomplete,
+        }
+    }
 }
 
 /// What every subcommand returns.
@@ -79,11 +97,28 @@ impl Failure {
     }
 }
 
-/// The message and its causes, on one line.
-impl Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let causes: Vec<String> = self.report.chain().map(ToString::to_string).collect();
-        f.write_str(&causes.join(": "))
+impl From<framelab_flows::Error> for Failure {
+    fn from(error: framelab_flows::Error) -> Self {
+        match error {
+            framelab_flows::Error::Targets(mistake) => Self::diagnostic(mistake),
+            framelab_flows::Error::NoMatch(filter) => Self::diagnostic(filter),
+            framelab_flows::Error::Movie(mistake) => Self::diagnostic(mistake),
+            framelab_flows::Error::FleetSettings(mistake) => Self::diagnostic(*mistake),
+            error if error.is_bad_input() => Self::input(error),
+            error => Self::lab(error),
+        }
+    }
+}
+
+impl From<framelab_history::Error> for Failure {
+    fn from(error: framelab_history::Error) -> Self {
+        framelab_flows::Error::from(error).into()
+    }
+}
+
+impl From<LinkError> for Failure {
+    fn from(error: LinkError) -> Self {
+        framelab_flows::Error::from(error).into()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The `framelab` command line. Each folder here is a family of subcommands, with a file per
-//! subcommand that parses, calls and prints. Results go to standard output; progress and
-//! diagnostics to standard error.
+//! subcommand that parses, calls and prints; the work is done in `framelab_flows` and the crates
+//! below it. Results go to standard output; progress and diagnostics to standard error.
 
 mod detection;
 mod diagnose;
@@ -9,9 +9,12 @@ mod fleet;
 mod imagediff;
 mod lab;
 mod movies;
+mod observer;
 mod output;
 mod pictures;
 mod player;
+mod progress;
+mod runtime;
 mod server;
 mod targets;
 mod upkeep;

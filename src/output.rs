@@ -1,7 +1,8 @@
-//! Standard output, without the panic of `println!` when the reader has gone.
+//! Standard output and standard error, without the panic of `println!` when the reader has gone.
 
 use std::io::{self, ErrorKind, Write};
 
+use framelab_report::printable;
 use serde::Serialize;
 
 use crate::exit::Failure;
@@ -28,4 +29,27 @@ pub fn line(line: impl AsRef<str>) -> Result<(), Failure> {
 /// Writes one JSON document.
 pub fn json(value: &impl Serialize) -> Result<(), Failure> {
     line(serde_json::to_string_pretty(value).map_err(Failure::lab)?)
+}
+
+/// Writes a result as JSON if that is asked for, and otherwise as text.
+pub fn result<T: Serialize>(
+    as_json: bool,
+    value: &T,
+    words: impl FnOnce(&T) -> String,
+) -> Result<(), Failure> {
+    if as_json {
+        json(value)
+    } else {
+        text(&words(value))
+    }
+}
+
+/// Says something beside the result, on standard error.
+pub fn note(line: impl AsRef<str>) {
+    let _ = writeln!(io::stderr(), "{}", printable(line.as_ref()));
+}
+
+/// Warns of a flaw in the input, on standard error. The text must be printable.
+pub fn warning(warning: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "warning: {warning}");
 }

@@ -15,7 +15,9 @@ pub mod platform;
 mod prefix;
 pub mod propose;
 pub mod scan;
+mod version;
 
 pub use entry::{DIRECTOR, DIRECTOR_BYTES, Entry, EntryFile, InvalidEntry};
 pub use hash::Hash;
 pub use prefix::{Prefix, UnknownPrefix};
+pub use version::parse_version;

@@ -7,6 +7,8 @@ mod digest;
 mod fleet;
 mod link;
 mod output;
+mod paged;
+mod recipe;
 mod recording;
 mod report;
 mod review;
@@ -32,6 +34,8 @@ pub use link::{
     Reply, Shard,
 };
 pub use output::{Ending, Frame, Mismatch, Output, ReferenceCheck, TestTotals, Trace};
+pub use paged::Paged;
+pub use recipe::Recipe;
 pub use recording::{Extent, Recording};
 pub use report::{CaseReport, Counts, Note, RunReport, RunSummary, Status};
 pub use review::{Decision, Review};

@@ -5,19 +5,16 @@ use std::path::{Path, PathBuf};
 
 use framelab_detection::Entry;
 use framelab_detection::folder::Folder;
-use framelab_detection::formats::table::{Insertion, Table};
 use framelab_detection::formats::{self, report};
 use framelab_detection::propose::{self, Details, Proposal, Warning};
-use framelab_history::{Error, Lab};
+use framelab_flows::catalogue::draft;
 use framelab_targets::{DEFAULT_FILE, NewTarget};
 use serde::Serialize;
 
 use super::options::{Author, Labels, in_file, open};
-use super::table_file::TableFile;
-use super::tell;
 use crate::exit::{Exit, Failure, Finish};
 use crate::lab::location::LabDir;
-use crate::output;
+use crate::output::{self, note};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -71,20 +68,11 @@ struct Added {
 }
 
 pub fn run(args: Args) -> Finish {
-    let file = args.table.as_deref().map(TableFile::read).transpose()?;
-    let table = args.table.as_deref().zip(file.as_ref());
-    let table = table
-        .map(|(path, file)| Table::parse(&file.bytes).map_err(in_file(path)))
-        .transpose()?;
-    let mut proposal = args.propose(&args.listed(table.as_ref())?)?;
-    let insertion = table
-        .map(|table| insert(&table, &mut proposal))
-        .transpose()?;
-
+    let (proposal, table) = draft(args.table.as_deref(), &args.lab.dir, |it| args.propose(it))?;
     let mut added = Added {
         proposal,
         edition: None,
-        line: insertion.as_ref().map(|it| it.line),
+        line: table.as_ref().map(|it| it.insertion.line),
         target: None,
     };
     if !args.json {
@@ -96,27 +84,27 @@ pub fn run(args: Args) -> Finish {
             .lab
             .create()?
             .add_edition(&added.proposal.entry, &args.author.name())?;
-        tell(format!("Saved in the catalogue as {}.", saved.edition));
+        note(format!("Saved in the catalogue as {}.", saved.edition));
         added.edition = Some(saved.edition);
     }
-    if let Some(((file, insertion), path)) = file.zip(insertion).zip(args.table.as_deref()) {
+    if let Some((table, path)) = table.zip(args.table.as_deref()) {
         if !args.dry_run {
-            file.replace(&insertion.source)?;
+            table.apply()?;
         }
         let verb = if args.dry_run {
             "Would insert"
         } else {
             "Inserted"
         };
-        let title = if insertion.added_title {
+        let title = if table.insertion.added_title {
             ", and the title"
         } else {
             ""
         };
-        tell(format!(
+        note(format!(
             "{verb} the entry at {}:{}{title}.",
             path.display(),
-            insertion.line
+            table.insertion.line
         ));
     }
     if let Some((dir, edition)) = args.folder.as_deref().zip(added.edition.as_deref()) {
@@ -129,39 +117,16 @@ pub fn run(args: Args) -> Finish {
 }
 
 impl Args {
-    /// The entries of the table, then those of the catalogue that the table lacks.
-    fn listed(&self, table: Option<&Table<'_>>) -> Result<Vec<Entry>, Failure> {
-        let mut listed = table
-            .map(|table| table.entries().to_vec())
-            .unwrap_or_default();
-        let in_table: std::collections::HashSet<_> = listed.iter().map(Entry::edition).collect();
-        match Lab::open(&self.lab.dir) {
-            Ok(lab) => listed.extend(
-                lab.director_entries()?
-                    .into_iter()
-                    .filter(|it| !in_table.contains(&it.edition())),
-            ),
-            Err(Error::NoLab(_)) => {}
-            Err(error) => return Err(error.into()),
-        }
+    fn propose(&self, listed: &[Entry]) -> Result<Proposal, Failure> {
         if listed.is_empty() {
-            tell(
+            note(
                 "note: no entries are known, so clashes cannot be seen; `framelab detect import FILE` reads ScummVM's",
             );
         }
-        Ok(listed)
-    }
-
-    fn propose(&self, listed: &[Entry]) -> Result<Proposal, Failure> {
         let details = Details {
-            game_id: self.labels.game_id.clone(),
-            title: self.labels.title.clone(),
-            extra: self.labels.extra.clone(),
-            language: self.labels.language.clone(),
-            platform: self.labels.platform.clone(),
             demo: self.demo,
-            version: self.labels.director_version,
             files: self.file.clone(),
+            ..self.labels.details()
         };
         let proposal = match &self.report {
             Some(file) => {
@@ -184,7 +149,7 @@ impl Args {
         if !(self.register
             || can_ask && agrees(&format!("Register it as a target in {:?}?", self.targets)))
         {
-            tell(format!(
+            note(format!(
                 "To test it on every build: framelab targets add {dir:?} --edition {edition}"
             ));
             return Ok(None);
@@ -197,7 +162,7 @@ impl Args {
         let added = framelab_targets::add(&self.targets, &new).map_err(|mistake| {
             Failure::diagnostic(mistake).context("the entry is saved, but no target was registered")
         })?;
-        tell(format!(
+        note(format!(
             "Registered the target {:?} in {}.",
             added.target,
             self.targets.display()
@@ -213,25 +178,8 @@ fn agrees(question: &str) -> bool {
         && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
 }
 
-/// Also makes the proposal say what this table gets.
-fn insert(table: &Table<'_>, proposal: &mut Proposal) -> Result<Insertion, Failure> {
-    let insertion = table.insert(&proposal.entry);
-    let insertion = insertion.map_err(|error| {
-        Failure::input(error).context("nothing was saved, since the entry cannot go into the table")
-    })?;
-    proposal.cpp.clone_from(&insertion.cpp);
-    proposal.title_listed = !insertion.added_title;
-    if insertion.among_supported {
-        proposal.warnings.push(Warning {
-            code: "support-status",
-            message: "the entry stands where SUPPORT_STATUS marks games as tested; move it if this edition is not".to_owned(),
-        });
-    }
-    Ok(insertion)
-}
-
 fn print(proposal: &Proposal) -> Result<(), Failure> {
-    proposal.notes.iter().for_each(tell);
+    proposal.notes.iter().for_each(note);
     let listed = if proposal.title_listed {
         ", which has this game already"
     } else {
@@ -242,7 +190,7 @@ fn print(proposal: &Proposal) -> Result<(), Failure> {
         proposal.title_cpp, proposal.cpp
     ))?;
     for Warning { code, message } in &proposal.warnings {
-        tell(format!("warning: {message} [{code}]"));
+        note(format!("warning: {message} [{code}]"));
     }
     Ok(())
 }

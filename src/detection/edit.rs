@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use framelab_detection::{Entry, language, platform};
+use framelab_detection::Entry;
+use framelab_flows::catalogue::relabel;
 
 use super::options::{Author, Labels, listing};
 use crate::exit::{Failure, Finish};
@@ -32,42 +33,14 @@ pub struct Args {
 pub fn run(args: Args) -> Finish {
     let lab = args.lab.open()?;
     let old = lab.edition(&args.edition)?;
-    let (labels, was) = (args.labels, old.entry);
-    let language = labels
-        .language
-        .as_deref()
-        .map(language::find)
-        .transpose()
-        .map_err(Failure::input)?;
-    let platform = labels
-        .platform
-        .as_deref()
-        .map(platform::find)
-        .transpose()
-        .map_err(Failure::input)?;
-    let files = match &args.files_from {
-        None => was.files,
-        Some(file) => match <[Entry; 1]>::try_from(listing(file)?.entries) {
-            Ok([entry]) => entry.files,
-            Err(many) => {
-                return Err(Failure::usage(format!(
-                    "{file:?} holds {} entries, not one",
-                    many.len()
-                )));
-            }
-        },
-    };
-    let entry = Entry {
-        game_id: labels.game_id.unwrap_or(was.game_id),
-        title: labels.title.unwrap_or(was.title),
-        extra: labels.extra.unwrap_or(was.extra),
-        language: language.map_or(was.language, |it| it.code.to_owned()),
-        platform: platform.map_or(was.platform, |it| it.code.to_owned()),
-        version: labels.director_version.or(was.version),
-        demo: args.demo.unwrap_or(was.demo),
-        files,
-        ..was
-    };
+    let mut entry = relabel(old.entry, args.labels.details())?;
+    entry.demo = args.demo.unwrap_or(entry.demo);
+    if let Some(file) = &args.files_from {
+        let [only] = <[Entry; 1]>::try_from(listing(file)?.entries).map_err(|many| {
+            Failure::usage(format!("{file:?} holds {} entries, not one", many.len()))
+        })?;
+        entry.files = only.files;
+    }
     match lab.edit_edition(&args.edition, old.revision, entry, &args.author.name())? {
         Some(edition) => super::show::print(&edition, args.json),
         None => Err(Failure::incomplete(

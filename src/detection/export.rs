@@ -2,6 +2,7 @@
 
 use framelab_detection::DIRECTOR;
 use framelab_detection::formats::Format;
+use framelab_flows::catalogue::count_entries;
 
 use super::options::Filter;
 use crate::exit::{Exit, Finish};
@@ -42,9 +43,9 @@ pub fn run(args: Args) -> Finish {
         .filter(|entry| entry.engine != DIRECTOR)
         .count();
     if format == Format::Cpp && others > 0 {
-        super::tell(format!(
+        output::note(format!(
             "warning: left out {} of other engines than Director",
-            super::entries(others)
+            count_entries(others)
         ));
     }
     Ok(Exit::Quiet)

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use framelab_flows::catalogue::count_entries;
+
 use super::options::{Author, listing};
 use crate::exit::{Exit, Finish};
 use crate::lab::location::LabDir;
@@ -33,7 +35,7 @@ pub fn run(args: Args) -> Finish {
     } else {
         output::line(format!(
             "Read {}: {} added, {} completed, {} unchanged.",
-            super::entries(done.entries),
+            count_entries(done.entries),
             done.added,
             done.completed,
             done.unchanged

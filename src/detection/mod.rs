@@ -13,11 +13,6 @@ mod remove;
 mod scan;
 mod search;
 mod show;
-mod table_file;
-
-use std::io::Write;
-
-use framelab_report::printable;
 
 use crate::exit::Finish;
 
@@ -74,14 +69,4 @@ impl Command {
             Self::Detect(Detect::Log(args)) => log::run(args),
         }
     }
-}
-
-/// Writes one line to standard error.
-fn tell(message: impl AsRef<str>) {
-    let _ = writeln!(std::io::stderr(), "{}", printable(message.as_ref()));
-}
-
-/// `1 entry`, `3,346 entries`.
-fn entries(amount: usize) -> String {
-    framelab_report::count(amount, "entry").replace("entrys", "entries")
 }

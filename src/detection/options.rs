@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use framelab_detection::formats::Listing;
+use framelab_detection::propose::Details;
 use framelab_history::catalogue::EditionSearch;
 
 use crate::exit::Failure;
@@ -33,43 +34,40 @@ impl Author {
 pub struct Labels {
     /// ScummVM's id of the game
     #[arg(long, value_name = "ID", visible_alias = "id")]
-    pub game_id: Option<String>,
+    game_id: Option<String>,
     /// The game's title
     #[arg(long)]
-    pub title: Option<String>,
+    title: Option<String>,
     /// What sets this edition apart, such as v1.2
     #[arg(long, value_name = "TEXT")]
-    pub extra: Option<String>,
+    extra: Option<String>,
     /// A code such as de or pt_BR, or a name
     #[arg(long)]
-    pub language: Option<String>,
+    language: Option<String>,
     /// windows, mac, pippin, fmtowns or shockwave
     #[arg(long)]
-    pub platform: Option<String>,
+    platform: Option<String>,
     /// Such as 404 or 4.0.4
     #[arg(long, value_name = "VERSION", value_parser = version)]
-    pub director_version: Option<u16>,
+    director_version: Option<u16>,
+}
+
+impl Labels {
+    pub fn details(&self) -> Details {
+        Details {
+            game_id: self.game_id.clone(),
+            title: self.title.clone(),
+            extra: self.extra.clone(),
+            language: self.language.clone(),
+            platform: self.platform.clone(),
+            version: self.director_version,
+            ..Details::default()
+        }
+    }
 }
 
 fn version(text: &str) -> Result<u16, &'static str> {
-    let numbers: Result<Vec<u16>, _> = text
-        .trim_start_matches(['D', 'd', 'v'])
-        .split('.')
-        .map(str::parse)
-        .collect();
-    match numbers.as_deref() {
-        Ok(&[major @ ..20]) => Ok(major * 100),
-        Ok(&[whole @ 100..2000]) => Ok(whole),
-        // ScummVM prints 404 as 4.04.
-        Ok(&[major @ ..20, rest @ ..100])
-            if text.rsplit('.').next().is_some_and(|it| it.len() == 2) =>
-        {
-            Ok(major * 100 + rest)
-        }
-        Ok(&[major @ ..20, minor @ ..10]) => Ok(major * 100 + minor * 10),
-        Ok(&[major @ ..20, minor @ ..10, fix @ ..10]) => Ok(major * 100 + minor * 10 + fix),
-        _ => Err("write it as 404 or 4.0.4"),
-    }
+    framelab_detection::parse_version(text).ok_or("write it as 404 or 4.0.4")
 }
 
 #[derive(Debug, clap::Args)]
@@ -113,17 +111,4 @@ where
 /// Reads a table, dump or export.
 pub fn listing(file: &Path) -> Result<Listing, Failure> {
     Listing::from_reader(open(file).map_err(in_file(file))?).map_err(in_file(file))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn versions_are_read_as_people_write_them() {
-        let read = [
-            "404", "4.0.4", "4.04", "D4", "8.5", "10.1", "0", "44", "4.x",
-        ]
-        .map(|it| super::version(it).ok());
-        let expected = [404, 404, 404, 400, 850, 1010, 0].map(Some);
-        assert_eq!(read[..], [&expected[..], &[None, None]].concat());
-    }
 }

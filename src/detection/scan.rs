@@ -1,18 +1,13 @@
 //! `framelab detect scan`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use framelab_detection::Entry;
-use framelab_detection::folder::Folder;
-use framelab_detection::scan::{self, FileCheck, FileState, Sighting, Status};
-use framelab_history::catalogue::EditionSearch;
+use framelab_flows::catalogue::{Entries, ScanProgress, Scanned, scan};
 use framelab_report::{count, printable};
 use indicatif::ProgressBar;
-use serde::Serialize;
 
 use super::options::listing;
-use super::tell;
-use crate::exit::{Exit, Failure, Finish};
+use crate::exit::{Exit, Finish};
 use crate::lab::location::LabDir;
 use crate::output;
 
@@ -31,116 +26,30 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Scanned<'a> {
-    folders: Vec<Seen<'a>>,
-    problems: &'a [String],
-}
-
-#[derive(Serialize)]
-struct Seen<'a> {
-    folder: String,
-    status: Status,
-    editions: Vec<Candidate<'a>>,
-}
-
-#[derive(Serialize)]
-struct Candidate<'a> {
-    edition: &'a str,
-    entry: &'a Entry,
-    files: Vec<FileCheck>,
-}
-
 pub fn run(args: Args) -> Finish {
-    let (editions, entries) = match &args.table {
-        Some(file) => {
-            let entries = listing(file)?.entries;
-            (entries.iter().map(Entry::edition).collect(), entries)
-        }
-        None => {
-            let advice =
-                "scanning needs entries: run `framelab detect import FILE`, or give --table FILE";
-            let lab = args.lab.open().map_err(|failure| failure.context(advice))?;
-            lab.catalogue(&EditionSearch::default())?
-        }
+    let advice = "scanning needs entries: run `framelab detect import FILE`, or give --table FILE";
+    let entries = match &args.table {
+        Some(file) => listing(file)?.into(),
+        None => Entries::of_lab(&args.lab.open().map_err(|it| it.context(advice))?)?,
     };
-    if entries.is_empty() {
-        tell("warning: the catalogue is empty; fill it with `framelab detect import FILE`");
+    if entries.listing.entries.is_empty() {
+        output::warning("the catalogue is empty; fill it with `framelab detect import FILE`");
     }
-    let (folder, sightings) = walk(&args.folder, &entries)?;
-    let seen = |sighting: Sighting| {
-        let candidates = sighting.matches.into_iter().map(|it| Candidate {
-            edition: &editions[it.entry],
-            entry: &entries[it.entry],
-            files: it.files,
-        });
-        let path: PathBuf = args.folder.join(sighting.folder).components().collect();
-        Seen {
-            folder: path.to_string_lossy().into_owned(),
-            status: sighting.status,
-            editions: candidates.collect(),
-        }
-    };
-    let scanned = Scanned {
-        folders: sightings.into_iter().map(seen).collect(),
-        problems: folder.problems(),
-    };
-    for problem in scanned.problems {
-        tell(format!("warning: {problem}"));
-    }
-    if args.json {
-        output::json(&scanned)?;
-    } else {
-        output::text(&describe(&scanned.folders))?;
-    }
-    Ok(Exit::Quiet)
-}
-
-fn walk(dir: &Path, entries: &[Entry]) -> Result<(Folder, Vec<Sighting>), Failure> {
     let bar = ProgressBar::new_spinner();
-    let listed = |files: usize| {
-        if files.is_multiple_of(100) {
+    let scanned = scan(&args.folder, &entries, |progress| match progress {
+        ScanProgress::Listing(files) if files.is_multiple_of(100) => {
             bar.set_message(format!("listing: {}", count(files, "file")));
         }
-    };
-    let hashed = |done, all| bar.set_message(format!("hashing: folder {} of {all}", done + 1));
-    let walked = Folder::open_with_progress(dir, listed).and_then(|folder| {
-        let sightings = scan::scan(&folder, entries, hashed)?;
-        Ok((folder, sightings))
+        ScanProgress::Hashing { done, all } => {
+            bar.set_message(format!("hashing: folder {} of {all}", done + 1));
+        }
+        _ => {}
     });
     bar.finish_and_clear();
-    walked.map_err(Failure::input)
-}
-
-fn describe(folders: &[Seen<'_>]) -> String {
-    let mut lines = Vec::new();
-    for seen in folders {
-        let (status, lead) = match seen.status {
-            Status::Known => ("known", ""),
-            Status::Nearest => ("no exact match", "nearest: "),
-            Status::Unknown => ("unknown", ""),
-        };
-        lines.push(format!("{}: {status}", seen.folder));
-        for Candidate {
-            edition,
-            entry,
-            files,
-        } in &seen.editions
-        {
-            lines.push(format!("  {lead}{}  [{edition}]", entry.describe()));
-            let differing = files.iter().filter(|file| file.state != FileState::Same);
-            lines.extend(differing.map(|file| format!("    {}", file.message)));
-        }
+    let scanned = scanned?;
+    for problem in &scanned.problems {
+        output::warning(printable(problem));
     }
-    if folders.len() > 1 {
-        let of = |status| folders.iter().filter(|seen| seen.status == status).count();
-        let [known, near, unknown] = [Status::Known, Status::Nearest, Status::Unknown].map(of);
-        lines.push(format!(
-            "{known} known, {near} with no exact match, {unknown} unknown"
-        ));
-    }
-    lines
-        .iter()
-        .map(|line| format!("{}\n", printable(line)))
-        .collect()
+    output::result(args.json, &scanned, Scanned::text)?;
+    Ok(Exit::Quiet)
 }

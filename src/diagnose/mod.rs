@@ -1,14 +1,7 @@
 //! From a change to its cause.
 
 mod bisect;
-mod builder;
-mod history;
-mod locator;
-mod probe;
-mod remote;
 mod repro;
-mod script;
-mod tester;
 
 use crate::exit::Finish;
 

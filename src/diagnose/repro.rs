@@ -1,29 +1,19 @@
 //! `framelab repro`: a stored result's case, on this machine.
 
-use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use framelab_history::diagnose::Recipe;
-use framelab_model::{LabLink, Origin, RunId, RunKind};
-use framelab_worker::remote::RemoteLab;
-use framelab_worker::{LocalBuild, Screen};
+use framelab_flows::Engine;
+use framelab_flows::repro::{Address, StoredCase};
+use framelab_worker::Screen;
 
-use super::locator::BuildLocator;
-use super::probe::Subject;
-use super::remote::Address;
-use super::script;
 use crate::exit::{Exit, Failure, Finish};
-use crate::lab::choice::choose_one;
-use crate::lab::engine::EngineArgs;
-use crate::lab::execute::{MachineArgs, runtime, stop_on_signal};
+use crate::fleet::{TOKEN_VARIABLE, secret};
 use crate::lab::location::LabDir;
+use crate::lab::machine::MachineArgs;
 use crate::lab::show::ShowArgs;
+use crate::observer::Cases;
 use crate::output;
-
-/// The series of results that came from a server.
-pub const SERIES: &str = "repro";
+use crate::runtime::block_on;
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -78,117 +68,55 @@ struct PrintArgs {
     folder: Option<PathBuf>,
 }
 
-/// Where the result is.
-enum Source {
-    Here(RunId),
-    Server(Address, Arc<RemoteLab>),
-}
-
 impl Args {
     pub fn run(self) -> Finish {
         self.show.check()?;
-        runtime()?.block_on(async {
-            let (source, link, recipe, origin) = self.find().await?;
-            let cache = self.lab.cache();
-            let mut locator = BuildLocator::new(link, &cache)?;
-            let build = match self.engine.clone() {
-                None => locator.build(&recipe.build, &origin).await?.ok_or_else(|| {
-                    Failure::usage(format!(
-                        "the lab does not hold the build {}, and it is not where it was: name it, or another, with --engine",
-                        recipe.build.digest.short()
-                    ))
-                })?,
-                engine => EngineArgs { engine, exe: self.exe.clone() }.resolve(&cache)?,
-            };
-            let folder = locator.game(&recipe.target, self.targets.clone().or(origin.targets.map(PathBuf::from))).await?;
-            let mut subject = Subject { target: recipe.target.clone(), folder };
-            if self.print.is_wanted() {
-                return self.print.print(&subject, &build);
-            }
-            let (lab, stored, series) = match source {
-                Source::Here(run) => {
-                    let lab = self.lab.open()?;
-                    let series = lab.summary(run)?.series;
-                    (lab, run, series)
-                }
-                Source::Server(address, server) => {
-                    let lab = self.lab.create()?;
-                    subject.target.cases[0].threshold = Some(recipe.threshold.clone());
-                    let run = address.copy(&*server, &recipe, &subject, &lab).await?;
-                    (lab, run, SERIES.to_owned())
-                }
-            };
-            let mut plan = subject.plan(&build.build, RunKind::Repro, &series);
-            plan.label = Some(format!("repro of run {stored}"));
-            let run = subject.run(&lab, &plan, &build, self.machine.options(), &stop_on_signal()?).await?;
-            let report = lab.compare_only(stored, run, &subject.key())?;
-            let is_same = report.cases.iter().all(|case| case.verdict == framelab_model::Verdict::Same);
-            let finding = if is_same { "Reproduced: it is the same as" } else { "Not reproduced: it is not the same as" };
-            let _ = writeln!(std::io::stderr(), "{finding} the stored result. `framelab log {run} '*'` prints its log.");
-            // A fix, or a change that someone approved, is still no reproduction.
-            Ok(self.show.show(&lab, &report)?.max(if is_same { Exit::Quiet } else { Exit::News }))
-        })
+        block_on(self.reproduce())
     }
 
-    async fn find(&self) -> Result<(Source, Arc<dyn LabLink>, Recipe, Origin), Failure> {
+    async fn reproduce(self) -> Finish {
+        let stored = self.find().await?;
+        let context = self.machine.context(self.lab.cache(), Cases::Hidden);
+        let engine = self.engine.map(|path| Engine::new(Some(path), self.exe));
+        let repro = stored.locate(engine, self.targets, &context).await?;
+        let (folder, debugger) = (self.print.folder.as_deref(), self.print.debugger.as_deref());
+        if self.print.print || self.print.window || debugger.is_some() || folder.is_some() {
+            let screen = if self.print.window {
+                Screen::Window
+            } else {
+                Screen::Headless
+            };
+            output::text(&repro.script(folder, screen, debugger, &context)?)?;
+            return Ok(Exit::Quiet);
+        }
+        let done = repro.run(&self.lab.dir, &context).await?;
+        let finding = if done.is_same {
+            "Reproduced: it is the same as"
+        } else {
+            "Not reproduced: it is not the same as"
+        };
+        output::note(format!(
+            "{finding} the stored result. `framelab log {} '*'` prints its log.",
+            done.run
+        ));
+        let exit = self.show.show(&done.lab, &done.report)?;
+        Ok(exit.max(Exit::News.unless(done.is_same)))
+    }
+
+    async fn find(&self) -> Result<StoredCase, Failure> {
         match (Address::parse(&self.run).transpose()?, &self.case) {
             (Some(address), None) => {
-                let (server, recipe) = address.open(self.token_file.as_deref()).await?;
-                Ok((
-                    Source::Server(address, server.clone()),
-                    server,
-                    recipe,
-                    Origin::default(),
-                ))
+                let token = secret(self.token_file.as_deref(), TOKEN_VARIABLE)?;
+                Ok(StoredCase::on_server(address, token.as_deref()).await?)
             }
             (None, Some(case)) => {
                 let lab = self.lab.open()?;
                 let run = lab.find_run(&self.run)?;
-                let key = choose_one(&lab.report(run)?, self.target.as_ref(), case)?.key();
-                let (recipe, origin) = (lab.recipe(run, &key)?, lab.origin(run)?);
-                Ok((Source::Here(run), Arc::new(lab), recipe, origin))
+                Ok(StoredCase::in_lab(lab, run, self.target.as_ref(), case)?)
             }
             _ => Err(Failure::usage(
                 "give a run and a case, or the address of a case's page alone",
             )),
         }
-    }
-}
-
-impl PrintArgs {
-    fn is_wanted(&self) -> bool {
-        self.print || self.window || self.debugger.is_some() || self.folder.is_some()
-    }
-
-    fn print(&self, subject: &Subject, build: &LocalBuild) -> Finish {
-        let dir = match &self.folder {
-            Some(dir)
-                if dir.exists()
-                    && !fs::read_dir(dir).is_ok_and(|mut entries| entries.next().is_none()) =>
-            {
-                return Err(Failure::usage(format!(
-                    "{} is not an empty folder: name a new one",
-                    dir.display()
-                )));
-            }
-            Some(dir) => std::path::absolute(dir),
-            None => tempfile::Builder::new()
-                .prefix("framelab-repro-")
-                .tempdir()
-                .map(tempfile::TempDir::keep),
-        };
-        let screen = if self.window {
-            Screen::Window
-        } else {
-            Screen::Headless
-        };
-        output::text(&script::prepare(
-            subject,
-            build,
-            &dir.map_err(Failure::lab)?,
-            screen,
-            self.debugger.as_deref(),
-        )?)?;
-        Ok(Exit::Quiet)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::say;
-use crate::exit::{Exit, Failure, Finish};
-use crate::lab::git::Git;
-use crate::lab::leftovers;
+use framelab_flows::fleet::clear_build;
+
+use crate::exit::{Exit, Finish};
+use crate::output;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -19,11 +19,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Finish {
-        let checkout = Git::open(Path::new(".")).map_err(|_| {
-            Failure::usage("run `framelab build clear` in the engine's git checkout")
-        })?;
-        for path in leftovers::remove(&checkout, &self.engine, self.exe.as_deref())? {
-            say(format!("removed {}", path.display()));
+        for path in clear_build(Path::new("."), &self.engine, self.exe.as_deref())? {
+            output::note(format!("removed {}", path.display()));
         }
         Ok(Exit::Quiet)
     }

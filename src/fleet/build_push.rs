@@ -1,19 +1,15 @@
 //! `framelab build push`
 
-use std::path::Path;
-
 use clap::builder::NonEmptyStringValueParser;
-use framelab_model::{BuildKind, PushedBuild};
-use framelab_worker::remote::push;
+use framelab_flows::fleet::push_build;
 use serde_json::json;
 
-use super::say;
 use super::server::{ServerArgs, describe, users_cache};
-use crate::exit::{Exit, Failure, Finish};
+use crate::exit::{Exit, Finish};
 use crate::lab::engine::EngineArgs;
-use crate::lab::execute::runtime;
-use crate::lab::stale::{self, Claim};
+use crate::observer::{Cases, context};
 use crate::output;
+use crate::runtime::block_on;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -35,36 +31,13 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Finish {
         let lab = self.server.connect()?;
-        let local = self.engine.resolve(&users_cache())?;
-        if local.build.kind == BuildKind::Script {
-            say(
-                "warning: only this script is sent, and not what it starts; give --engine its folder",
-            );
-        }
-        let build = PushedBuild {
-            build: local.without_dependencies(),
-            label: self.label,
-            commit: self.commit,
-        };
-        let pushed = runtime()?.block_on(async {
-            let pushed = push::tree(&lab, &local.tree, &local.root).await?;
-            lab.client().post::<()>("pushed-builds", &build).await?;
-            // The commit is looked up in the folder that it is pushed from, if that is a checkout.
-            let here = Some(Path::new("."));
-            if let Some(claim) = Claim::new(&build.build, build.commit.as_deref(), here) {
-                stale::warn(
-                    claim
-                        .doubt_on(&lab)
-                        .await
-                        .or_else(|| claim.doubt_by_age(&local)),
-                );
-            }
-            Ok::<_, Failure>(pushed)
-        })?;
+        let (engine, context) = (self.engine.into(), context(users_cache(), Cases::Hidden));
+        let (build, pushed) =
+            block_on(push_build(&lab, &engine, self.label, self.commit, &context))?;
         if self.json {
             output::json(&json!({ "build": build, "pushed": pushed }))?;
         } else {
-            say(describe(pushed));
+            output::note(describe(pushed));
             output::line(build.build.digest.to_string())?;
         }
         Ok(Exit::Quiet)

@@ -2,20 +2,16 @@
 
 mod build_clear;
 mod build_push;
-mod heartbeat;
 mod init;
-mod inputs;
 mod notices;
 mod plan;
-mod remote_run;
 mod server;
 mod status;
 mod targets_push;
 mod work;
 
 pub use notices::NoticeArgs;
-pub use remote_run::{RemoteArgs, run_remote};
-pub use server::secret;
+pub use server::{Access, TOKEN_VARIABLE, secret};
 pub use targets_push::PushTargets;
 
 use crate::exit::Finish;
@@ -61,14 +57,4 @@ impl Command {
             Self::Buildbot(BuildbotCommand::Init(args)) => args.run(),
         }
     }
-}
-
-/// Says something beside the result.
-fn say(line: impl AsRef<str>) {
-    use std::io::Write;
-    let _ = writeln!(
-        std::io::stderr(),
-        "{}",
-        framelab_report::printable(line.as_ref())
-    );
 }

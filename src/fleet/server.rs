@@ -4,16 +4,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use framelab_model::LinkError;
 use framelab_report::count;
 use framelab_report::notice::byte_size;
 use framelab_worker::remote::push::Pushed;
-use framelab_worker::remote::{Client, ClientError, RemoteLab, TransferError};
+use framelab_worker::remote::{Client, RemoteLab};
 
 use crate::exit::Failure;
-use crate::lab::location::LabDir;
 
-const TOKEN_VARIABLE: &str = "FRAMELAB_TOKEN";
+pub const TOKEN_VARIABLE: &str = "FRAMELAB_TOKEN";
 const MAX_SECRET_LENGTH: u64 = 4096;
 
 #[derive(Debug, Clone, clap::Args)]
@@ -50,7 +48,9 @@ pub struct Access {
 
 impl Access {
     pub fn connect(&self, server: &str) -> Result<RemoteLab, Failure> {
-        hide_from_engines();
+        if let Err(error) = framelab_flows::fleet::hide_from_engines() {
+            tracing::warn!("cannot keep other processes from reading the token: {error}");
+        }
         let token = secret(self.token_file.as_deref(), TOKEN_VARIABLE)?.ok_or_else(|| {
             Failure::usage(format!(
                 "the server needs a token: set {TOKEN_VARIABLE} or give --token-file; \
@@ -58,11 +58,8 @@ impl Access {
             ))
         })?;
         let patience = Duration::from_secs(self.patience.into());
-        match Client::new(server, Some(&token), patience) {
-            Ok(client) => Ok(RemoteLab::new(client)),
-            Err(error @ ClientError::Setup(_)) => Err(Failure::lab(error)),
-            Err(error) => Err(Failure::input(error)),
-        }
+        let client = Client::new(server, Some(&token), patience);
+        Ok(RemoteLab::new(client.map_err(framelab_flows::Error::from)?))
     }
 }
 
@@ -85,51 +82,13 @@ pub fn secret(file: Option<&Path>, variable: &str) -> Result<Option<String>, Fai
     }
 }
 
-/// Engines run as the same user, who may otherwise read this process's environment and memory.
-fn hide_from_engines() {
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::process::{DumpableBehavior, set_dumpable_behavior};
-        if let Err(error) = set_dumpable_behavior(DumpableBehavior::NotDumpable) {
-            tracing::warn!("cannot keep other processes from reading the token: {error}");
-        }
-    }
-}
-
 /// The user's cache, for commands that have no lab on this machine.
 pub fn users_cache() -> PathBuf {
-    let dir = ".framelab".into();
-    LabDir { dir }.cache()
-}
-
-/// A key that no other process makes.
-pub fn unique_key() -> String {
-    use std::hash::{BuildHasher, RandomState};
-    let random = || RandomState::new().hash_one(std::time::SystemTime::now());
-    format!("{:016x}{:016x}", random(), random())
+    framelab_flows::default_cache(Path::new(".framelab"))
 }
 
 /// What a push did, for people.
 pub fn describe(pushed: Pushed) -> String {
     let (files, bytes) = (count(pushed.files, "file"), byte_size(pushed.sent_bytes));
     format!("sent {} of {files}, {bytes}", pushed.sent_files)
-}
-
-impl From<LinkError> for Failure {
-    fn from(error: LinkError) -> Self {
-        let message = framelab_report::printable(&error.to_string());
-        match error {
-            LinkError::Failed(_) => Self::incomplete(message),
-            LinkError::NotFound(_) | LinkError::Refused(_) => Self::usage(message),
-        }
-    }
-}
-
-impl From<TransferError> for Failure {
-    fn from(error: TransferError) -> Self {
-        match error {
-            TransferError::Link(error) => error.into(),
-            other => Self::lab(other),
-        }
-    }
 }

@@ -2,14 +2,14 @@
 
 use std::io::IsTerminal;
 
-use framelab_model::{RunId, RunReport, RunState, Status};
+use framelab_model::{RunId, Status};
 use framelab_report::printable;
 use framelab_worker::remote::Client;
 
 use super::server::ServerArgs;
 use crate::exit::{Failure, Finish};
-use crate::lab::execute::runtime;
 use crate::output;
+use crate::runtime::block_on;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -32,27 +32,23 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Finish {
         let lab = self.server.connect()?;
-        Ok(runtime()?.block_on(self.show(lab.client()))?.into())
+        Ok(block_on(self.show(lab.client()))?.into())
     }
 
     async fn show(&self, client: &Client) -> Result<Status, Failure> {
-        let mut state: RunState = match self.run {
-            Some(run) => client.get(&format!("runs/{run}/progress"), &[]).await?,
-            None => {
-                client
-                    .get("plans", &[("key", self.key.clone().unwrap_or_default())])
-                    .await?
-            }
+        let mut state = match (self.run, self.key.as_deref()) {
+            (Some(run), _) => client.run_state(run).await?,
+            (None, key) => client.run_state_by_key(key.unwrap_or_default()).await?,
         };
         let run = state.progress.summary.run;
         if self.close {
-            state = client.post(&format!("runs/{run}/close"), &()).await?;
+            state = client.close_run(run).await?;
         }
         if self.json {
             output::json(&state)?;
             return Ok(state.progress.summary.status);
         }
-        let report: RunReport = client.get(&format!("runs/{run}/report"), &[]).await?;
+        let report = client.run_report(run, None).await?;
         let colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         output::text(&framelab_report::text(&report, colour))?;
         output::line(format!("\nReview it at {}", printable(&state.page)))?;

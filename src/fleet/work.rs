@@ -1,27 +1,21 @@
 //! `framelab work`
 
-use std::collections::HashMap;
-use std::error::Error;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 use framelab_buildbot::parse_size;
-use framelab_model::{CompactShard, LabLink, RunId};
+use framelab_flows::fleet::{DEFAULT_HEARTBEAT, WorkRequest};
+use framelab_model::RunId;
 use framelab_report::count;
 use framelab_report::notice::byte_size;
-use framelab_worker::remote::{Cache, RemoteLab, TransferError};
-use framelab_worker::{Event, Options, WorkError};
-use tokio_util::sync::CancellationToken;
 
-use super::heartbeat::{HEARTBEAT, Heartbeat};
-use super::inputs::{ShardInputs, held_games};
-use super::say;
 use super::server::{ServerArgs, users_cache};
 use crate::exit::{Exit, Failure, Finish};
-use crate::lab::execute::{MachineArgs, runtime, stop_on_signal};
+use crate::lab::machine::MachineArgs;
+use crate::observer::Cases;
 use crate::output;
+use crate::runtime::block_on;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Exits with 0 once every case has been run, whatever the verdicts are.")]
@@ -51,7 +45,7 @@ pub struct Args {
     #[arg(long, value_name = "SIZE", default_value = "20GiB", value_parser = parse_size)]
     cache_size: u64,
     /// Seconds between signs of life, to the server and on standard error
-    #[arg(long, value_name = "SECONDS", default_value_t = HEARTBEAT, value_parser = clap::value_parser!(u64).range(1..=30))]
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_HEARTBEAT.as_secs(), value_parser = clap::value_parser!(u64).range(1..=30))]
     heartbeat: u64,
     #[command(flatten)]
     machine: MachineArgs,
@@ -59,134 +53,35 @@ pub struct Args {
     server: ServerArgs,
 }
 
-/// What ended the work early.
-#[derive(Debug, thiserror::Error)]
-enum Halt {
-    #[error(transparent)]
-    Transfer(#[from] TransferError),
-    #[error(transparent)]
-    Work(#[from] WorkError),
-    #[error("it was told to stop")]
-    Stopped,
-}
-
 impl Args {
     pub fn run(self) -> Finish {
-        let lab = Arc::new(self.server.connect()?);
-        let folder = self.cache.clone().unwrap_or_else(users_cache);
-        let cache = Cache::open(&folder, self.cache_size)?;
-        let mut options = self.machine.options();
-        options.name = self.name.clone().unwrap_or(options.name);
-        let heartbeat = Duration::from_secs(self.heartbeat);
+        let lab = self.server.connect()?;
+        let cache = self.cache.unwrap_or_else(users_cache);
+        let mut context = self.machine.context(cache, Cases::Listed);
+        context.options.name = self.name.unwrap_or(context.options.name);
+        let mut request = WorkRequest::new(self.run);
+        request.shard = self.shard;
+        request.job_url = self.job_url;
+        request.games = self.games;
+        request.held_only = self.held_only;
+        request.cache_size = self.cache_size;
+        request.heartbeat = Duration::from_secs(self.heartbeat);
 
-        runtime()?.block_on(async {
-            tokio::spawn(show_life(lab.clone(), heartbeat));
-            let mut compact = lab.compact_shard(self.run, self.shard).await?;
-            let held = held_games(&compact.shard, self.games.as_deref(), &folder);
-            if self.held_only {
-                compact = compact.part(|target| held.contains_key(&target.id));
-            }
-            let shard = &compact.shard;
-            if shard.cases.is_empty() {
-                output::line(format!(
-                    "Run {} has nothing left for this worker.",
-                    self.run
-                ))?;
-                return Ok(Exit::Quiet);
-            }
-            let stop = stop_on_signal()?;
-            let url = self.job_url.as_deref();
-            let session =
-                Heartbeat::begin(&lab, shard, self.shard, &options.name, url, heartbeat).await;
-            let ended = play(&lab, &cache, &compact, held, &options, &stop).await;
-            cache.trim();
-
-            let traffic = lab.traffic();
-            let left = shard.cases.len().saturating_sub(traffic.cases as usize);
-            let problem = match ended {
-                Err(halt) => Some(in_full(&halt)),
-                Ok(()) => (left > 0).then(|| format!("no data for {}", count(left, "case"))),
-            };
-            session.end(problem.clone()).await;
-            output::line(format!(
-                "Ran {} of {} for run {}; fetched {}, sent {}.",
+        let worked = block_on(request.work(lab, &context))?;
+        let (run, traffic) = (self.run, worked.traffic);
+        output::line(match worked.cases {
+            0 => format!("Run {run} has nothing left for this worker."),
+            cases => format!(
+                "Ran {} of {} for run {run}; fetched {}, sent {}.",
                 traffic.cases,
-                count(shard.cases.len(), "case"),
-                self.run,
+                count(cases, "case"),
                 byte_size(traffic.fetched_bytes),
-                byte_size(traffic.sent_bytes),
-            ))?;
-            problem.map_or(Ok(Exit::Quiet), |problem| Err(Failure::incomplete(problem)))
-        })
-    }
-}
-
-async fn play(
-    lab: &Arc<RemoteLab>,
-    cache: &Cache,
-    shard: &CompactShard,
-    held: HashMap<String, PathBuf>,
-    options: &Options,
-    stop: &CancellationToken,
-) -> Result<(), Halt> {
-    let build = stop
-        .run_until_cancelled(cache.check_out(&**lab, shard.shard.build.digest))
-        .await;
-    let inputs = ShardInputs {
-        lab: &**lab,
-        cache,
-        build: build.ok_or(Halt::Stopped)??,
-        held,
-    };
-    let batches = stop.run_until_cancelled(inputs.batches(shard)).await;
-    for batch in batches.ok_or(Halt::Stopped)? {
-        let fetched = stop.run_until_cancelled(inputs.places(&batch.shard)).await;
-        let (places, _checkouts) = fetched.ok_or(Halt::Stopped)??;
-        let link = cache.in_front_of(lab.clone());
-        let working =
-            framelab_worker::run_shard(link, batch, places, options.clone(), tell, stop.clone());
-        if working.await?.stopped {
-            return Err(Halt::Stopped);
+                byte_size(traffic.sent_bytes)
+            ),
+        })?;
+        match worked.problem {
+            Some(problem) => Err(Failure::incomplete(problem)),
+            None => Ok(Exit::Quiet),
         }
     }
-    Ok(())
-}
-
-fn tell(event: Event) {
-    if let Event::Finished {
-        key,
-        attempt,
-        outcome,
-        verdict,
-        millis,
-        ..
-    } = event
-    {
-        let again = if attempt > 1 {
-            format!(", attempt {attempt}")
-        } else {
-            String::new()
-        };
-        say(format!(
-            "{verdict:8} {key}: {outcome} in {millis} ms{again}"
-        ));
-    }
-}
-
-/// Buildbot ends a command that stays silent, as a long download or a long case would be.
-async fn show_life(lab: Arc<RemoteLab>, heartbeat: Duration) {
-    loop {
-        tokio::time::sleep(heartbeat).await;
-        let traffic = lab.traffic();
-        let (cases, bytes) = (
-            count(traffic.cases, "case"),
-            byte_size(traffic.fetched_bytes),
-        );
-        say(format!("so far: {cases} run, {bytes} fetched"));
-    }
-}
-
-fn in_full(error: &dyn Error) -> String {
-    let causes = std::iter::successors(error.source(), |&cause| cause.source());
-    causes.fold(error.to_string(), |text, cause| format!("{text}: {cause}"))
 }

@@ -1,12 +1,11 @@
 //! `framelab import-screenshots`: ImageDiff's tree as runs.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use framelab_history::import::{FindingKind, ImportReport, ImportedRun, Screenshots};
 use framelab_model::Plan;
-use framelab_report::{count, printable};
+use framelab_report::count;
 
 use crate::exit::{Exit, Finish};
 use crate::lab::location::LabDir;
@@ -31,41 +30,22 @@ impl Args {
     pub fn run(self) -> Finish {
         let tree = Screenshots::scan(&self.screenshots)?;
         let report = self.lab.create()?.import(tree, &self.series, tell)?;
-        for finding in &report.findings {
-            let line = format!(
-                "{}: {}: {}",
-                word(finding.kind),
-                finding.path,
-                finding.reason
-            );
-            let _ = writeln!(io::stderr(), "{}", printable(&line));
+        for found in &report.findings {
+            let kind = word(found.kind);
+            output::note(format!("{kind}: {}: {}", found.path, found.reason));
         }
-        if self.json {
-            output::json(&report)?;
-        } else {
-            output::text(&summary(&report))?;
-        }
-        let is_whole = report
-            .findings
-            .iter()
-            .all(|finding| finding.kind != FindingKind::Skipped);
-        Ok(if is_whole {
-            Exit::Quiet
-        } else {
-            Exit::Incomplete
-        })
+        output::result(self.json, &report, summary)?;
+        let mut kinds = report.findings.iter().map(|found| found.kind);
+        Ok(Exit::Incomplete.unless(kinds.all(|kind| kind != FindingKind::Skipped)))
     }
 }
 
 fn tell(run: &ImportedRun) {
     let cases = count(run.cases, "movie");
-    let _ = writeln!(
-        io::stderr(),
+    output::note(format!(
         "build {} is run {}: {cases}, {} changed",
-        run.build,
-        run.run,
-        run.changed
-    );
+        run.build, run.run, run.changed
+    ));
 }
 
 const fn word(kind: FindingKind) -> &'static str {

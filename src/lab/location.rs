@@ -29,27 +29,7 @@ impl LabDir {
         Ok(Lab::create(&self.dir)?)
     }
 
-    /// A folder for what can be made again: digests of files, unpacked builds. It is the user's
-    /// and not the lab's, so that bad input can be refused before a lab is made.
     pub fn cache(&self) -> PathBuf {
-        let var = |name| {
-            std::env::var_os(name)
-                .filter(|value| !value.is_empty())
-                .map(PathBuf::from)
-        };
-        let users = || var("XDG_CACHE_HOME").or_else(|| Some(var("HOME")?.join(".cache")));
-        let cache = var("FRAMELAB_CACHE").or_else(|| Some(users()?.join("framelab")));
-        let cache = cache.unwrap_or_else(|| self.dir.join("cache"));
-        std::path::absolute(&cache).unwrap_or(cache)
-    }
-}
-
-impl From<framelab_history::Error> for Failure {
-    fn from(error: framelab_history::Error) -> Self {
-        if error.is_bad_input() {
-            Self::input(error)
-        } else {
-            Self::lab(error)
-        }
+        framelab_flows::default_cache(&self.dir)
     }
 }

@@ -1,24 +1,16 @@
 //! Running cases, and what is done with a run afterwards.
 
-pub mod choice;
 mod compare;
 pub mod engine;
-mod environment;
-pub mod execute;
-pub mod git;
-pub mod leftovers;
-mod list_name;
 pub mod location;
 mod log;
-mod progress;
+pub mod machine;
 mod report;
-mod resume;
 mod review;
 pub mod revision;
 pub mod run;
 mod runs;
 pub mod show;
-pub mod stale;
 
 use framelab_model::Decision;
 

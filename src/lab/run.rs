@@ -1,26 +1,27 @@
 //! `framelab run`: one build over the targets.
 
 use clap::builder::NonEmptyStringValueParser;
-use framelab_model::{BuildKind, Confirm, Origin, Plan};
+use framelab_flows::run::{Part, PlanSettings, RunRequest, ServerRun, resume};
+use framelab_flows::targets::Selection;
+use framelab_model::Confirm;
 
-use super::engine::{BUILTIN, EngineArgs, absolute};
-use super::execute::MachineArgs;
-use super::list_name;
+use super::engine::EngineArgs;
 use super::location::LabDir;
+use super::machine::MachineArgs;
 use super::revision::RevisionArgs;
 use super::show::ShowArgs;
-use super::stale::{self, Claim};
-use super::{environment, resume};
-use crate::exit::{Failure, Finish};
-use crate::fleet::{RemoteArgs, run_remote};
-use crate::targets::Selection;
+use crate::exit::Finish;
+use crate::fleet::Access;
+use crate::observer::Cases;
+use crate::runtime::block_on;
+use crate::targets::SelectionArgs;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
     engine: EngineArgs,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionArgs,
     /// A name for the target file, if its place varies; a target that leaves its list is news
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new(), conflicts_with = "resume")]
     list: Option<String>,
@@ -63,107 +64,65 @@ pub struct PlanArgs {
     pub confirm_budget: Option<u32>,
 }
 
-impl PlanArgs {
-    pub fn apply(&self, plan: Plan) -> Plan {
-        let usual_series = if plan.build.kind == BuildKind::Builtin {
-            BUILTIN
-        } else {
-            Plan::DEFAULT_SERIES
-        };
-        Plan {
-            label: self.label.clone(),
-            series: self.series.as_deref().unwrap_or(usual_series).to_owned(),
-            reuse: self.reuse,
-            confirm: Confirm {
-                attempts: self.confirm,
-                budget: self.confirm_budget,
-            },
-            ..plan
-        }
+impl From<PlanArgs> for PlanSettings {
+    fn from(args: PlanArgs) -> Self {
+        let mut settings = Self::default();
+        settings.label = args.label;
+        settings.series = args.series;
+        settings.reuse = args.reuse;
+        settings.confirm.attempts = args.confirm;
+        settings.confirm.budget = args.confirm_budget;
+        settings
     }
+}
+
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "On a server")]
+struct RemoteArgs {
+    /// Record the run in the lab at this address, and not in one on this machine
+    #[arg(long, value_name = "URL", conflicts_with_all = ["resume", "html"])]
+    server: Option<String>,
+    /// Run only the I-th of N parts; N jobs that do so make one run
+    #[arg(long, value_name = "I/N", requires = "server")]
+    shard: Option<Part>,
+    /// Jobs with one key make one run [default with --shard: the build, its libraries, the targets and commit]
+    #[arg(long, value_name = "TEXT", requires = "server", value_parser = NonEmptyStringValueParser::new())]
+    key: Option<String>,
+    /// The page of the CI job, for the run's page to link to
+    #[arg(long, value_name = "URL", requires = "server")]
+    job_url: Option<String>,
+    #[command(flatten)]
+    access: Access,
 }
 
 impl Args {
     pub fn run(self) -> Finish {
         self.show.check()?;
+        let context = self.machine.context(self.lab.cache(), Cases::Counted);
+        let (engine, selection) = (self.engine.into(), Selection::from(self.selection));
         if let Some(run) = &self.resume {
             let lab = self.lab.open()?;
             let run = lab.find_run(run)?;
-            resume::finish(
-                &lab,
-                run,
-                self.engine,
-                self.selection.file.targets,
-                &self.lab.cache(),
-                &self.machine,
-            )?;
+            block_on(resume(&lab, run, engine, selection.file, &context))?;
             return self.show.show(&lab, &lab.report(run)?);
         }
-        // All that can be wrong with the input is found before the lab is touched.
-        let cache = self.lab.cache();
-        let build = self.engine.resolve(&cache)?;
-        let prepared = self
-            .selection
-            .prepare(Some((&build.tree, &build.root)), &cache)?;
-        if prepared
-            .targets
-            .iter()
-            .all(|planned| planned.target.cases.is_empty())
-        {
-            return Err(Failure::usage(format!(
-                "{} gives no case to run: `framelab targets check` says why",
-                prepared.file.display()
-            )));
-        }
-        let mut plan = Plan {
-            revision: self.revision.resolve()?,
-            origin: Origin {
-                engine: self.engine.origin(),
-                targets: absolute(&prepared.file),
-                repo: self.revision.repo.as_deref().and_then(absolute),
-                environment: environment::of(&build, &prepared, &cache),
-                list: Some(self.list.clone().unwrap_or_else(|| {
-                    let is_local = self.remote.server.is_none();
-                    list_name::of(&prepared.file, is_local.then_some(&*self.lab.dir))
-                })),
-                filtered: prepared.is_filtered,
-            },
-            ..self
-                .plan
-                .apply(Plan::new(build.build.clone(), prepared.targets.clone()))
-        };
-        if plan.reuse && !plan.build.is_reusable() {
-            tracing::warn!(
-                "nothing is reused: a lone script says nothing of the engine behind it; give --engine its folder"
-            );
-        } else if plan.reuse && plan.origin.environment.is_none() {
-            tracing::warn!("nothing is reused: `ldd` is needed to list the engine's libraries");
-            plan.reuse = false;
-        }
-        let commit = plan.revision.commit.clone();
-        let claim = Claim::new(
-            &build.build,
-            commit.as_deref(),
-            self.revision.repo.as_deref(),
-        );
-        stale::warn(claim.as_ref().and_then(|claim| claim.doubt_by_age(&build)));
-        if self.remote.server.is_some() {
-            let report = run_remote(&self.remote, plan, &build, &prepared, &self.machine)?;
+        let mut request = RunRequest::default();
+        request.engine = engine;
+        request.selection = selection;
+        request.list = self.list;
+        request.lab = self.remote.server.is_none().then(|| self.lab.dir.clone());
+        request.settings = self.plan.into();
+        request.revision = self.revision.into();
+        let prepared = request.prepare(&context)?;
+
+        let remote = self.remote;
+        if let Some(server) = &remote.server {
+            let run = ServerRun::new(prepared, remote.shard, remote.key, remote.job_url)?;
+            let report = block_on(run.run_on(remote.access.connect(server)?, &context))?;
             return self.show.show_without_pictures(&report);
         }
         let lab = self.lab.create()?;
-        if let Some(claim) = claim {
-            stale::warn(claim.doubt_in(&lab)?);
-        }
-        let run = MachineArgs::plan(&lab, &plan, &prepared)?;
-        let summary = self
-            .machine
-            .run_here(&lab, run, None, &build, &prepared)
-            .map_err(|failure| failure.context(format!("run {run} stopped; what finished is kept, and `framelab run --resume {run}` does the rest")))?;
-        tracing::info!(
-            engine_cpu = summary.engine_cpu.as_secs_f64(),
-            "run {run} ended"
-        );
+        let run = block_on(prepared.run_in(&lab, &context))?;
         self.show.show(&lab, &lab.report(run)?)
     }
 }

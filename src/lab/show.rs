@@ -5,10 +5,10 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use framelab_history::Lab;
-use framelab_model::{RunReport, Status};
+use framelab_model::RunReport;
 use framelab_report::{RunLocation, Terminal};
 
-use crate::exit::{Exit, Failure, Finish};
+use crate::exit::{Failure, Finish};
 use crate::output;
 
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -102,14 +102,4 @@ fn write(file: &Path, text: &str) -> Result<(), Failure> {
         .map_or(Ok(()), fs::create_dir_all)
         .and_then(|()| fs::write(file, text))
         .map_err(|error| Failure::lab(error).context(format!("cannot write {}", file.display())))
-}
-
-impl From<Status> for Exit {
-    fn from(status: Status) -> Self {
-        match status {
-            Status::Quiet => Self::Quiet,
-            Status::News => Self::News,
-            Status::Incomplete => Self::Incomplete,
-        }
-    }
 }

@@ -1,13 +1,8 @@
 //! Comparing plain pictures.
 
-mod compare;
 mod diff;
-mod file;
-mod listing;
-mod pairing;
 mod threshold;
 
-pub use self::compare::{Comparer, Extras};
 use crate::exit::Finish;
 
 #[derive(Debug, clap::Subcommand)]

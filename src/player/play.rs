@@ -68,11 +68,7 @@ impl Play {
             PlayError::Open(_) => Failure::input(error),
             PlayError::Output(..) | PlayError::Thread(_) => Failure::lab(error),
         })?;
-        Ok(if matches!(played.ending, Ending::Failed(_)) {
-            Exit::News
-        } else {
-            Exit::Quiet
-        })
+        Ok(Exit::News.unless(!matches!(played.ending, Ending::Failed(_))))
     }
 }
 

@@ -4,11 +4,11 @@ use framelab_dashboard::{Origin, Prefix, PublicUrl, ServeError, Server, Settings
 use framelab_history::Lab;
 use framelab_history::tokens::Role;
 use tokio::runtime::Runtime;
-use tokio_util::sync::CancellationToken;
 
 use crate::exit::{Exit, Failure, Finish};
 use crate::lab::location::LabDir;
 use crate::output;
+use crate::runtime::stop_on_signal;
 
 /// Where the dashboard listens unless told otherwise.
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8420";
@@ -100,7 +100,8 @@ async fn bind(lab: &Lab, address: &str, settings: Settings) -> Result<Server, Fa
 }
 
 async fn answer(server: Server, secret: Option<String>) -> Finish {
-    let stop = on_signal().map_err(Failure::lab)?;
+    // SIGHUP is left alone, so that `nohup` works.
+    let stop = stop_on_signal(&[]).map_err(Failure::lab)?;
     let address = server.address().map_err(Failure::lab)?;
     let mut greeting = format!(
         "Listening on http://{address}\nDashboard: {}\n",
@@ -113,18 +114,4 @@ async fn answer(server: Server, secret: Option<String>) -> Finish {
     output::text(&greeting)?;
     server.run(stop).await.map_err(Failure::lab)?;
     Ok(Exit::Quiet)
-}
-
-/// A token that Ctrl-C or SIGTERM cancels. SIGHUP is left alone, so that `nohup` works.
-fn on_signal() -> std::io::Result<CancellationToken> {
-    let stop = CancellationToken::new();
-    let cancel = stop.clone();
-    tokio::spawn(async move { tokio::signal::ctrl_c().await.inspect(|()| cancel.cancel()) });
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        let (mut terminate, cancel) = (signal(SignalKind::terminate())?, stop.clone());
-        tokio::spawn(async move { terminate.recv().await.inspect(|()| cancel.cancel()) });
-    }
-    Ok(stop)
 }

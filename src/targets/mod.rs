@@ -2,16 +2,10 @@
 
 mod add;
 mod check;
-mod editions;
 mod list;
-mod references;
 mod selection;
-mod sources;
 
-use std::fmt::Display;
-use std::io::Write;
-
-pub use selection::{Prepared, Selection};
+pub use selection::SelectionArgs;
 
 use crate::exit::Finish;
 
@@ -44,9 +38,4 @@ impl Command {
             TargetsCommand::Push(args) => args.run(),
         }
     }
-}
-
-/// Says something beside the result. The text must be printable.
-fn warn(warning: impl Display) {
-    let _ = writeln!(std::io::stderr(), "warning: {warning}");
 }

@@ -40,9 +40,5 @@ pub(super) fn show(checked: &Checked, json: bool) -> Finish {
             count(checked.blobs, "file")
         ))?;
     }
-    Ok(if checked.problems.is_empty() {
-        Exit::Quiet
-    } else {
-        Exit::Incomplete
-    })
+    Ok(Exit::Incomplete.unless(checked.problems.is_empty()))
 }

@@ -3,10 +3,8 @@
 mod backup;
 mod completions;
 mod doctor;
-mod engine_data;
 mod fsck;
 mod gc;
-mod trial;
 
 use crate::exit::Finish;
 

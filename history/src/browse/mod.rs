@@ -11,10 +11,9 @@ mod runs;
 mod versus;
 
 use rusqlite::types::Value;
-use serde::Serialize;
-use utoipa::ToSchema;
 
 pub use cases::{CaseFilter, Neighbours};
+pub use framelab_model::Paged;
 pub use grid::{Cell, Column, Grid, GridQuery, GridRow};
 pub use groups::{ChangeSelection, Group, InboxCounts};
 pub use inventory::{BuildEntry, TargetEntry};
@@ -31,14 +30,6 @@ pub struct Window {
     /// others it is an offset.
     pub cursor: Option<u32>,
     pub limit: u32,
-}
-
-/// A part of a list.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-pub struct Paged<T> {
-    pub items: Vec<T>,
-    /// Send this as `cursor` for the next part; null after the last.
-    pub next: Option<u32>,
 }
 
 impl Window {
@@ -82,26 +73,6 @@ impl Window {
     pub fn of<T>(self, all: impl Iterator<Item = T>) -> Paged<T> {
         let part = all.skip(self.offset() as usize).take(self.probe() as usize);
         self.by_offset(part.collect())
-    }
-}
-
-impl<T> Paged<T> {
-    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Paged<U> {
-        Paged {
-            items: self.items.into_iter().map(convert).collect(),
-            next: self.next,
-        }
-    }
-
-    pub fn try_map<U, E>(self, convert: impl FnMut(T) -> Result<U, E>) -> Result<Paged<U>, E> {
-        Ok(Paged {
-            items: self
-                .items
-                .into_iter()
-                .map(convert)
-                .collect::<Result<_, _>>()?,
-            next: self.next,
-        })
     }
 }
 

@@ -6,5 +6,5 @@ mod recipe;
 mod suspects;
 
 pub use flaky::FlakyCase;
-pub use recipe::Recipe;
+pub use framelab_model::Recipe;
 pub(crate) use suspects::suspects;

@@ -1,25 +1,11 @@
 //! All that it takes to run one case of a run again.
 
-use framelab_model::{Build, CaseKey, Output, RunId, Target, Threshold};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use framelab_model::{CaseKey, Recipe, RunId, Target};
 
 use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::verdicts::VerdictRow;
 use crate::{Lab, Result, outputs, runs};
-
-/// One case as a run had it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Recipe {
-    pub build: Build,
-    /// With that one case.
-    pub target: Target,
-    /// With the masks that reviewers drew.
-    pub threshold: Threshold,
-    /// What it produced; none if no engine ran it.
-    pub output: Option<Output>,
-}
 
 impl Lab {
     pub fn recipe(&self, run: RunId, key: &CaseKey) -> Result<Recipe> {

@@ -3,6 +3,7 @@
 //!
 //! [`LabLink`]: framelab_model::LabLink
 
+mod api;
 mod cache;
 mod cached;
 mod client;

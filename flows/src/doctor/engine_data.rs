@@ -1,0 +1,48 @@
+//! Whether a ScummVM build finds its fonts and data files.
+
+use framelab_model::{Case, Driver, ScummvmDriver, Target};
+use framelab_worker::{EngineData, Isolation, LocalBuild};
+
+use super::problem::Problem;
+use super::trial::Trial;
+use crate::{Error, Result};
+
+/// What ScummVM's Director engine loads as it starts, and names in a warning if it cannot.
+const WANTED: [&str; 2] = ["classicmacfonts.dat", "macgui.dat"];
+const SCRIPT: &str = "trial.lingo";
+
+/// Asks the engine itself, since a launcher or an installed build may know places of its own.
+pub(super) async fn check(build: &LocalBuild) -> Result<String> {
+    let target = Target {
+        cases: vec![Case::named(SCRIPT)],
+        driver: Driver::Scummvm(ScummvmDriver {
+            game_id: Some("directortest".into()),
+            debugflags: vec!["fast".into()],
+            ..ScummvmDriver::default()
+        }),
+        ..Target::default()
+    };
+    let game = [("lingotests", ""), (SCRIPT, "put 1\n")];
+    let log = Trial::run(build, target, &game, Isolation::Copy).await?.log;
+    let folder = EngineData::find(&build.program()).data;
+    let missing: Vec<&str> = if log.contains(SCRIPT) && log.contains(" Director game") {
+        let is_warned_of = |file: &&str| {
+            let mut warnings = log.lines().filter(|line| line.starts_with("WARNING: "));
+            warnings.any(|line| line.contains(file))
+        };
+        WANTED.into_iter().filter(is_warned_of).collect()
+    } else {
+        // It has no Director engine to ask.
+        let is_absent = |file: &&str| folder.as_ref().is_none_or(|it| !it.join(file).is_file());
+        WANTED.into_iter().filter(is_absent).collect()
+    };
+    match (missing.is_empty(), folder) {
+        (true, Some(folder)) => Ok(format!("in {}", folder.display())),
+        (true, None) => Ok("ScummVM finds them by itself".to_owned()),
+        (false, folder) => Err(Problem::EngineData {
+            missing: missing.join(" and "),
+            folder: folder.map_or("the program's folder".into(), |it| it.display().to_string()),
+        }
+        .into()),
+    }
+}

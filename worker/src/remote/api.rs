@@ -1,0 +1,83 @@
+//! The calls that plan a run and report on it, each with its path and its types. A worker's own
+//! calls are those of [`RemoteLab`](super::RemoteLab).
+
+use framelab_model::{
+    CaseKey, Digest, LinkError, Paged, Plan, PushedBuild, Recipe, RunId, RunReport, RunState,
+    RunSummary, SessionReport, TargetList,
+};
+
+use super::Client;
+
+impl Client {
+    /// Names a build whose files have been pushed.
+    pub async fn add_pushed_build(&self, build: &PushedBuild) -> Result<(), LinkError> {
+        self.post("pushed-builds", build).await
+    }
+
+    /// A pushed build. `exe` chooses the program, where one folder was pushed with several.
+    pub async fn pushed_build(
+        &self,
+        digest: Digest,
+        exe: Option<&str>,
+    ) -> Result<PushedBuild, LinkError> {
+        let query = Vec::from_iter(exe.map(|exe| ("exe", exe.to_owned())));
+        self.get(&format!("pushed-builds/{digest}"), &query).await
+    }
+
+    /// Stores a list of targets in place of any of its name.
+    pub async fn replace_target_list(&self, list: &TargetList) -> Result<(), LinkError> {
+        self.post("target-lists", list).await
+    }
+
+    /// The list of targets of this name.
+    pub async fn target_list(&self, name: &str) -> Result<TargetList, LinkError> {
+        self.get("target-lists", &[("name", name.to_owned())]).await
+    }
+
+    /// Plans a run, or finds the one that has the plan's key.
+    pub async fn plan(&self, plan: &Plan) -> Result<RunState, LinkError> {
+        self.post("plans", plan).await
+    }
+
+    /// How far a run is.
+    pub async fn run_state(&self, run: RunId) -> Result<RunState, LinkError> {
+        self.get(&format!("runs/{run}/progress"), &[]).await
+    }
+
+    /// How far the run is that was planned under a key.
+    pub async fn run_state_by_key(&self, key: &str) -> Result<RunState, LinkError> {
+        self.get("plans", &[("key", key.to_owned())]).await
+    }
+
+    /// Says that no more of a run's results are on their way.
+    pub async fn close_run(&self, run: RunId) -> Result<RunState, LinkError> {
+        self.post(&format!("runs/{run}/close"), &()).await
+    }
+
+    /// A run as it is judged now, or one of its shards.
+    pub async fn run_report(&self, run: RunId, shard: Option<u32>) -> Result<RunReport, LinkError> {
+        let query = Vec::from_iter(shard.map(|number| ("number", number.to_string())));
+        self.get(&format!("runs/{run}/report"), &query).await
+    }
+
+    /// A build's runs, newest first.
+    pub async fn runs_of_build(
+        &self,
+        build: Digest,
+        limit: u32,
+    ) -> Result<Paged<RunSummary>, LinkError> {
+        let query = [("build", build.to_string()), ("limit", limit.to_string())];
+        self.get("runs", &query).await
+    }
+
+    /// What it takes to run a case again as a run had it.
+    pub async fn recipe(&self, run: RunId, key: &CaseKey) -> Result<Recipe, LinkError> {
+        let query = [("target", key.target.clone()), ("case", key.case.clone())];
+        self.get(&format!("runs/{run}/case/recipe"), &query).await
+    }
+
+    /// Tells the lab how a worker's go at a shard stands.
+    pub async fn report_session(&self, report: &SessionReport) -> Result<(), LinkError> {
+        self.post("shifts", report).await
+    }
+}
