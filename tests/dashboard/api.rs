@@ -336,11 +336,9 @@ fn a_small_change_is_shown_close_up() {
 
 #[test]
 fn a_target_whose_data_has_left_its_edition_is_flagged() {
-    let Some(corpus) = framelab_testkit::corpus() else {
-        return;
-    };
-    let made = Made::new();
-    let game = corpus.join("director-tests/D5-win");
+    let (made, dir) = (Made::new(), tempfile::tempdir().unwrap());
+    let game = dir.path().join("game");
+    framelab_testkit::write(game.join("START.DIR"), crate::samples::movie("17-blend"));
     let edition = made
         .lab
         .add_edition_of(&game, &Default::default(), "ann")
@@ -411,7 +409,11 @@ fn metrics_and_the_badge_tell_how_the_lab_stands() {
     let made = Made::with_news();
     let server = made.serve();
     assert!(server.get("/runs/2").header("x-request-id").is_some());
-    let metrics = server.get("/metrics").text();
+    let answer = server.get("/metrics");
+    let media_type = answer.header("content-type").unwrap();
+    assert!(media_type.starts_with("application/openmetrics-text;"));
+    let metrics = answer.text();
+    assert!(metrics.contains(r#"le="5""#) && metrics.ends_with("# EOF\n"));
     for line in [
         r#"framelab_inbox_changes{decision="undecided"} 4"#,
         r#"framelab_newest_run_cases{series="default",verdict="changed"} 3"#,
