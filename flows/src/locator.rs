@@ -9,7 +9,7 @@ use framelab_worker::LocalBuild;
 use framelab_worker::remote::{Cache, Checkout, TransferError};
 
 use crate::targets::Selection;
-use crate::{Context, Engine, Error, Refusal, Result};
+use crate::{Context, Engine, Refusal, Result};
 
 pub(crate) struct BuildLocator {
     lab: Arc<dyn LabLink>,

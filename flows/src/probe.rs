@@ -9,7 +9,7 @@ use framelab_model::{
 use framelab_worker::{LocalBuild, Places};
 
 use crate::shard::run_locally;
-use crate::{Context, Error, Result, Shortfall};
+use crate::{Context, Result, Shortfall};
 
 /// The case under study.
 #[derive(Debug, Clone)]

@@ -4,7 +4,8 @@ use axum::Json;
 use axum::extract::State;
 use axum::response::Html;
 use axum::routing::get;
-use framelab_history::browse::{BuildEntry, Paged, TargetEntry};
+use framelab_history::browse::{BuildEntry, TargetEntry};
+use framelab_model::Paged;
 use serde_json::json;
 use utoipa_axum::routes;
 

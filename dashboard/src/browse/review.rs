@@ -3,9 +3,9 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use framelab_history::browse::{ChangeSelection, Paged};
+use framelab_history::browse::ChangeSelection;
 use framelab_history::{Lab, Mask};
-use framelab_model::{Decision, Digest, Rect, Review, RunId};
+use framelab_model::{Decision, Digest, Paged, Rect, Review, RunId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;

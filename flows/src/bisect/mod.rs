@@ -17,7 +17,7 @@ use self::builder::Builder;
 pub use self::request::BisectRequest;
 use self::request::Question;
 use self::tester::{Finding, Tester, brief};
-use crate::{Context, Error, Refusal, Result, Shortfall};
+use crate::{Context, Refusal, Result, Shortfall};
 
 /// Searches the commits, and records the answer on the changes that it explains.
 pub async fn bisect(request: &BisectRequest, context: &Context) -> Result<Answer> {

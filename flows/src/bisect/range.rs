@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use framelab_model::Commit;
 
 use crate::git::Git;
-use crate::{Error, Refusal, Result};
+use crate::{Refusal, Result};
 
 const MAX_COMMITS: usize = 20_000;
 
@@ -20,11 +20,9 @@ pub(super) struct Range {
 impl Range {
     pub(super) fn read(git: &Git, good: &str, bad: &str) -> Result<Self> {
         let [good, bad] = [good, bad].map(|name| {
-            git.commit(name).ok_or_else(|| {
-                Refusal::UnknownRangeEnd {
-                    repo: git.dir().to_owned(),
-                    name: name.to_owned(),
-                }
+            git.commit(name).ok_or_else(|| Refusal::UnknownRangeEnd {
+                repo: git.dir().to_owned(),
+                name: name.to_owned(),
             })
         });
         let (good, bad) = (good?, bad?);

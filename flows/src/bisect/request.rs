@@ -14,7 +14,7 @@ use crate::probe::Subject;
 use crate::results::choose_one;
 use crate::run::store_attachments;
 use crate::targets::Selection;
-use crate::{Context, Error, Refusal, Result};
+use crate::{Context, Refusal, Result};
 
 /// A case whose change is to be traced: that of a stored run, or the one between two commits.
 #[derive(Debug, Clone, Default)]

@@ -19,7 +19,7 @@ use super::builder::Builder;
 use crate::locator::BuildLocator;
 use crate::probe::Subject;
 use crate::stale::{self, Claim};
-use crate::{Context, Error, Refusal, Result, Shortfall};
+use crate::{Context, Refusal, Result, Shortfall};
 
 /// A larger build is likely a whole source tree, and is not put in the lab.
 const MAX_STORED_BUILD: u64 = 1 << 30;

@@ -10,7 +10,7 @@ use framelab_report::{count, printable};
 use serde::Serialize;
 
 use super::{Entries, count_entries};
-use crate::{Error, Refusal, Result};
+use crate::{Refusal, Result};
 
 const ALL_ENGINES: &str = "all";
 

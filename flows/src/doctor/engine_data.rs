@@ -5,7 +5,7 @@ use framelab_worker::{EngineData, Isolation, LocalBuild};
 
 use super::problem::Problem;
 use super::trial::Trial;
-use crate::{Error, Result};
+use crate::Result;
 
 /// What ScummVM's Director engine loads as it starts, and names in a warning if it cannot.
 const WANTED: [&str; 2] = ["classicmacfonts.dat", "macgui.dat"];

@@ -16,7 +16,7 @@ use serde::Serialize;
 use self::machine::{room, trial};
 use self::problem::Problem;
 use crate::targets::{Prepared, Selection};
-use crate::{Context, Engine, Error, Result};
+use crate::{Context, Engine, Result};
 
 /// One thing that was tried.
 #[derive(Debug, Clone, Serialize)]

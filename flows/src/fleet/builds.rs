@@ -8,7 +8,7 @@ use framelab_worker::remote::push::{self, Pushed};
 
 use crate::git::Git;
 use crate::stale::{self, Claim};
-use crate::{Context, Engine, Error, Event, Refusal, Result, leftovers};
+use crate::{Context, Engine, Event, Refusal, Result, leftovers};
 
 /// Removes the last build's program and its copies from a git checkout, and gives their paths.
 /// `engine` is what the build makes, and `exe` the executable within that.

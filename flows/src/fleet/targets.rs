@@ -6,7 +6,7 @@ use framelab_model::{DataHome, Target, TargetList};
 use framelab_worker::remote::{RemoteLab, push};
 
 use crate::targets::{Prepared, Selection};
-use crate::{Context, Error, Refusal, Result};
+use crate::{Context, Refusal, Result};
 
 /// A list of targets that a server now has.
 #[derive(Debug, Clone, Copy)]

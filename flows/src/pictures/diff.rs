@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use framelab_model::Threshold;
-use framelab_report::printable;
 use rayon::prelude::*;
 
 use super::compare::{Comparer, Extras};

@@ -4,7 +4,7 @@ use framelab_model::{CaseReport, RunReport};
 use framelab_report::describe;
 use globset::Glob;
 
-use crate::{Error, Refusal, Result};
+use crate::{Refusal, Result};
 
 /// The cases that the filters name; with no filter, all. Each filter must name something.
 pub(crate) fn choose<'a>(

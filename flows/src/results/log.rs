@@ -4,7 +4,7 @@ use framelab_history::Lab;
 use framelab_model::{CaseReport, Frame, RunId};
 
 use super::choose_one;
-use crate::{Error, Refusal, Result};
+use crate::{Refusal, Result};
 
 /// Lines shown on either side of a changed frame.
 const AROUND: usize = 10;

@@ -4,7 +4,7 @@ use framelab_history::Lab;
 use framelab_model::{CaseReport, Decision, RunId};
 
 use super::choice::choose;
-use crate::{Error, Refusal, Result};
+use crate::{Refusal, Result};
 
 /// Which of a run's changes someone decides on, and why.
 #[derive(Debug, Clone, Default)]

@@ -20,7 +20,7 @@ use self::placing::{Branches, Line};
 use self::refs::{RefName, Refs};
 pub(crate) use self::web_address::web_address;
 use crate::git::Git;
-use crate::{Context, Error, Refusal, Result};
+use crate::{Context, Refusal, Result};
 
 /// In a pull request's job, GitHub, GitLab and Jenkins name its source branch in these.
 const SOURCE_BRANCH_VARIABLES: [&str; 3] = [

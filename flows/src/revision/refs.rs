@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::git::Git;
-use crate::{Error, Refusal, Result};
+use crate::{Refusal, Result};
 
 /// Remotes of these names hold the project itself. Beside them, any other is somebody's fork.
 const USUAL_REMOTES: [&str; 2] = ["origin", "upstream"];

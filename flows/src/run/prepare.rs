@@ -10,7 +10,7 @@ use super::{PlanSettings, list_name, record_plan};
 use crate::engine::absolute;
 use crate::stale::{self, Claim};
 use crate::targets::{Prepared, Selection};
-use crate::{Context, Engine, Error, Refusal, Result, RevisionQuery, shard};
+use crate::{Context, Engine, Refusal, Result, RevisionQuery, shard};
 
 /// A run, as it is asked for.
 #[derive(Debug, Clone, Default)]

@@ -8,7 +8,7 @@ use framelab_report::describe;
 
 use crate::shard::run_locally;
 use crate::targets::Selection;
-use crate::{Context, Engine, Error, Refusal, Result};
+use crate::{Context, Engine, Refusal, Result};
 
 /// Runs the cases that have no result. Their settings are the stored ones: the target file only
 /// says where the games are. `engine` and `targets` default to those that the run began with.

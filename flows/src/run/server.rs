@@ -11,7 +11,7 @@ use framelab_worker::remote::{Cache, RemoteLab, push};
 use super::PreparedRun;
 use crate::fleet::{DEFAULT_HEARTBEAT, unique_key};
 use crate::shard::{Files, Link, Server, ShardJob};
-use crate::{Context, Error, Refusal, Result, stale};
+use crate::{Context, Refusal, Result, stale};
 
 /// One of several shards, parsed from `I/N`.
 #[derive(Debug, Clone, Copy)]

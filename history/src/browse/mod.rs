@@ -13,7 +13,6 @@ mod versus;
 use rusqlite::types::Value;
 
 pub use cases::{CaseFilter, Neighbours};
-pub use framelab_model::Paged;
 pub use grid::{Cell, Column, Grid, GridQuery, GridRow};
 pub use groups::{ChangeSelection, Group, InboxCounts};
 pub use inventory::{BuildEntry, TargetEntry};
@@ -22,6 +21,9 @@ pub(crate) use pictures::index_pictures;
 pub use pictures::{Appearance, Event};
 pub use runs::RunFilter;
 pub use versus::{Compared, Stamp};
+
+#[deprecated(note = "use `framelab_model::Paged`")]
+pub use framelab_model::Paged;
 
 /// Which part of a list is wanted.
 #[derive(Debug, Clone, Copy)]

@@ -6,5 +6,7 @@ mod recipe;
 mod suspects;
 
 pub use flaky::FlakyCase;
-pub use framelab_model::Recipe;
 pub(crate) use suspects::suspects;
+
+#[deprecated(note = "use `framelab_model::Recipe`")]
+pub type Recipe = framelab_model::Recipe;
