@@ -8,13 +8,14 @@ use super::{Resolver, RevisionQuery};
 /// A query, written as the command line's flags.
 fn query(flags: &[&str]) -> RevisionQuery {
     let mut query = RevisionQuery::default();
-    for pair in flags.chunks(2) {
-        let value = Some(pair[1].to_owned());
-        match pair[0] {
+    let mut words = flags.iter().flat_map(|flag| flag.splitn(2, '='));
+    while let Some(flag) = words.next() {
+        let value = words.next().map(str::to_owned);
+        match flag {
             "--commit" => query.commit = value,
             "--branch" => query.branch = value,
             "--main-branch" => query.main_branch = value,
-            "--release-branch" => query.release_branches.push(pair[1].parse().unwrap()),
+            "--release-branch" => query.release_branches.push(value.unwrap().parse().unwrap()),
             "--repo-url" => query.repo_url = value,
             other => panic!("no field for {other}"),
         }
