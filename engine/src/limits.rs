@@ -1,4 +1,4 @@
-//! Every limit on what a movie or an input script may ask of the player. `docs/engine.md` lists them.
+//! Every limit on what a movie or an input script may ask of the player. `docs/built-in-player.md` lists them.
 
 /// The size of a movie, cast or linked picture, in bytes.
 pub const FILE_BYTES: u64 = 256 << 20;
