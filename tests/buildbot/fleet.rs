@@ -23,9 +23,10 @@ pub const WORKERS: [&str; 2] = ["one", "two"];
 pub const SHARDS: usize = 4;
 pub const CASES: usize = 6;
 /// The game's movies, and the samples that they are. The last two are no cases: a commit changes a
-/// case by playing one of them in its place.
+/// case by playing one of them in its place. None has an editable field, whose caret blinks by
+/// the clock.
 pub const MOVIES: [(&str, &str); 7] = [
-    ("MOVIE-1.DIR", "07-typing-needs-pass"),
+    ("MOVIE-1.DIR", "16-item-delimiter"),
     ("MOVIE-2.DIR", "09-actor-list"),
     ("MOVIE-3.DIR", "13-property-lists"),
     ("MOVIE-4.DIR", "17-blend"),
