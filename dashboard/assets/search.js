@@ -1,7 +1,7 @@
 // The server searches logs for a moment at a time. This asks for the next part until there is
 // enough to read.
 
-const ENOUGH = 50;
+const MIN_MATCHES = 50;
 const matches = document.getElementById("matches");
 const nextLink = () => document.getElementById("search-on");
 
@@ -16,7 +16,7 @@ async function searchOn(link) {
   return true;
 }
 
-while (nextLink() && matches.children.length < ENOUGH && (await searchOn(nextLink())));
+while (nextLink() && matches.children.length < MIN_MATCHES && (await searchOn(nextLink())));
 if (matches && !nextLink() && !matches.children.length) {
   document.querySelector("#search-end p")?.append(" Nothing matched.");
 }

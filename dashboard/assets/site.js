@@ -53,7 +53,7 @@ export async function refresh({ spareBusy = false } = {}) {
   document.dispatchEvent(new Event("refreshed"));
 }
 
-/** Whether swapping a region would take something from under the user's hands. */
+/** Whether swapping a region would disturb what the user is doing. */
 function isBusy(region) {
   const active = document.activeElement;
   const isTyped = [...region.querySelectorAll("input")].some((i) => i.value !== i.defaultValue);

@@ -1,6 +1,6 @@
 //! The HTTP API, the pages and the static HTML report. It shows and records; it decides nothing.
 //!
-//! `web` has what all routes share. Each other module is a section of the site, with its templates under
+//! `web` has what all routes share. A section of the site is a module, with its templates under
 //! `templates/` and its styles and scripts under `assets/`.
 
 mod browse;

@@ -28,7 +28,7 @@ use crate::{browse, detection, diagnose, fleet, imagediff, monitor, openapi, ses
 const BODY_BYTES: usize = 1 << 20;
 
 /// How long requests under way may take to finish once the server is told to stop.
-const GRACE: Duration = Duration::from_secs(5);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Why the site could not be served.
 #[derive(Debug, thiserror::Error)]
@@ -92,13 +92,13 @@ impl Server {
             .tap_io(|stream| drop(stream.set_nodelay(true)));
         let serving = axum::serve(listener, app(self.site))
             .with_graceful_shutdown(stop.clone().cancelled_owned());
-        let out_of_grace = async {
+        let timed_out = async {
             stop.cancelled().await;
-            tokio::time::sleep(GRACE).await;
+            tokio::time::sleep(SHUTDOWN_TIMEOUT).await;
         };
         tokio::select! {
             served = serving => Ok(served?),
-            () = out_of_grace => Ok(()),
+            () = timed_out => Ok(()),
         }
     }
 }
@@ -173,8 +173,8 @@ async fn add_policies(State(site): State<Site>, mut response: Response) -> Respo
 async fn asset(Path((version, name)): Path<(String, String)>) -> Result<Response, Problem> {
     let (media_type, bytes) =
         files::asset(&name).ok_or_else(|| Problem::not_found(format!("no asset {name:?}")))?;
-    let is_lasting = version == *files::ASSETS_VERSION && files::live_source().is_none();
-    let cache = if is_lasting {
+    let is_cacheable = version == *files::ASSETS_VERSION && files::live_source().is_none();
+    let cache = if is_cacheable {
         "public, max-age=31536000, immutable"
     } else {
         "no-store"

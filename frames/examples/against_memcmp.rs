@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use framelab_frames::{Picture, count};
 use framelab_model::{Size, Threshold};
 
-const TO_REACH: f64 = 0.5;
+const TARGET_RATIO: f64 = 0.5;
 
 fn main() -> ExitCode {
     let threshold = Threshold::default();
@@ -30,10 +30,10 @@ fn main() -> ExitCode {
             });
             let ours = fastest(rounds, || count(black_box(&old), new, &threshold));
             let ratio = memcmp.div_duration_f64(ours);
-            is_met &= ratio >= TO_REACH;
+            is_met &= ratio >= TARGET_RATIO;
             println!(
                 "pixel comparison, {width}x{height}, {name}: {ratio:.2}x memcmp's speed \
-                 (framelab {ours:.1?}, memcmp {memcmp:.1?}; to reach {TO_REACH}x)"
+                 (framelab {ours:.1?}, memcmp {memcmp:.1?}; to reach {TARGET_RATIO}x)"
             );
         }
     }

@@ -1,7 +1,7 @@
 //! Pictures whose alpha was never written.
 //!
-//! Many engines read back a frame buffer whose fourth channel they leave at 0. Taken at their
-//! word, all their frames would be invisible and equal. So such a picture is compared and shown
+//! Many engines read back a frame buffer whose fourth channel they leave at 0. Taken
+//! literally, all their frames would be invisible and equal. So such a picture is compared and shown
 //! as opaque. Its digest stays that of the pixels in its file.
 
 use std::borrow::Cow;
@@ -31,7 +31,7 @@ impl Picture {
 }
 
 /// Two pictures as they are compared. Beside a partly transparent picture, one of nothing but
-/// zeros is the same clear ground with nothing on it, and not a black frame.
+/// zeros is the same transparent background with nothing on it, and not a black frame.
 pub(crate) fn visible_pair<'a>(old: &'a Picture, new: &'a Picture) -> [Cow<'a, Picture>; 2] {
     [(old, new), (new, old)].map(|(picture, other)| {
         let is_clear_ground = picture.pixels().iter().all(|pixel| *pixel == [0; 4])
@@ -48,7 +48,7 @@ pub(crate) fn visible_pair<'a>(old: &'a Picture, new: &'a Picture) -> [Cow<'a, P
 /// A PNG file that shows a picture's colours: the file itself, unless its alpha is 0 throughout.
 pub fn visible_png(png: Vec<u8>) -> Vec<u8> {
     let opaque = || {
-        // Nearly every picture is settled by its first row.
+        // Nearly every picture is decided by its first row.
         let mut row = Vec::new();
         Rows::open(&png).ok()?.read(1, &mut row).ok()?;
         let picture = (!has_alpha(&row)).then(|| Picture::decode(&png).ok())??;

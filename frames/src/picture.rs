@@ -124,7 +124,7 @@ pub(crate) fn canvas(old: Size, new: Size) -> Size {
     }
 }
 
-/// A pixel as it looks on a grey ground.
+/// A pixel as it looks on a grey background.
 pub(crate) fn over_grey([r, g, b, a]: Rgba, grey: u8) -> [u8; 3] {
     let (a, grey) = (u32::from(a), u32::from(grey));
     [r, g, b].map(|channel| ((u32::from(channel) * a + grey * (255 - a) + 127) / 255) as u8)

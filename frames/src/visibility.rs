@@ -1,6 +1,6 @@
 //! How much a difference shows, for ranking.
 //!
-//! `image-compare` gives means over a whole frame, in which a ruined sprite drowns, and a whole
+//! `image-compare` gives means over a whole frame, in which a damaged sprite hardly counts, and a whole
 //! frame is slow to score. So it is shown a strip of tiles taken evenly from the pixels that
 //! differ, and its answer is weighted by how many those are.
 
@@ -12,7 +12,7 @@ use crate::picture::{Picture, area, over_grey};
 use crate::regions::{TILE, Tiles};
 
 const SAMPLES: u64 = 16;
-const GROUND: u8 = 128;
+const BACKGROUND_GREY: u8 = 128;
 
 pub(crate) fn score(old: &Picture, new: &Picture, marks: &Marks, tiles: &Tiles) -> f32 {
     if old.size() != new.size() {
@@ -30,7 +30,7 @@ pub(crate) fn score(old: &Picture, new: &Picture, marks: &Marks, tiles: &Tiles) 
             let y = (top + y).min(old.size().height - 1);
             // What is masked or within the tolerance must not count.
             let side = if marks.has(x, y) { marked_side } else { old };
-            over_grey(side.row(y)[x as usize], GROUND).into()
+            over_grey(side.row(y)[x as usize], BACKGROUND_GREY).into()
         })
     };
     let (before, after) = (strip(old), strip(new));

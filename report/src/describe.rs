@@ -10,8 +10,8 @@ use crate::words::{clip, count, number, some_of};
 /// The most characters of a name, a title or a log line that a report shows.
 pub(crate) const WIDTH: usize = 200;
 
-/// How much of two long lines stands before the place where they part.
-const LEAD_IN: usize = 40;
+/// How much of two long lines is shown before their first difference.
+const CONTEXT_CHARS: usize = 40;
 
 const LOST_PICTURE: &str = "a stored picture is lost or damaged";
 
@@ -56,7 +56,7 @@ pub fn title(case: &CaseReport) -> String {
         outcome(case.outcome) + &cause.unwrap_or_default()
     };
     let title = match case.verdict {
-        // A new case has nothing to be like but its own failure, which is told better below.
+        // A new case can be grouped only by its own failure, which is described below.
         Verdict::Broken | Verdict::Changed if case.group.is_some() => {
             case.group.clone().unwrap_or_default()
         }
@@ -331,7 +331,7 @@ impl Lines {
     }
 }
 
-/// Two lines, shown so that their difference can be seen: from near the place where they part,
+/// Two lines, shown so that their difference can be seen: from near its start,
 /// and in quotes if it is a matter of blanks.
 fn pair(old: &Option<String>, new: &Option<String>, absent: &str) -> [String; 2] {
     let (mut skip, mut quote) = (0, "");
@@ -341,8 +341,8 @@ fn pair(old: &Option<String>, new: &Option<String>, absent: &str) -> [String; 2]
             .zip(new.chars())
             .take_while(|(a, b)| a == b)
             .count();
-        skip = if shared > LEAD_IN * 3 / 2 {
-            shared - LEAD_IN
+        skip = if shared > CONTEXT_CHARS * 3 / 2 {
+            shared - CONTEXT_CHARS
         } else {
             0
         };

@@ -12,7 +12,7 @@ use crate::words::{count, some_of};
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Terminal<'a> {
     pub colour: bool,
-    /// Gives the details of every case that is not simply well.
+    /// Gives the details of every case that has anything to report.
     pub all: bool,
     pub lab: RunLocation<'a>,
 }
@@ -31,7 +31,7 @@ pub fn text(report: &RunReport, colour: bool) -> String {
 }
 
 fn lay_out(report: &RunReport, Terminal { colour, all, lab }: Terminal) -> String {
-    let paint = Paint(colour);
+    let paint = Colours(colour);
     let outline = Outline::of(report);
     let mut lines = vec![
         paint.tone(outline.tone, &outline.headline),
@@ -63,7 +63,7 @@ fn lay_out(report: &RunReport, Terminal { colour, all, lab }: Terminal) -> Strin
     lines.join("\n") + "\n"
 }
 
-fn item(item: &Item, paint: Paint) -> Vec<String> {
+fn item(item: &Item, paint: Colours) -> Vec<String> {
     let size = (item.size > 1).then(|| format!(" ({})", count(item.size, "case")));
     let mut lines = vec![format!(
         "  * {}{}",
@@ -93,9 +93,9 @@ fn item(item: &Item, paint: Paint) -> Vec<String> {
 }
 
 #[derive(Clone, Copy)]
-struct Paint(bool);
+struct Colours(bool);
 
-impl Paint {
+impl Colours {
     fn with(self, code: &str, text: &str) -> String {
         match self.0 {
             true => format!("\x1b[{code}m{text}\x1b[0m"),

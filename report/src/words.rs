@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-/// Text with every character that could steer a terminal, break a line or reorder what is around
+/// Text with every character that could control a terminal, break a line or reorder what is around
 /// it written as an escape.
 ///
 /// ```

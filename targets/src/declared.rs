@@ -59,7 +59,7 @@ pub(crate) struct CaseRule {
     pub checks: Checks,
 }
 
-/// Files to hold a case against. None leaves a setting as it was, and an empty one turns it off.
+/// Files to compare a case with. None leaves a setting as it was, and an empty one turns it off.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Checks {
     pub expected: Option<Written<Option<String>>>,

@@ -10,7 +10,7 @@ use framelab_detection::name;
 use crate::cases::{Contents, is_marker};
 use crate::data::walk::{self, SnapshotError};
 
-/// Movies that only lend their cast to the others.
+/// Movies that only share their cast with the others.
 const SHARED_CASTS: [&str; 3] = ["shared cast", "shared", "shardcst"];
 
 const MACBINARY_HEADER: usize = 128;

@@ -1,4 +1,4 @@
-//! Something wrong with a target file: what, where, and how to mend it.
+//! Something wrong with a target file: what, where, and how to fix it.
 
 use std::fmt;
 use std::ops::Range;
@@ -114,7 +114,7 @@ impl Mistake {
     }
 }
 
-/// Keeps a message from steering the terminal.
+/// Keeps a message from controlling the terminal.
 fn write_text(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
     text.chars().try_for_each(|c| match c.is_control() {
         true => write!(f, "{}", c.escape_debug()),

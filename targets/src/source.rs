@@ -13,7 +13,7 @@ use crate::mistake::{Mistake, MistakeKind, Place, nearest};
 /// The largest target file, expected file or reference picture.
 pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
 
-/// A longer excerpt, as from minified JSON, would bury the message.
+/// A longer excerpt, as from minified JSON, would hide the message.
 const MAX_EXCERPT_BYTES: usize = 1000;
 
 /// Bytes of the text; none where the format's reader does not say.
@@ -34,7 +34,7 @@ pub(crate) fn read_small(path: &Path) -> io::Result<Vec<u8>> {
 pub(crate) struct Source {
     /// Without a byte order mark.
     pub text: String,
-    /// The same offsets, with nothing that could steer a terminal.
+    /// The same offsets, with nothing that could control a terminal.
     shown: Arc<NamedSource<String>>,
 }
 
@@ -85,7 +85,7 @@ impl Source {
         mistake.at(place, excerpt)
     }
 
-    /// Puts a message of serde's in the words of a settings file, with its mend.
+    /// Puts a message of serde's in the words of a settings file, with advice.
     pub fn refusal(&self, span: Span, message: &str) -> Mistake {
         for (theirs, ours) in [("unknown field `", "key"), ("unknown variant `", "value")] {
             let parts = message

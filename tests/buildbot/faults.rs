@@ -6,16 +6,16 @@ use serde_json::{Value, json};
 
 use crate::fleet::{CASES, Fleet, SHARDS, WORKERS};
 use crate::master::{Build, FAILURE, RETRY, SUCCESS};
-use crate::proxy::Fate;
+use crate::proxy::Action;
 use crate::rig::{wait_for, wait_until};
 
 const RESULTS: &str = "POST /api/v1/results";
 
 /// Pushes a commit, and gives it once a result is in and each worker waits to hand in another.
 fn stop_in_mid_run(fleet: &Fleet) -> String {
-    fleet.proxy.spoil(RESULTS, 1..usize::MAX, Fate::Hold);
+    fleet.proxy.intercept(RESULTS, 1..usize::MAX, Action::Hold);
     let commit = fleet.push_harmless();
-    wait_until("results that wait", || fleet.proxy.spoilt() > 0);
+    wait_until("results that wait", || fleet.proxy.intercepted() > 0);
     let run = fleet
         .master
         .builds("framelab-shard")
@@ -25,9 +25,9 @@ fn stop_in_mid_run(fleet: &Fleet) -> String {
         .unwrap();
     wait_until("both workers to be held up", || {
         let run = fleet.api(&format!("runs/{run}/progress"));
-        let is_held_up = |shift: &&Value| {
-            let shard = shift["shard"].as_u64().unwrap() as usize;
-            shift["state"] == "working" && run["progress"][shard - 1]["missing"] != 0
+        let is_held_up = |session: &&Value| {
+            let shard = session["shard"].as_u64().unwrap() as usize;
+            session["state"] == "working" && run["progress"][shard - 1]["missing"] != 0
         };
         let held_up = run["shifts"].as_array().unwrap().iter().filter(is_held_up);
         run["counts"]["missing"] == CASES - 1 && held_up.count() == WORKERS.len()
@@ -53,12 +53,12 @@ pub fn a_worker_is_killed_in_mid_upload(fleet: &mut Fleet) {
     fleet.master.set_paused("two", true);
     fleet
         .proxy
-        .spoil("PUT /api/v1/blobs/picture", 0..usize::MAX, Fate::Stall);
+        .intercept("PUT /api/v1/blobs/picture", 0..usize::MAX, Action::Stall);
     let commit = fleet.push(
         "engines/director/faults.sed",
         &fleet.swapping("MOVIE-5.DIR", "UNSEEN.DIR"),
     );
-    wait_until("an upload", || fleet.proxy.spoilt() > 0);
+    wait_until("an upload", || fleet.proxy.intercepted() > 0);
     let cut_short = fleet.proxy.requests("PUT /api/v1/blobs/picture").remove(0);
     fleet.processes.remove("one");
     fleet.proxy.pass_all();
@@ -116,12 +116,12 @@ pub fn a_worker_freezes(fleet: &mut Fleet) {
         let _ = kill_process(pid, Signal::CONT);
     }
     wait_until("the late worker", || {
-        let shifts = fleet.api(&format!("runs/{}/progress", build.run()))["shifts"].clone();
-        shifts
+        let sessions = fleet.api(&format!("runs/{}/progress", build.run()))["shifts"].clone();
+        sessions
             .as_array()
             .unwrap()
             .iter()
-            .all(|shift| shift["state"] == "done")
+            .all(|session| session["state"] == "done")
     });
     fleet.processes["one"].signal(Signal::CONT);
     fleet.wait_for_workers();
@@ -145,8 +145,8 @@ pub fn the_master_restarts_and_a_rebuild_runs_only_what_is_missing(fleet: &mut F
     fleet.processes.get_mut("master").unwrap().terminate();
     // What was held is lost with its worker's command.
     fleet.proxy.set_rule(|request| match request {
-        RESULTS => Fate::Answer(503, String::new()),
-        _ => Fate::Pass,
+        RESULTS => Action::Answer(503, String::new()),
+        _ => Action::Pass,
     });
     wait_until("the shards to stop", || {
         WORKERS
@@ -174,10 +174,10 @@ pub fn the_master_restarts_and_a_rebuild_runs_only_what_is_missing(fleet: &mut F
 pub fn green_shards_without_results_fail_after_bounded_resends(fleet: &mut Fleet) {
     let build = json!({ "digest": "0".repeat(64), "exe": "scummvm", "kind": "folder" });
     let nothing = json!({ "run": 1, "build": build, "targets": [], "cases": [] });
-    fleet.proxy.spoil(
+    fleet.proxy.intercept(
         "shard?number=1",
         0..usize::MAX,
-        Fate::Answer(200, nothing.to_string()),
+        Action::Answer(200, nothing.to_string()),
     );
     let commit = fleet.push_harmless();
     let build = fleet
@@ -202,21 +202,21 @@ pub fn green_shards_without_results_fail_after_bounded_resends(fleet: &mut Fleet
 
 pub fn a_shard_that_loses_worker_after_worker_is_given_up(fleet: &mut Fleet) {
     let incomplete = fleet.master.builds("framelab").pop().unwrap();
-    let nothing = Fate::Answer(400, json!({ "error": "not today" }).to_string());
+    let nothing = Action::Answer(400, json!({ "error": "not today" }).to_string());
     fleet.master.set_paused("two", true);
     let mut asked = 0..;
     fleet
         .proxy
         .set_rule(move |request| match request.contains("/shard?") {
-            true if asked.next() < Some(3) => Fate::Hold,
+            true if asked.next() < Some(3) => Action::Hold,
             true => nothing.clone(),
-            false => Fate::Pass,
+            false => Action::Pass,
         });
     fleet
         .master
         .control(&format!("builds/{}", incomplete.id()), "rebuild");
     for start in 1..=3 {
-        wait_until("the shard to start", || fleet.proxy.spoilt() >= start);
+        wait_until("the shard to start", || fleet.proxy.intercepted() >= start);
         fleet.wire.cut_connections();
     }
     fleet

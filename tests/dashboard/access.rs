@@ -6,8 +6,8 @@ use std::process::{Command, Output};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::made::{Made, TARGET, of};
 use crate::server::{Server, token};
+use crate::synthetic::{SyntheticLab, TARGET, of};
 
 fn framelab(lab: &TempDir, args: &[&str]) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_framelab"));
@@ -55,10 +55,10 @@ fn only_the_first_start_prints_a_sign_in_link() {
 
 #[test]
 fn tokens_are_stored_hashed_and_revoked_at_once() {
-    let made = Made::with_news();
-    let server = made.serve();
+    let fixture = SyntheticLab::with_news();
+    let server = fixture.serve();
     let secret = server.token("ann", "reviewer");
-    for file in fs::read_dir(made.dir.path()).unwrap().flatten() {
+    for file in fs::read_dir(fixture.dir.path()).unwrap().flatten() {
         let bytes = fs::read(file.path()).unwrap_or_default();
         assert!(
             !String::from_utf8_lossy(&bytes).contains(&secret),
@@ -67,7 +67,7 @@ fn tokens_are_stored_hashed_and_revoked_at_once() {
     }
     let cookie = sign_in(&server, &secret);
     assert!(
-        framelab(&made.dir, &["token", "revoke", "ann"])
+        framelab(&fixture.dir, &["token", "revoke", "ann"])
             .status
             .success()
     );
@@ -78,7 +78,7 @@ fn tokens_are_stored_hashed_and_revoked_at_once() {
         .send("GET", "/", &[("Cookie", &cookie)], b"")
         .expect(200);
     assert!(!page.text().contains("Sign out"));
-    let listed = framelab(&made.dir, &["token", "list", "--json"]).stdout;
+    let listed = framelab(&fixture.dir, &["token", "list", "--json"]).stdout;
     let listed: Value = serde_json::from_slice(&listed).unwrap();
     assert_eq!(listed["tokens"][1]["name"], "ann");
     assert!(listed["tokens"][1]["revoked"].is_string());
@@ -125,8 +125,8 @@ fn bad_usage_is_refused_with_its_cause() {
 
 #[test]
 fn only_reviewers_and_admins_may_review() {
-    let made = Made::with_news();
-    let server = made.serve();
+    let fixture = SyntheticLab::with_news();
+    let server = fixture.serve();
     let mask = json!({ "target": TARGET, "rect": { "x": 0, "y": 0, "width": 1, "height": 1 } });
     let writes = [
         ("POST", "/api/v1/reviews", approval()),
@@ -149,8 +149,8 @@ fn only_reviewers_and_admins_may_review() {
 
 #[test]
 fn every_documented_write_needs_a_token() {
-    let made = Made::with_news();
-    let server = made.serve();
+    let fixture = SyntheticLab::with_news();
+    let server = fixture.serve();
     let document = server.get("/api/v1/openapi.json").json();
     let mut writes = 0;
     for (path, item) in document["paths"].as_object().unwrap() {
@@ -169,9 +169,9 @@ fn every_documented_write_needs_a_token() {
 
 #[test]
 fn a_private_lab_shows_nothing_to_strangers_or_workers() {
-    let made = Made::with_news();
-    let server = Server::start_with(made.dir.path(), &["--private"]);
-    let picture = format!("/api/v1/pictures/{}", made.square(crate::made::RED));
+    let fixture = SyntheticLab::with_news();
+    let server = Server::start_with(fixture.dir.path(), &["--private"]);
+    let picture = format!("/api/v1/pictures/{}", fixture.square(crate::synthetic::RED));
     let case = format!("/runs/2/case?{}", of("a"));
     let [reviewer, worker, builder] =
         ["reviewer", "worker", "builder"].map(|it| server.token(it, it));
@@ -202,8 +202,8 @@ fn a_private_lab_shows_nothing_to_strangers_or_workers() {
 
 #[test]
 fn a_cookie_writes_only_from_the_labs_own_pages() {
-    let made = Made::with_news();
-    let server = made.serve();
+    let fixture = SyntheticLab::with_news();
+    let server = fixture.serve();
     let cookie = sign_in(&server, &server.token("ann", "reviewer"));
     let send = |from: &[(&str, &str)]| {
         let mut headers = vec![("Cookie", &*cookie), ("Content-Type", "application/json")];

@@ -7,8 +7,8 @@ use framelab_frames::Picture;
 use framelab_model::{Blob, CaseKey, Digest, Outcome, Output, RunId, Size, Tree};
 use serde_json::{Value, json};
 
-use crate::made::{BLUE, GREEN, Made, RED, TARGET, column, of, query};
 use crate::server::Server;
+use crate::synthetic::{BLUE, GREEN, RED, SyntheticLab, TARGET, column, of, query};
 
 /// Follows `next` to the end, and gives one field of every item.
 fn all(server: &Server, path: &str, field: &str) -> Vec<String> {
@@ -36,8 +36,8 @@ fn settled(server: &Server, path: &str) -> Value {
 
 #[test]
 fn cases_come_worst_first_and_can_be_filtered() {
-    let made = Made::with_news();
-    let server = made.serve();
+    let fixture = SyntheticLab::with_news();
+    let server = fixture.serve();
     for against in ["", "&against=1"] {
         let cases = |filter: &str| {
             all(
@@ -75,12 +75,12 @@ fn cases_come_worst_first_and_can_be_filtered() {
 
 #[test]
 fn names_are_searched_decoded_and_as_stored() {
-    let made = Made::new();
-    made.run(&[
-        ("xn--File IO-oa82b", made.shows(RED)),
-        ("other", made.shows(RED)),
+    let fixture = SyntheticLab::new();
+    fixture.run(&[
+        ("xn--File IO-oa82b", fixture.shows(RED)),
+        ("other", fixture.shows(RED)),
     ]);
-    let server = made.serve();
+    let server = fixture.serve();
     for text in ["file i/o", "oa82b"] {
         let path = format!("/api/v1/runs/1/cases?{}", query(&[("q", text)]));
         assert_eq!(all(&server, &path, "name"), ["File I/O"]);
@@ -89,17 +89,17 @@ fn names_are_searched_decoded_and_as_stored() {
 
 #[test]
 fn a_comparison_gives_the_verdicts_of_the_compare_command() {
-    let made = Made::new();
+    let fixture = SyntheticLab::new();
     let mut random = fastrand::Rng::with_seed(7);
     let failing = Output {
         errors: vec!["BUILDBOT: no".to_owned()],
         outcome: Outcome::Failed,
-        ..made.shows(RED)
+        ..fixture.shows(RED)
     };
     let outputs = [
-        made.shows(RED),
-        made.shows(RED),
-        made.shows(BLUE),
+        fixture.shows(RED),
+        fixture.shows(RED),
+        fixture.shows(BLUE),
         failing,
         Output::bare(Outcome::Crashed),
         Output::bare(Outcome::DataMissing),
@@ -111,22 +111,22 @@ fn a_comparison_gives_the_verdicts_of_the_compare_command() {
             .map(String::as_str)
             .filter(|_| random.u8(..8) > 0)
             .collect();
-        let run = made.plan(&cases, |_| {});
+        let run = fixture.plan(&cases, |_| {});
         for case in cases {
             for attempt in 1..=random.choice([0, 1, 1, 1, 1, 2]).unwrap() {
                 let output = random
                     .choice(&outputs[..outputs.len() + 1 - attempt])
                     .unwrap();
-                made.hand_in(run, CaseKey::new(TARGET, case), attempt as u32, output);
+                fixture.hand_in(run, CaseKey::new(TARGET, case), attempt as u32, output);
                 if !output.outcome.ran() {
                     break;
                 }
             }
         }
     }
-    let server = made.serve();
+    let server = fixture.serve();
     for (old, new) in [(1, 2), (1, 3), (3, 1), (2, 2), (3, 2)] {
-        let whole = made.lab.compare(RunId(old), RunId(new)).unwrap();
+        let whole = fixture.lab.compare(RunId(old), RunId(new)).unwrap();
         let summary = settled(&server, &format!("/api/v1/runs/{new}?against={old}"));
         assert_eq!(summary, json!(whole.summary), "{old} to {new}");
         let mut listed = all(
@@ -153,21 +153,24 @@ fn a_comparison_gives_the_verdicts_of_the_compare_command() {
 
 #[test]
 fn a_comparison_follows_new_results() {
-    let made = Made::with_news();
-    let run = made.plan(&["a"], |plan| plan.targets[0].filtered = true);
-    let server = made.serve();
+    let fixture = SyntheticLab::with_news();
+    let run = fixture.plan(&["a"], |plan| plan.targets[0].filtered = true);
+    let server = fixture.serve();
     let verdicts = || settled(&server, "/api/v1/runs/3?against=1")["counts"]["verdicts"].clone();
     assert_eq!(verdicts(), json!({ "not_run": 1 }));
-    made.hand_in(run, CaseKey::new(TARGET, "a"), 1, &made.shows(GREEN));
+    fixture.hand_in(run, CaseKey::new(TARGET, "a"), 1, &fixture.shows(GREEN));
     assert_eq!(verdicts(), json!({ "changed": 1 }));
 }
 
 #[test]
 fn a_case_comes_with_the_log_round_its_first_changed_frame() {
-    let made = Made::new();
+    let fixture = SyntheticLab::new();
     let play = |colour, word: &str| {
-        let mut output =
-            made.plays(&[made.square(GREEN), made.square(colour), made.square(colour)]);
+        let mut output = fixture.plays(&[
+            fixture.square(GREEN),
+            fixture.square(colour),
+            fixture.square(colour),
+        ]);
         for (frame, line) in output.frames.iter_mut().zip([10, 30, 40]) {
             frame.line = Some(line);
         }
@@ -178,11 +181,11 @@ fn a_case_comes_with_the_log_round_its_first_changed_frame() {
                 format!("line {n}\n")
             }
         });
-        made.logs(&lines.collect::<String>(), output)
+        fixture.logs(&lines.collect::<String>(), output)
     };
-    made.run(&[("a", play(RED, "warm palette"))]);
-    made.run(&[("a", play(BLUE, "cold palette"))]);
-    let server = made.serve();
+    fixture.run(&[("a", play(RED, "warm palette"))]);
+    fixture.run(&[("a", play(BLUE, "cold palette"))]);
+    let server = fixture.serve();
     let case = server
         .get(&format!("/api/v1/runs/2/case?{}", of("a")))
         .json();
@@ -206,10 +209,10 @@ fn a_case_comes_with_the_log_round_its_first_changed_frame() {
 
 #[test]
 fn a_log_search_goes_on_from_its_cursor_and_owns_up_to_lost_logs() {
-    let made = Made::new();
+    let fixture = SyntheticLab::new();
     let names: Vec<String> = (0..130).map(|n| format!("case {n:03}")).collect();
     let result = |name: &str| {
-        made.logs(
+        fixture.logs(
             &format!("{name}\nWARNING: Palette (7) ÜBER\n"),
             Output::bare(Outcome::Ok),
         )
@@ -218,8 +221,8 @@ fn a_log_search_goes_on_from_its_cursor_and_owns_up_to_lost_logs() {
         .iter()
         .map(|name| (name.as_str(), result(name)))
         .collect();
-    made.run(&results);
-    let server = made.serve();
+    fixture.run(&results);
+    let server = fixture.serve();
     let path = format!(
         "/api/v1/runs/1/logs?{}",
         query(&[("q", "palette (7) über")])
@@ -232,7 +235,13 @@ fn a_log_search_goes_on_from_its_cursor_and_owns_up_to_lost_logs() {
     assert_eq!(all(&server, &path, "case"), names);
     assert!(all(&server, "/api/v1/runs/1/logs?q=p.lette", "case").is_empty());
 
-    fs::remove_file(made.lab.blobs().path(Blob::file(results[0].1.log.unwrap()))).unwrap();
+    fs::remove_file(
+        fixture
+            .lab
+            .blobs()
+            .path(Blob::file(results[0].1.log.unwrap())),
+    )
+    .unwrap();
     assert_eq!(server.get(&path).json()["unreadable"], 1);
     let page = server
         .get(&format!("/runs/1/case?{}", of("case 000")))
@@ -242,9 +251,9 @@ fn a_log_search_goes_on_from_its_cursor_and_owns_up_to_lost_logs() {
 
 #[test]
 fn mistakes_get_a_status_and_a_message() {
-    let made = Made::with_news();
-    let server = made.serve();
-    let (zeros, red) = ("0".repeat(64), made.square(RED));
+    let fixture = SyntheticLab::with_news();
+    let server = fixture.serve();
+    let (zeros, red) = ("0".repeat(64), fixture.square(RED));
     let long = format!("/runs/2/logs?q={}", "x".repeat(201));
     let both = [
         ("/runs/99", 404, "no run 99"),
@@ -301,16 +310,16 @@ fn mistakes_get_a_status_and_a_message() {
 
 #[test]
 fn a_small_change_is_shown_close_up() {
-    let made = Made::new();
+    let fixture = SyntheticLab::new();
     for colour in [RED, BLUE] {
-        let picture = made.picture(
+        let picture = fixture.picture(
             640,
             480,
             |x, y| if (x, y) == (639, 100) { colour } else { GREEN },
         );
-        made.run(&[("a", made.plays(&[picture]))]);
+        fixture.run(&[("a", fixture.plays(&[picture]))]);
     }
-    let server = made.serve();
+    let server = fixture.serve();
     let page = server.get("/").text();
     let source = page
         .rsplit_once(r#"class="thumb" src=""#)
@@ -336,21 +345,21 @@ fn a_small_change_is_shown_close_up() {
 
 #[test]
 fn a_target_whose_data_has_left_its_edition_is_flagged() {
-    let (made, dir) = (Made::new(), tempfile::tempdir().unwrap());
+    let (fixture, dir) = (SyntheticLab::new(), tempfile::tempdir().unwrap());
     let game = dir.path().join("game");
     framelab_testkit::write(game.join("START.DIR"), crate::samples::movie("17-blend"));
-    let edition = made
+    let edition = fixture
         .lab
         .add_edition_of(&game, &Default::default(), "ann")
         .unwrap()
         .edition;
     let mut tree = framelab_targets::snapshot(&game, &mut Default::default()).unwrap();
-    let server = made.serve();
+    let server = fixture.serve();
     let check = |edition: &str, tree: &Tree| {
-        made.plan(&["a"], |plan| {
+        fixture.plan(&["a"], |plan| {
             let target = &mut plan.targets[0].target;
             target.edition = Some(edition.to_owned());
-            target.data.digest = Some(made.lab.blobs().add(&tree.to_blob()).unwrap());
+            target.data.digest = Some(fixture.lab.blobs().add(&tree.to_blob()).unwrap());
         });
         server.get("/api/v1/targets").json()["items"][0]["edition_check"]["warning"].to_string()
     };
@@ -379,8 +388,8 @@ fn references(value: &Value) -> Vec<&str> {
 
 #[test]
 fn the_openapi_document_is_whole_and_its_paths_are_served() {
-    let made = Made::with_news();
-    let server = made.serve();
+    let fixture = SyntheticLab::with_news();
+    let server = fixture.serve();
     let document = server.get("/api/v1/openapi.json").json();
     let mut dangling = references(&document);
     dangling.retain(|reference| document.pointer(&reference[1..]).is_none());
@@ -406,8 +415,8 @@ fn the_openapi_document_is_whole_and_its_paths_are_served() {
 
 #[test]
 fn metrics_and_the_badge_tell_how_the_lab_stands() {
-    let made = Made::with_news();
-    let server = made.serve();
+    let fixture = SyntheticLab::with_news();
+    let server = fixture.serve();
     assert!(server.get("/runs/2").header("x-request-id").is_some());
     let answer = server.get("/metrics");
     let media_type = answer.header("content-type").unwrap();
@@ -424,16 +433,16 @@ fn metrics_and_the_badge_tell_how_the_lab_stands() {
     let badge = |query: &str| server.get(&format!("/badge.svg{query}")).expect(200).text();
     assert!(badge("").contains(">4 to review<"));
     assert!(badge("?series=asan").contains(">no runs<"));
-    made.plan(&["a"], |_| {});
+    fixture.plan(&["a"], |_| {});
     assert!(badge("").contains(">incomplete<"));
 }
 
 #[test]
 fn a_filtered_run_cannot_turn_the_badge_green() {
-    let made = Made::new();
-    let server = made.serve();
+    let fixture = SyntheticLab::new();
+    let server = fixture.serve();
     let badge_after = |colour, filtered| {
-        made.run_with(&[("a", made.shows(colour))], |plan| {
+        fixture.run_with(&[("a", fixture.shows(colour))], |plan| {
             plan.origin.filtered = filtered
         });
         server.get("/badge.svg").expect(200).text()
@@ -451,10 +460,10 @@ fn a_filtered_run_cannot_turn_the_badge_green() {
 
 #[test]
 fn pages_answer_while_writes_wait_for_the_database() {
-    let made = Made::with_news();
-    let server = made.serve();
+    let fixture = SyntheticLab::with_news();
+    let server = fixture.serve();
     let token = server.token("ann", "reviewer");
-    let other = rusqlite::Connection::open(made.dir.path().join("framelab.db")).unwrap();
+    let other = rusqlite::Connection::open(fixture.dir.path().join("framelab.db")).unwrap();
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
     let approval = json!({ "decision": "approved", "run": 2 });
     thread::scope(|scope| {

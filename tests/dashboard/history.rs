@@ -3,7 +3,7 @@
 use framelab_model::Revision;
 use serde_json::{Value, json};
 
-use crate::made::{BLUE, GREEN, Made, RED, column, of};
+use crate::synthetic::{BLUE, GREEN, RED, SyntheticLab, column, of};
 
 /// Each column as its newest run and how many runs it stands for.
 fn spans(grid: &Value) -> Vec<(u64, u64)> {
@@ -20,12 +20,12 @@ fn spans(grid: &Value) -> Vec<(u64, u64)> {
 
 #[test]
 fn quiet_runs_are_folded_and_eventful_cases_come_first() {
-    let made = Made::new();
+    let fixture = SyntheticLab::new();
     for colour in [RED, RED, RED, RED, BLUE, BLUE, BLUE] {
-        made.run(&[("a", made.shows(RED)), ("z", made.shows(colour))]);
+        fixture.run(&[("a", fixture.shows(RED)), ("z", fixture.shows(colour))]);
     }
-    made.plan(&["a", "z"], |_| {});
-    let server = made.serve();
+    fixture.plan(&["a", "z"], |_| {});
+    let server = fixture.serve();
     let grid = server.get("/api/v1/history").json();
     // A run without results is not a quiet one.
     assert_eq!(spans(&grid), [(8, 1), (7, 2), (5, 1), (4, 3), (1, 1)]);
@@ -43,15 +43,15 @@ fn quiet_runs_are_folded_and_eventful_cases_come_first() {
 
 #[test]
 fn a_long_history_is_paged_without_a_gap() {
-    let made = Made::new();
-    let outputs = [made.shows(RED), made.shows(BLUE)];
+    let fixture = SyntheticLab::new();
+    let outputs = [fixture.shows(RED), fixture.shows(BLUE)];
     for run in 0..140 {
-        made.run(&[
+        fixture.run(&[
             ("a", outputs[0].clone()),
             ("z", outputs[run.min(30) % 2].clone()),
         ]);
     }
-    let server = made.serve();
+    let server = fixture.serve();
     let (mut from, mut expected) = (String::new(), 140);
     while from != "null" {
         let grid = server.get(&format!("/api/v1/history?from={from}")).json();
@@ -73,7 +73,7 @@ fn a_long_history_is_paged_without_a_gap() {
 
 #[test]
 fn each_picture_is_listed_once_with_the_commit_that_brought_it() {
-    let made = Made::new();
+    let fixture = SyntheticLab::new();
     let mut ancestors = Vec::new();
     for (colour, number) in [RED, BLUE, RED, GREEN].into_iter().zip(1..) {
         let commit = format!("{number}").repeat(40);
@@ -83,18 +83,18 @@ fn each_picture_is_listed_once_with_the_commit_that_brought_it() {
             repo_url: Some("https://git.invalid/engine".to_owned()),
             ..Revision::default()
         };
-        made.run_with(&[("a", made.shows(colour))], |plan| {
+        fixture.run_with(&[("a", fixture.shows(colour))], |plan| {
             plan.revision = revision
         });
         ancestors.insert(0, commit);
     }
-    let server = made.serve();
+    let server = fixture.serve();
     let pictures = server
         .get(&format!("/api/v1/history/pictures?{}", of("a")))
         .json();
     assert_eq!(
         column(&pictures, "picture"),
-        [GREEN, BLUE, RED].map(|it| made.square(it).to_string())
+        [GREEN, BLUE, RED].map(|it| fixture.square(it).to_string())
     );
     assert_eq!(column(&pictures, "first_run"), ["4", "2", "1"]);
     let page = server.get(&format!("/history/case?{}", of("a"))).text();

@@ -7,9 +7,9 @@ use framelab_detection::name::encode;
 use serde_json::{Value, json};
 
 use crate::browser::Browser;
-use crate::made::{column, query};
-use crate::real::{Real, TARGET, TWINS};
+use crate::real::{RealLab, TARGET, TWINS};
 use crate::server::Server;
+use crate::synthetic::{column, query};
 use crate::viewer::{point, wait_for_pictures};
 
 const PREFIX: &str = "/plugins/wsgi_dashboards/imagediff/";
@@ -18,10 +18,10 @@ fn of(case: &str) -> String {
     query(&[("target", TARGET), ("case", case)])
 }
 
-/// One test, since filling the lab is what costs.
+/// One test, since filling the lab is slow.
 #[test]
 fn from_2_7_to_2_9() {
-    let Some((real, browser)) = Real::prepare(&TWINS).zip(Browser::start()) else {
+    let Some((real, browser)) = RealLab::prepare(&TWINS).zip(Browser::start()) else {
         return;
     };
     real.repo.commit("Release 2.7.0");
@@ -172,7 +172,7 @@ fn odd_names_show_their_own_frames(browser: &Browser, server: &Server) {
 
 #[test]
 fn an_approval_on_a_branch_holds_after_a_squash() {
-    let Some((real, browser)) = Real::prepare(&TWINS[..1]).zip(Browser::start()) else {
+    let Some((real, browser)) = RealLab::prepare(&TWINS[..1]).zip(Browser::start()) else {
         return;
     };
     real.repo.commit("Release 2.7.0");

@@ -6,7 +6,6 @@ mod api;
 mod browser;
 mod history;
 mod journey;
-mod made;
 mod pages;
 mod real;
 mod review;
@@ -14,4 +13,5 @@ mod review;
 mod samples;
 #[path = "../support/server.rs"]
 mod server;
+mod synthetic;
 mod viewer;

@@ -7,8 +7,8 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::browser::Browser;
-use crate::made::{BLUE, GREEN, Made, RED, query};
 use crate::server::Server;
+use crate::synthetic::{BLUE, GREEN, RED, SyntheticLab, query};
 
 /// Text that would add an element to a page that took it for markup.
 const MARKUP: &str = "<i id=\"stray\">'&amp;{{ 1 }}</i>";
@@ -22,8 +22,8 @@ const LISTS: [&str; 6] = [
 ];
 
 /// A lab with markup in every text that comes from outside, and a case of each verdict.
-fn awkward() -> Made {
-    let made = Made::new();
+fn awkward() -> SyntheticLab {
+    let fixture = SyntheticLab::new();
     let markup = || Some(MARKUP.to_owned());
     let adjust = |plan: &mut framelab_model::Plan| {
         (plan.series, plan.label) = (MARKUP.to_owned(), markup());
@@ -35,7 +35,7 @@ fn awkward() -> Made {
             ..Revision::default()
         };
     };
-    let mut named = made.logs(MARKUP, made.shows(BLUE));
+    let mut named = fixture.logs(MARKUP, fixture.shows(BLUE));
     (named.frames[0].name, named.frames[0].line) = (MARKUP.to_owned(), Some(1));
     let failing = Output {
         outcome: Outcome::Failed,
@@ -47,7 +47,7 @@ fn awkward() -> Made {
         }],
         ..named
     };
-    let red = made.logs("fine\n", made.shows(RED));
+    let red = fixture.logs("fine\n", fixture.shows(RED));
     let crashed = Output {
         detail: markup(),
         log_tail: vec![MARKUP.to_owned()],
@@ -56,27 +56,28 @@ fn awkward() -> Made {
     let long = "long ".repeat(40) + &"x".repeat(50);
     let before =
         [MARKUP, "flaky", "gone", "crashes", &long, "no data"].map(|case| (case, red.clone()));
-    made.run_with(
+    fixture.run_with(
         &[&before[..], &[("mended", failing.clone())]].concat(),
         adjust,
     );
     let after = [
         (MARKUP, failing),
-        ("flaky", made.shows(GREEN)),
+        ("flaky", fixture.shows(GREEN)),
         ("crashes", crashed),
-        (&long, made.shows(BLUE)),
+        (&long, fixture.shows(BLUE)),
         ("no data", Output::bare(Outcome::DataMissing)),
-        ("mended", made.shows(BLUE)),
+        ("mended", fixture.shows(BLUE)),
         ("new\r\u{1b}", red.clone()),
     ];
-    let run = made.run_with(&after, adjust);
-    made.hand_in(run, CaseKey::new(MARKUP, "flaky"), 2, &red);
-    let change = made
+    let run = fixture.run_with(&after, adjust);
+    fixture.hand_in(run, CaseKey::new(MARKUP, "flaky"), 2, &red);
+    let change = fixture
         .lab
         .case_report(run, &CaseKey::new(MARKUP, MARKUP))
         .unwrap()
         .change;
-    made.lab
+    fixture
+        .lab
         .review(&[change.unwrap()], Decision::Rejected, MARKUP, MARKUP)
         .unwrap();
     let rect = Rect {
@@ -85,10 +86,11 @@ fn awkward() -> Made {
         width: 10,
         height: 6,
     };
-    made.lab
+    fixture
+        .lab
         .add_mask(MARKUP, None, rect, MARKUP, MARKUP)
         .unwrap();
-    made
+    fixture
 }
 
 /// Follows every link and picture from some pages, and gives the paths that it reached.
@@ -128,8 +130,8 @@ fn crawl(server: &Server, token: &str, starts: &[&str]) -> BTreeSet<String> {
 
 #[test]
 fn every_link_leads_somewhere_under_the_prefix() {
-    let made = awkward();
-    let server = Server::start_with(made.dir.path(), &["--prefix", "/a/b"]);
+    let fixture = awkward();
+    let server = Server::start_with(fixture.dir.path(), &["--prefix", "/a/b"]);
     let search = format!("/runs/2/logs?{}", query(&[("q", MARKUP)]));
     let reached = crawl(&server, &server.token(MARKUP, "admin"), &["/", &search]);
     for start in [
@@ -147,8 +149,8 @@ fn every_link_leads_somewhere_under_the_prefix() {
 
 #[test]
 fn a_proxy_may_take_the_prefix_off() {
-    let made = Made::with_news();
-    let mut server = Server::start_with(made.dir.path(), &["--prefix", "/a/b/"]);
+    let fixture = SyntheticLab::with_news();
+    let mut server = Server::start_with(fixture.dir.path(), &["--prefix", "/a/b/"]);
     let with_prefix = server.get("/builds").expect(200).text();
     server.get("").expect(200);
     server.prefix.clear();
@@ -164,8 +166,8 @@ fn pages_fit_a_phone_and_raise_no_errors() {
     let Some(browser) = Browser::start() else {
         return;
     };
-    let (made, nothing) = (awkward(), TempDir::new().unwrap());
-    let (full, empty) = (made.serve(), Server::start(nothing.path()));
+    let (fixture, nothing) = (awkward(), TempDir::new().unwrap());
+    let (full, empty) = (fixture.serve(), Server::start(nothing.path()));
     let of = |case: &str| query(&[("target", MARKUP), ("case", case)]);
     let details = [
         "/runs/2".to_owned(),

@@ -19,14 +19,14 @@ pub const TWINS: [(&str, &str); 3] = [
 ];
 
 /// A game, an engine's repository and the two builds.
-pub struct Real {
+pub struct RealLab {
     dir: TempDir,
     pub repo: Repo,
     pub old: PathBuf,
     pub new: PathBuf,
 }
 
-impl Real {
+impl RealLab {
     /// None, and the test is skipped, without the builds.
     pub fn prepare(twins: &[(&str, &str)]) -> Option<Self> {
         let (old, new) = (scummvm(Scummvm::V2_7)?, scummvm(Scummvm::V2_9)?);

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::made::{BLUE, Made, RED, TARGET, column, of};
 use crate::server::Server;
+use crate::synthetic::{BLUE, RED, SyntheticLab, TARGET, column, of};
 
 fn counts(server: &Server) -> (u64, u64) {
     let counts = &server.get("/api/v1/inbox").json()["counts"];
@@ -15,8 +15,8 @@ fn counts(server: &Server) -> (u64, u64) {
 
 #[test]
 fn a_change_a_group_and_a_run_can_be_decided_and_undone() {
-    let made = Made::with_news();
-    let server = made.serve();
+    let fixture = SyntheticLab::with_news();
+    let server = fixture.serve();
     let token = server.token("ann", "reviewer");
     let post = |body: Value| server.call("POST", "/api/v1/reviews", &token, &body);
     let a = &server
@@ -51,11 +51,11 @@ fn a_change_a_group_and_a_run_can_be_decided_and_undone() {
 
 #[test]
 fn the_inbox_keeps_a_change_through_quiet_runs_and_a_regression_until_it_recovers() {
-    let made = Made::new();
+    let fixture = SyntheticLab::new();
     for colour in [RED, BLUE, BLUE, BLUE] {
-        made.run(&[("a", made.shows(colour))]);
+        fixture.run(&[("a", fixture.shows(colour))]);
     }
-    let server = made.serve();
+    let server = fixture.serve();
     assert_eq!(column(&server.get("/api/v1/inbox").json(), "run"), ["2"]);
     let rejection = json!({ "decision": "rejected", "run": 2, "inbox": true });
     server
@@ -66,19 +66,19 @@ fn the_inbox_keeps_a_change_through_quiet_runs_and_a_regression_until_it_recover
             &rejection,
         )
         .expect(200);
-    made.run(&[("a", made.shows(BLUE))]);
+    fixture.run(&[("a", fixture.shows(BLUE))]);
     let regressions = || column(&server.get("/api/v1/inbox?decision=rejected").json(), "run");
     assert_eq!(regressions(), ["2"]);
     assert!(server.get("/").text().contains("<h2>Open regressions</h2>"));
-    made.run(&[("a", made.shows(RED))]);
+    fixture.run(&[("a", fixture.shows(RED))]);
     assert!(regressions().is_empty());
     assert_eq!(counts(&server).1, 0);
 }
 
 #[test]
 fn a_mask_on_a_case_or_a_target_judges_them_again() {
-    let made = Made::with_news();
-    let server = made.serve();
+    let fixture = SyntheticLab::with_news();
+    let server = fixture.serve();
     let token = server.token("ann", "reviewer");
     let changed = || {
         column(

@@ -5,8 +5,8 @@ use framelab_model::{CaseKey, Outcome, Output, Rect};
 use serde_json::json;
 
 use crate::browser::Browser;
-use crate::made::{BLUE, GREEN, Made, RED, TARGET, of};
 use crate::server::Server;
+use crate::synthetic::{BLUE, GREEN, RED, SyntheticLab, TARGET, of};
 
 pub fn wait_for_pictures(browser: &Browser, sides: &[&str]) {
     for side in sides {
@@ -26,7 +26,7 @@ pub fn point(browser: &Browser, side: &str, (x, y): (f64, f64)) -> (f64, f64) {
     )
 }
 
-/// One browser for all, since starting it is what costs.
+/// One browser for all, since starting it is slow.
 #[test]
 fn the_viewer() {
     let Some(browser) = Browser::start() else {
@@ -40,8 +40,8 @@ fn the_viewer() {
     a_long_strip_and_a_long_search_go_on(&browser);
 }
 
-fn open(browser: &Browser, made: &Made, path: &str) -> Server {
-    let server = made.serve();
+fn open(browser: &Browser, fixture: &SyntheticLab, path: &str) -> Server {
+    let server = fixture.serve();
     browser.goto(&format!(
         "{}&next=/builds",
         server.sign_in_link("ann", "reviewer")
@@ -56,9 +56,9 @@ fn leave(browser: &Browser) {
 }
 
 fn eight_pixels_are_found_read_and_masked(browser: &Browser) {
-    let made = Made::new();
+    let fixture = SyntheticLab::new();
     let speck = |colour| {
-        made.picture(640, 480, move |x, y| {
+        fixture.picture(640, 480, move |x, y| {
             if (500..504).contains(&x) && (100..102).contains(&y) {
                 colour
             } else {
@@ -66,9 +66,9 @@ fn eight_pixels_are_found_read_and_masked(browser: &Browser) {
             }
         })
     };
-    made.run(&[("a", made.plays(&[speck(RED)]))]);
-    made.run(&[("a", made.plays(&[speck(BLUE)]))]);
-    let _server = open(browser, &made, &format!("/runs/2/case?{}", of("a")));
+    fixture.run(&[("a", fixture.plays(&[speck(RED)]))]);
+    fixture.run(&[("a", fixture.plays(&[speck(BLUE)]))]);
+    let _server = open(browser, &fixture, &format!("/runs/2/case?{}", of("a")));
     wait_for_pictures(browser, &["old", "new"]);
     browser.find(".pane.new .region");
     browser.press('f');
@@ -115,7 +115,7 @@ fn eight_pixels_are_found_read_and_masked(browser: &Browser) {
     browser.click("#save-mask");
     browser.wait_for_text("#verdict", "same");
     assert_eq!(
-        made.lab.masks(TARGET).unwrap()[0].rect,
+        fixture.lab.masks(TARGET).unwrap()[0].rect,
         Rect {
             x: 500,
             y: 100,
@@ -129,14 +129,14 @@ fn eight_pixels_are_found_read_and_masked(browser: &Browser) {
 }
 
 fn unequal_sizes_and_lone_frames_are_shown_as_they_are(browser: &Browser) {
-    let made = Made::new();
+    let fixture = SyntheticLab::new();
     let (large, small) = (
-        made.picture(80, 60, |_, _| RED),
-        made.picture(40, 50, |_, _| RED),
+        fixture.picture(80, 60, |_, _| RED),
+        fixture.picture(40, 50, |_, _| RED),
     );
-    made.run(&[("a", made.plays(&[large]))]);
-    made.run(&[("a", made.plays(&[small, large]))]);
-    let _server = open(browser, &made, &format!("/runs/2/case?{}", of("a")));
+    fixture.run(&[("a", fixture.plays(&[large]))]);
+    fixture.run(&[("a", fixture.plays(&[small, large]))]);
+    let _server = open(browser, &fixture, &format!("/runs/2/case?{}", of("a")));
     wait_for_pictures(browser, &["old", "new"]);
     assert_eq!(
         browser.texts(".pane:not(.diff) .size"),
@@ -158,8 +158,8 @@ fn unequal_sizes_and_lone_frames_are_shown_as_they_are(browser: &Browser) {
 }
 
 fn keys_step_through_a_run(browser: &Browser) {
-    let made = Made::with_news();
-    let _server = open(browser, &made, "/");
+    let fixture = SyntheticLab::with_news();
+    let _server = open(browser, &fixture, "/");
     browser.press('j');
     browser.press(Key::Enter);
     browser.wait_for_text("#case-name", "d");
@@ -181,7 +181,8 @@ fn keys_step_through_a_run(browser: &Browser) {
     browser.wait_for_text("#place", "2 of 4");
     browser.wait_for_text("#decision", "approved");
     assert_eq!(
-        made.lab
+        fixture
+            .lab
             .inbox_counts()
             .map(|it| (it.undecided, it.rejected))
             .unwrap(),
@@ -191,43 +192,43 @@ fn keys_step_through_a_run(browser: &Browser) {
 }
 
 fn a_run_under_way_is_followed(browser: &Browser) {
-    let made = Made::new();
-    let run = made.plan(&["a"], |_| {});
-    let _server = open(browser, &made, "/runs/1");
+    let fixture = SyntheticLab::new();
+    let run = fixture.plan(&["a"], |_| {});
+    let _server = open(browser, &fixture, "/runs/1");
     browser.wait_for_text("#summary", "running");
     browser.screenshot("run-under-way");
-    made.hand_in(run, CaseKey::new(TARGET, "a"), 1, &made.shows(RED));
+    fixture.hand_in(run, CaseKey::new(TARGET, "a"), 1, &fixture.shows(RED));
     browser.wait_for_text("#summary", "nothing new");
     leave(browser);
 }
 
 fn a_group_is_decided_in_the_inbox_and_undone(browser: &Browser) {
-    let made = Made::with_news();
-    let _server = open(browser, &made, "/");
+    let fixture = SyntheticLab::with_news();
+    let _server = open(browser, &fixture, "/");
     browser.click("#group-2-reject");
     browser.wait_for_text("#toast", "Rejected 3 changes");
     browser.find("#regression-1-undo-rejected");
     browser.screenshot("inbox-regressions");
     browser.click("#toast button");
     browser.find("#group-2-reject");
-    assert_eq!(made.lab.inbox_counts().unwrap().undecided, 4);
+    assert_eq!(fixture.lab.inbox_counts().unwrap().undecided, 4);
     leave(browser);
 }
 
 fn a_long_strip_and_a_long_search_go_on(browser: &Browser) {
-    let made = Made::new();
-    let pictures = [made.square(RED), made.square(BLUE)].repeat(60);
+    let fixture = SyntheticLab::new();
+    let pictures = [fixture.square(RED), fixture.square(BLUE)].repeat(60);
     let names: Vec<String> = (0..300).map(|n| format!("case {n}")).collect();
-    let quiet = made.logs("hay\n", Output::bare(Outcome::Ok));
+    let quiet = fixture.logs("hay\n", Output::bare(Outcome::Ok));
     let mut results: Vec<_> = names
         .iter()
         .map(|name| (name.as_str(), quiet.clone()))
         .collect();
-    results.push(("long", made.logs("needle\n", made.plays(&pictures))));
-    made.run(&results);
+    results.push(("long", fixture.logs("needle\n", fixture.plays(&pictures))));
+    fixture.run(&results);
     let server = open(
         browser,
-        &made,
+        &fixture,
         &format!("/runs/1/case?{}&frame=100", of("long")),
     );
     browser.wait_for_text("#step-title", "Frame 100");

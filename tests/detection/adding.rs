@@ -3,13 +3,13 @@ use std::fs;
 use framelab_history::Lab;
 
 use crate::made_up::{mac_projector_4, movie, windows_projector};
-use crate::{Desk, SMALL_TABLE, text};
+use crate::{Fixture, SMALL_TABLE, text};
 
 #[test]
 fn one_command_prints_saves_and_inserts_both_lines() {
-    let desk = Desk::new();
-    let table = desk.table();
-    desk.game("Coral Reef", &[("REEF.EXE", windows_projector(1))]);
+    let fixture = Fixture::new();
+    let table = fixture.table();
+    fixture.game("Coral Reef", &[("REEF.EXE", windows_projector(1))]);
     let add = [
         "detect",
         "add",
@@ -20,11 +20,11 @@ fn one_command_prints_saves_and_inserts_both_lines() {
         "4.0.4",
     ];
 
-    desk.run(0, &[&add[..], &["--dry-run"]].concat());
+    fixture.run(0, &[&add[..], &["--dry-run"]].concat());
     assert_eq!(fs::read_to_string(&table).unwrap(), SMALL_TABLE);
-    assert!(!desk.path(".framelab").exists());
+    assert!(!fixture.path(".framelab").exists());
 
-    let (printed, told) = desk.run(0, &add);
+    let (printed, told) = fixture.run(0, &add);
     let [_, title, _, entry] = printed.split_inclusive('\n').collect::<Vec<_>>()[..] else {
         panic!("{printed}");
     };
@@ -44,43 +44,49 @@ fn one_command_prints_saves_and_inserts_both_lines() {
         SMALL_TABLE
     );
     assert!(
-        desk.run(0, &["detect", "scan", "Coral Reef"])
+        fixture
+            .run(0, &["detect", "scan", "Coral Reef"])
             .0
             .starts_with("Coral Reef: known\n  Coral Reef (windows, en)")
     );
 
-    assert!(desk.run(2, &add).1.contains("line 32 already has an entry"));
+    assert!(
+        fixture
+            .run(2, &add)
+            .1
+            .contains("line 32 already has an entry")
+    );
     assert_eq!(fs::read_to_string(&table).unwrap(), changed);
-    assert_eq!(desk.detect(&["search"])["total"], 1);
+    assert_eq!(fixture.detect(&["search"])["total"], 1);
 }
 
 #[test]
 fn a_registered_target_is_held_against_its_edition() {
-    let desk = Desk::new();
-    let folder = desk.game(
+    let fixture = Fixture::new();
+    let folder = fixture.game(
         "reef",
         &[("START.EXE", windows_projector(1)), ("MAIN.DXR", movie(1))],
     );
-    let added = desk.detect(&["add", "reef", "--register"]);
+    let added = fixture.detect(&["add", "reef", "--register"]);
     let edition = text(&added["edition"]);
     assert_eq!(added["target"], "reef");
     assert!(
-        fs::read_to_string(desk.path("framelab.toml"))
+        fs::read_to_string(fixture.path("framelab.toml"))
             .unwrap()
             .contains(&format!("edition = \"{edition}\""))
     );
 
-    let lab = Lab::open(desk.path(".framelab")).unwrap();
+    let lab = Lab::open(fixture.path(".framelab")).unwrap();
     let warning = |edition| lab.check_edition(edition, Some(&folder)).unwrap().warning;
     assert_eq!(warning(edition), None);
-    desk.game("reef", &[("MAIN.DXR", movie(2))]);
+    fixture.game("reef", &[("MAIN.DXR", movie(2))]);
     assert!(
         warning(edition)
             .unwrap()
             .contains("no longer matches its edition: MAIN.DXR differs")
     );
     assert!(warning("other").unwrap().contains("no edition \"other\""));
-    let scanned = desk.run(0, &["detect", "scan", "reef"]).0;
+    let scanned = fixture.run(0, &["detect", "scan", "reef"]).0;
     assert!(
         scanned.contains("no exact match") && scanned.contains("MAIN.DXR differs: its hash is f:"),
         "{scanned}"
@@ -89,13 +95,13 @@ fn a_registered_target_is_held_against_its_edition() {
 
 #[test]
 fn a_folder_that_gives_no_entry_leaves_no_lab() {
-    let desk = Desk::new();
-    desk.game("stripped", &[("Reef", mac_projector_4(1).0)]);
-    desk.game("papers", &[("letter.txt", b"hello".to_vec())]);
-    let error = |args: &[&str]| desk.run(2, &[&["detect", "add"], args].concat()).1;
+    let fixture = Fixture::new();
+    fixture.game("stripped", &[("Reef", mac_projector_4(1).0)]);
+    fixture.game("papers", &[("letter.txt", b"hello".to_vec())]);
+    let error = |args: &[&str]| fixture.run(2, &[&["detect", "add"], args].concat()).1;
     assert!(error(&["stripped"]).contains("this Mac game has lost its resource forks"));
     assert!(error(&["papers"]).contains("found no Director projector or movie"));
     assert!(error(&["papers", "--file", "REEF.EXE"]).contains("there is no file \"REEF.EXE\""));
     assert!(error(&["nowhere"]).contains("cannot read \"nowhere\""));
-    assert!(!desk.path(".framelab").exists());
+    assert!(!fixture.path(".framelab").exists());
 }

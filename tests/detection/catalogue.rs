@@ -2,34 +2,37 @@ use framelab_testkit::write;
 use serde_json::{Value, json};
 
 use crate::server::Server;
-use crate::{Desk, SMALL_TABLE, text};
+use crate::{Fixture, SMALL_TABLE, text};
 
-fn imported() -> (Desk, String) {
-    let desk = Desk::new();
-    desk.table();
+fn imported() -> (Fixture, String) {
+    let fixture = Fixture::new();
+    fixture.table();
     assert_eq!(
-        desk.detect(&["import", "table.h", "--by", "ada"])["added"],
+        fixture.detect(&["import", "table.h", "--by", "ada"])["added"],
         4
     );
-    let edition = text(&desk.detect(&["search", "MÖWE"])["editions"][0]["edition"]).to_owned();
-    (desk, edition)
+    let edition = text(&fixture.detect(&["search", "MÖWE"])["editions"][0]["edition"]).to_owned();
+    (fixture, edition)
 }
 
 #[test]
 fn every_change_is_on_record_and_a_second_import_keeps_edits() {
-    let (desk, edition) = imported();
-    desk.detect(&["edit", &edition, "--title", "Gull", "--language", "de"]);
-    assert_eq!(desk.detect(&["import", "table.h"])["unchanged"], 4);
+    let (fixture, edition) = imported();
+    fixture.detect(&["edit", &edition, "--title", "Gull", "--language", "de"]);
+    assert_eq!(fixture.detect(&["import", "table.h"])["unchanged"], 4);
     assert_eq!(
-        desk.detect(&["search", "gull", "--platform", "win"])["total"],
+        fixture.detect(&["search", "gull", "--platform", "win"])["total"],
         1
     );
-    desk.run(0, &["detect", "remove", &edition, "--by", "bo"]);
-    desk.run(2, &["detect", "show", &edition]);
-    desk.run(0, &["detect", "remove", &edition, "--undo"]);
-    assert_eq!(desk.detect(&["show", &edition])["entry"]["title"], "Gull");
+    fixture.run(0, &["detect", "remove", &edition, "--by", "bo"]);
+    fixture.run(2, &["detect", "show", &edition]);
+    fixture.run(0, &["detect", "remove", &edition, "--undo"]);
+    assert_eq!(
+        fixture.detect(&["show", &edition])["entry"]["title"],
+        "Gull"
+    );
 
-    let log = desk.detect(&["log", &edition]);
+    let log = fixture.detect(&["log", &edition]);
     let who_did = |it: &Value| format!("{} {}", text(&it["by"]), text(&it["action"]));
     let changes: Vec<_> = log["changes"]
         .as_array()
@@ -55,20 +58,22 @@ fn every_change_is_on_record_and_a_second_import_keeps_edits() {
 
 #[test]
 fn exports_are_read_back_and_a_table_completes_a_dump() {
-    let (desk, _) = imported();
+    let (fixture, _) = imported();
     let export = |lab: &str, format| {
-        desk.run(0, &["detect", "export", "--format", format, "--lab", lab])
+        fixture
+            .run(0, &["detect", "export", "--format", format, "--lab", lab])
             .0
     };
     for format in ["json", "cpp", "dat"] {
         let exported = export(".framelab", format);
-        desk.command(&["detect", "import", "-", "--lab", format])
+        fixture
+            .command(&["detect", "import", "-", "--lab", format])
             .write_stdin(exported)
             .assert()
             .success();
     }
     assert_eq!(
-        desk.detect(&["import", "table.h", "--lab", "dat"])["completed"],
+        fixture.detect(&["import", "table.h", "--lab", "dat"])["completed"],
         4
     );
     for lab in ["json", "cpp", "dat"] {
@@ -78,23 +83,23 @@ fn exports_are_read_back_and_a_table_completes_a_dump() {
 
 #[test]
 fn a_bad_file_imports_nothing() {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     write(
-        desk.path("cut.h"),
+        fixture.path("cut.h"),
         &SMALL_TABLE[..SMALL_TABLE.find("AD_NO_SIZE").unwrap()],
     );
-    let error = desk.run(2, &["detect", "import", "cut.h"]).1;
+    let error = fixture.run(2, &["detect", "import", "cut.h"]).1;
     assert!(
         error.contains("cut.h") && error.contains("line 38: this bracket is never closed"),
         "{error}"
     );
-    assert!(!desk.path(".framelab").exists());
+    assert!(!fixture.path(".framelab").exists());
 }
 
 #[test]
 fn the_api_needs_a_contributor_and_loses_no_edit() {
-    let (desk, edition) = imported();
-    let server = Server::start(&desk.path(".framelab"));
+    let (fixture, edition) = imported();
+    let server = Server::start(&fixture.path(".framelab"));
     let (token, path) = (
         server.token("cy", "contributor"),
         format!("/api/v1/editions/{edition}"),

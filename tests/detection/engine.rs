@@ -8,7 +8,7 @@ use framelab_testkit::{Scummvm, corpus_with, scummvm, write};
 use serde_json::Value;
 
 use crate::made_up::{mac_binary, mac_projector_3, mac_projector_4, movie, windows_projector};
-use crate::{Desk, text};
+use crate::{Fixture, text};
 
 fn engines() -> impl Iterator<Item = PathBuf> {
     [Scummvm::V2_7, Scummvm::V2_9]
@@ -16,12 +16,12 @@ fn engines() -> impl Iterator<Item = PathBuf> {
         .filter_map(scummvm)
 }
 
-fn ask(desk: &Desk, engine: &Path, folder: &Path, args: &[&str]) -> String {
+fn ask(fixture: &Fixture, engine: &Path, folder: &Path, args: &[&str]) -> String {
     let mut command = Command::new(engine.join("scummvm"));
     command
         .env_clear()
         .env("PATH", "/usr/bin:/bin")
-        .env("HOME", desk.path(""))
+        .env("HOME", fixture.path(""))
         .env("SDL_VIDEODRIVER", "dummy");
     String::from_utf8(
         command
@@ -46,7 +46,7 @@ fn hashes_equal_those_of_md5_and_md5mac() {
     let Some(corpus) = corpus_with("detection/vectors") else {
         return;
     };
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     let containers = [
         "macbinary2",
         "macbinary3-bin",
@@ -75,7 +75,7 @@ fn hashes_equal_those_of_md5_and_md5mac() {
                         &format!("--md5-path={name}"),
                         &format!("--md5-length={sign}{length}"),
                     ];
-                    ask(&desk, &engine, folder, &args)
+                    ask(&fixture, &engine, folder, &args)
                 };
                 let forks = theirs("--md5mac");
                 let mut answers = vec![
@@ -86,7 +86,7 @@ fn hashes_equal_those_of_md5_and_md5mac() {
                     answers.push((whole, printed(&theirs("--md5"), &format!("{name}: "))));
                 }
                 for (prefix, theirs) in answers {
-                    let ours = desk.detect(&[
+                    let ours = fixture.detect(&[
                         "hash",
                         file.to_str().unwrap(),
                         "--prefix",
@@ -110,22 +110,22 @@ fn the_dump_of_2_9_0_is_imported_whole() {
     let Some(engine) = scummvm(Scummvm::V2_9) else {
         return;
     };
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     write(
-        desk.path("dump.dat"),
+        fixture.path("dump.dat"),
         ask(
-            &desk,
+            &fixture,
             &engine,
-            &desk.path(""),
+            &fixture.path(""),
             &["--dump-all-detection-entries"],
         ),
     );
-    assert_eq!(desk.detect(&["import", "dump.dat"])["added"], 14_701);
+    assert_eq!(fixture.detect(&["import", "dump.dat"])["added"], 14_701);
     assert_eq!(
-        desk.detect(&["search", "--engine-id", "director"])["total"],
+        fixture.detect(&["search", "--engine-id", "director"])["total"],
         3877
     );
-    assert_eq!(desk.detect(&["import", "dump.dat"])["unchanged"], 14_701);
+    assert_eq!(fixture.detect(&["import", "dump.dat"])["unchanged"], 14_701);
 }
 
 /// Each file's name, hash and size. The prefix is left out: `d:` and `f:` are one for a plain file.
@@ -138,7 +138,7 @@ fn hashes(added: &Value) -> BTreeSet<String> {
 
 #[test]
 fn proposals_equal_the_unknown_variant_report_and_scan_tells_them_apart() {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     let (data, resources) = mac_projector_4(5);
     // ScummVM's table knows each of these names, from other games.
     let editions = [
@@ -155,10 +155,10 @@ fn proposals_equal_the_unknown_variant_report_and_scan_tells_them_apart() {
     ];
     let mut saved = Vec::new();
     for (name, files) in &editions {
-        let folder = desk.game(&format!("games/{name}"), files);
-        let added = desk.detect(&["add", folder.to_str().unwrap(), "--no-save"]);
+        let folder = fixture.game(&format!("games/{name}"), files);
+        let added = fixture.detect(&["add", folder.to_str().unwrap(), "--no-save"]);
         for engine in engines() {
-            let report = ask(&desk, &engine, &folder, &["--detect"]);
+            let report = ask(&fixture, &engine, &folder, &["--detect"]);
             let first = &added["entry"]["files"][0];
             let line = format!(
                 "0, \"{}:{}\", {}}},",
@@ -167,8 +167,8 @@ fn proposals_equal_the_unknown_variant_report_and_scan_tells_them_apart() {
                 first["size"]
             );
             assert!(report.contains(&line), "{line} is not in {report}");
-            write(desk.path("report.txt"), &report);
-            let reported = desk.detect(&["add", "--report", "report.txt", "--dry-run"]);
+            write(fixture.path("report.txt"), &report);
+            let reported = fixture.detect(&["add", "--report", "report.txt", "--dry-run"]);
             assert!(
                 hashes(&reported).is_subset(&hashes(&added)),
                 "{reported} {added}"
@@ -181,7 +181,7 @@ fn proposals_equal_the_unknown_variant_report_and_scan_tells_them_apart() {
     for engine in engines() {
         let (folder, added) = &saved[3];
         let forks = ask(
-            &desk,
+            &fixture,
             &engine,
             folder,
             &[
@@ -199,12 +199,12 @@ fn proposals_equal_the_unknown_variant_report_and_scan_tells_them_apart() {
     let mut expected = Vec::new();
     for (name, _) in &editions {
         let folder = format!("games/{name}");
-        let added = desk.detect(&["add", &folder, "--id", "tide", "--extra", name]);
+        let added = fixture.detect(&["add", &folder, "--id", "tide", "--extra", name]);
         expected.push(format!("{folder} known {}", text(&added["edition"])));
     }
-    desk.game("games/other", &[("A.DIR", movie(1))]);
+    fixture.game("games/other", &[("A.DIR", movie(1))]);
     expected.push("games/other unknown ".to_owned());
-    let scanned = desk.detect(&["scan", "games"]);
+    let scanned = fixture.detect(&["scan", "games"]);
     let describe = |seen: &Value| {
         let names: String = seen["editions"]
             .as_array()

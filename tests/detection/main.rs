@@ -21,9 +21,9 @@ use tempfile::TempDir;
 const SMALL_TABLE: &str = include_str!("../../detection/tests/detection/small_table.h");
 
 /// A folder to work in, whose lab is the default one.
-struct Desk(TempDir);
+struct Fixture(TempDir);
 
-impl Desk {
+impl Fixture {
     fn new() -> Self {
         Self(TempDir::new().unwrap())
     }

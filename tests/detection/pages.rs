@@ -3,7 +3,7 @@ use serde_json::json;
 use crate::browser::Browser;
 use crate::made_up::{mac_projector_3, mac_projector_4, movie, noise, windows_projector};
 use crate::server::Server;
-use crate::{Desk, text};
+use crate::{Fixture, text};
 
 const IS_READY: &str = "document.querySelector('#result[aria-busy=false] #proposal:not([hidden])')";
 
@@ -12,16 +12,16 @@ fn an_edition_is_added_from_a_folder_then_edited_and_removed() {
     let Some(browser) = Browser::start() else {
         return;
     };
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     let files = [
         ("START.EXE", windows_projector(1)),
         ("DATA/Möwe.DXR", movie(1)),
         ("FILM.MOV", noise(1, 1 << 20)),
     ];
-    let folder = desk.game("Coral Reef", &files);
+    let folder = fixture.game("Coral Reef", &files);
     let title = "Reef <b>&\"";
-    let expected = desk.detect(&["add", "Coral Reef", "--dry-run", "--title", title]);
-    let server = Server::start_with(&desk.path(".framelab"), &["--prefix", "/lab"]);
+    let expected = fixture.detect(&["add", "Coral Reef", "--dry-run", "--title", title]);
+    let server = Server::start_with(&fixture.path(".framelab"), &["--prefix", "/lab"]);
     browser.goto(&(server.sign_in_link("cy", "contributor") + "&next=/catalogue"));
     browser.wait_for_text("#editions", "The catalogue is empty");
     browser.screenshot("catalogue-empty");
@@ -47,7 +47,7 @@ fn an_edition_is_added_from_a_folder_then_edited_and_removed() {
     browser.click("#save");
     browser.wait_for_text("#changes", "cy");
     assert_eq!(browser.texts("h1")[0].trim(), title);
-    let saved = &desk.detect(&["scan", "Coral Reef"])["folders"][0];
+    let saved = &fixture.detect(&["scan", "Coral Reef"])["folders"][0];
     assert_eq!(
         (&saved["status"], &saved["editions"][0]["entry"]),
         (&json!("known"), &expected["entry"])
@@ -58,7 +58,7 @@ fn an_edition_is_added_from_a_folder_then_edited_and_removed() {
     browser.screenshot("catalogue-edit");
     browser.click("#editor .primary");
     browser.wait_for_text("#changes", "v1.1");
-    let edited = desk.detect(&["show", text(&saved["editions"][0]["edition"])]);
+    let edited = fixture.detect(&["show", text(&saved["editions"][0]["edition"])]);
     assert_eq!(edited["entry"]["files"], expected["entry"]["files"]);
     browser.click("#remove");
     browser.wait_for_text("h1", "removed");
@@ -77,10 +77,10 @@ fn a_contributor_can_drop_a_folder_or_paste_a_report() {
     let Some(browser) = Browser::start() else {
         return;
     };
-    let desk = Desk::new();
-    desk.table();
-    desk.detect(&["import", "table.h"]);
-    let server = Server::start(&desk.path(".framelab"));
+    let fixture = Fixture::new();
+    fixture.table();
+    fixture.detect(&["import", "table.h"]);
+    let server = Server::start(&fixture.path(".framelab"));
     browser.goto(&server.url("/catalogue/new"));
     browser.wait_for_text("main", "This needs the contributor role");
     browser.goto(&(server.sign_in_link("cy", "contributor") + "&next=/catalogue/new"));
@@ -94,7 +94,7 @@ fn a_contributor_can_drop_a_folder_or_paste_a_report() {
         }
     };
 
-    drop(desk.game("Anchor", &[("HD/•Main Menu", mac_projector_3(1))]));
+    drop(fixture.game("Anchor", &[("HD/•Main Menu", mac_projector_3(1))]));
     browser.wait_for_text(
         "#entry-lines pre",
         "MACGAME1(\"anchor\", \"\", \"HD/xn--Main Menu-zd0e\", \"r:",
@@ -112,6 +112,6 @@ fn a_contributor_can_drop_a_folder_or_paste_a_report() {
     );
     browser.assert_no_console_errors();
 
-    drop(desk.game("Stripped", &[("Reef", mac_projector_4(1).0)]));
+    drop(fixture.game("Stripped", &[("Reef", mac_projector_4(1).0)]));
     browser.wait_for_text("#failure", "lost its resource forks");
 }

@@ -1,11 +1,11 @@
 use framelab_testkit::{Repo, write};
 use serde_json::json;
 
-use crate::{Desk, SMALL_TABLE};
+use crate::{Fixture, SMALL_TABLE};
 
 #[test]
 fn names_go_both_ways() {
-    let name = |args: &[&str]| Desk::new().run(0, &[&["name"], args].concat()).0;
+    let name = |args: &[&str]| Fixture::new().run(0, &[&["name"], args].concat()).0;
     assert_eq!(
         name(&["encode", "File I/O", "plain"]),
         "xn--File IO-oa82b\nplain\n"
@@ -23,14 +23,14 @@ fn names_go_both_ways() {
 
 #[test]
 fn hash_prints_md5_and_size_or_says_why_not() {
-    let desk = Desk::new();
-    write(desk.path("file"), "xyzabc");
+    let fixture = Fixture::new();
+    write(fixture.path("file"), "xyzabc");
     let abc = json!({ "md5": "900150983cd24fb0d6963f7d28e17f72", "size": 6 });
     assert_eq!(
-        desk.detect(&["hash", "file", "--prefix", "t", "--bytes", "3"]),
+        fixture.detect(&["hash", "file", "--prefix", "t", "--bytes", "3"]),
         abc
     );
-    let error = |args: &[&str]| desk.run(2, &[&["detect", "hash"], args].concat()).1;
+    let error = |args: &[&str]| fixture.run(2, &[&["detect", "hash"], args].concat()).1;
     assert!(error(&["file", "--prefix", "r"]).contains("\"file\" has no resource fork"));
     assert!(error(&["gone"]).contains("cannot read \"gone\""));
     assert!(error(&["file", "--prefix", "q"]).contains("is no prefix"));
@@ -38,12 +38,13 @@ fn hash_prints_md5_and_size_or_says_why_not() {
 
 #[test]
 fn lint_gives_the_line_and_the_mend_of_only_what_a_commit_adds() {
-    let (desk, repo) = (Desk::new(), Repo::init());
+    let (fixture, repo) = (Fixture::new(), Repo::init());
     let table = write(repo.path().join("engines/table.h"), SMALL_TABLE);
     let table_name = table.to_str().unwrap();
     repo.commit("Add the table");
     let lint = |code, more: &[&str]| {
-        desk.run(code, &[&["detect", "lint", table_name], more].concat())
+        fixture
+            .run(code, &[&["detect", "lint", table_name], more].concat())
             .0
     };
     assert!(lint(1, &[]).contains("table.h:39: warning: tide: POOLS.DXR has no size"));
@@ -63,7 +64,7 @@ fn lint_gives_the_line_and_the_mend_of_only_what_a_commit_adds() {
     );
     assert_eq!(lint(1, &["--since", "HEAD"]), expected);
     assert_eq!(
-        lint(1, &["--base", desk.table().to_str().unwrap()]),
+        lint(1, &["--base", fixture.table().to_str().unwrap()]),
         expected
     );
     assert_eq!(lint(2, &["--since", "no-such-commit"]), "");

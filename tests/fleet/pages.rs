@@ -27,10 +27,10 @@ fn workers_and_shards_are_shown_as_they_go() {
         .call("POST", "/api/v1/shifts", &rig.worker, &odd)
         .expect(200);
     browser.goto(&rig.server.url("/workers"));
-    assert_eq!(browser.texts(".shifts tbody th"), ["<b>two</b>", "one"]);
-    assert_eq!(browser.texts(".shifts .badge"), ["working", "done"]);
+    assert_eq!(browser.texts(".sessions tbody th"), ["<b>two</b>", "one"]);
+    assert_eq!(browser.texts(".sessions .badge"), ["working", "done"]);
     assert_eq!(
-        browser.eval("document.querySelectorAll('.shifts [target]').length"),
+        browser.eval("document.querySelectorAll('.sessions [target]').length"),
         1
     );
     browser.screenshot("fleet-workers");
@@ -46,7 +46,7 @@ fn workers_and_shards_are_shown_as_they_go() {
         .unwrap();
     rig.as_ci("status 1 --close").code(3);
     browser.wait_for_text("#headline", "2 of 4 cases missing");
-    assert_eq!(browser.texts(".shifts .badge"), ["done", "lost"]);
+    assert_eq!(browser.texts(".sessions .badge"), ["done", "lost"]);
     assert_eq!(browser.texts("#missing tbody td:last-child"), ["b", "d"]);
     browser.screenshot("fleet-shards");
     browser.assert_no_console_errors();

@@ -1,4 +1,4 @@
-//! A loopback proxy in front of a test's own server, which records requests and spoils some.
+//! A loopback proxy in front of a test's own server, which records requests and intercepts some.
 #![allow(dead_code, reason = "each test program uses its own part")]
 
 use std::io::{Read, Write};
@@ -10,7 +10,7 @@ use std::time::Duration;
 
 /// What is done with a request.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Fate {
+pub enum Action {
     Pass,
     /// It waits until the rule is changed.
     Hold,
@@ -24,7 +24,7 @@ pub enum Fate {
     Answer(u16, String),
 }
 
-type Rule = Box<dyn FnMut(&str) -> Fate + Send>;
+type Rule = Box<dyn FnMut(&str) -> Action + Send>;
 
 #[derive(Default)]
 struct State {
@@ -32,7 +32,7 @@ struct State {
     rule: Option<Rule>,
     /// Counts changes of the rule.
     epoch: u32,
-    requests: Vec<(String, Fate)>,
+    requests: Vec<(String, Action)>,
     connections: Vec<TcpStream>,
 }
 
@@ -74,7 +74,7 @@ impl Proxy {
     }
 
     /// Decides by a request's method and path. It lets held requests go, and clears the record.
-    pub fn set_rule(&self, rule: impl FnMut(&str) -> Fate + Send + 'static) {
+    pub fn set_rule(&self, rule: impl FnMut(&str) -> Action + Send + 'static) {
         let mut state = self.state.lock().unwrap();
         state.rule = Some(Box::new(rule));
         state.epoch += 1;
@@ -82,15 +82,15 @@ impl Proxy {
     }
 
     pub fn pass_all(&self) {
-        self.set_rule(|_| Fate::Pass);
+        self.set_rule(|_| Action::Pass);
     }
 
-    /// Of the requests that hold `part`, those whose count from 0 is in `which` meet the fate.
-    pub fn spoil(&self, part: &str, which: std::ops::Range<usize>, fate: Fate) {
+    /// Of the requests that hold `part`, those whose count from 0 is in `which` get the action.
+    pub fn intercept(&self, part: &str, which: std::ops::Range<usize>, action: Action) {
         let (part, mut counts) = (part.to_owned(), 0..);
         self.set_rule(move |request| {
             let is_hit = request.contains(&part) && which.contains(&counts.next().unwrap());
-            if is_hit { fate.clone() } else { Fate::Pass }
+            if is_hit { action.clone() } else { Action::Pass }
         });
     }
 
@@ -101,13 +101,13 @@ impl Proxy {
         all.filter(|request| request.contains(part)).collect()
     }
 
-    /// How many requests have met another fate than to pass.
-    pub fn spoilt(&self) -> usize {
+    /// How many requests have been intercepted.
+    pub fn intercepted(&self) -> usize {
         let state = self.state.lock().unwrap();
         state
             .requests
             .iter()
-            .filter(|(_, fate)| *fate != Fate::Pass)
+            .filter(|(_, action)| *action != Action::Pass)
             .count()
     }
 
@@ -146,8 +146,8 @@ fn relay(mut client: TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
     client.set_nodelay(true)?;
     server.set_nodelay(true)?;
     state.lock().unwrap().connections.push(client.try_clone()?);
-    let fate = Arc::new(Mutex::new(Fate::Pass));
-    let (from, to, seen) = (server.try_clone()?, client.try_clone()?, fate.clone());
+    let action = Arc::new(Mutex::new(Action::Pass));
+    let (from, to, seen) = (server.try_clone()?, client.try_clone()?, action.clone());
     thread::spawn(move || relay_answers(from, to, &seen));
 
     let mut buffer = vec![0; 1 << 16];
@@ -157,15 +157,15 @@ fn relay(mut client: TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
         if let Some(request) = request_line(bytes) {
             let chosen = decide(state, request);
             match &chosen {
-                Fate::Answer(status, body) => {
+                Action::Answer(status, body) => {
                     let head = format!("HTTP/1.1 {status} X\r\nContent-Length: {}", body.len());
                     write!(client, "{head}\r\nConnection: close\r\n\r\n{body}")?;
                     body_left = 0;
                 }
-                Fate::Stall => body_left = body_start(bytes).unwrap() + 20,
+                Action::Stall => body_left = body_start(bytes).unwrap() + 20,
                 _ => {}
             }
-            *fate.lock().unwrap() = chosen;
+            *action.lock().unwrap() = chosen;
         }
         let passed = length.min(body_left);
         body_left -= passed;
@@ -176,36 +176,36 @@ fn relay(mut client: TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
     server.shutdown(Shutdown::Both)
 }
 
-fn decide(state: &Mutex<State>, request: &str) -> Fate {
+fn decide(state: &Mutex<State>, request: &str) -> Action {
     let mut locked = state.lock().unwrap();
-    let fate = locked
+    let action = locked
         .rule
         .as_mut()
-        .map_or(Fate::Pass, |rule| rule(request));
-    locked.requests.push((request.to_owned(), fate.clone()));
+        .map_or(Action::Pass, |rule| rule(request));
+    locked.requests.push((request.to_owned(), action.clone()));
     let epoch = locked.epoch;
     drop(locked);
-    while fate == Fate::Hold && state.lock().unwrap().epoch == epoch {
+    while action == Action::Hold && state.lock().unwrap().epoch == epoch {
         thread::sleep(Duration::from_millis(20));
     }
-    fate
+    action
 }
 
-fn relay_answers(mut server: TcpStream, mut client: TcpStream, fate: &Mutex<Fate>) {
+fn relay_answers(mut server: TcpStream, mut client: TcpStream, action: &Mutex<Action>) {
     let mut buffer = vec![0; 1 << 16];
     while let Ok(length @ 1..) = server.read(&mut buffer) {
         let bytes = &mut buffer[..length];
-        let mut fate = fate.lock().unwrap();
-        if *fate == Fate::LoseAnswer {
+        let mut action = action.lock().unwrap();
+        if *action == Action::LoseAnswer {
             break;
         }
-        if *fate == Fate::Garble {
+        if *action == Action::Garble {
             let body = body_start(bytes).filter(|_| bytes.starts_with(b"HTTP/"));
             if let Some(letter) = bytes[body.unwrap_or(0)..]
                 .iter_mut()
                 .find(|it| **it == b'e')
             {
-                (*letter, *fate) = (b'E', Fate::Pass);
+                (*letter, *action) = (b'E', Action::Pass);
             }
         }
         if client.write_all(bytes).is_err() {

@@ -2,7 +2,7 @@
 
 use framelab_model::Digest;
 
-use crate::proxy::Fate;
+use crate::proxy::Action;
 use crate::rig::{Ran, Rig, verdicts};
 
 const ALL_NEW: [&str; 4] = ["a new", "b new", "c new", "d new"];
@@ -17,9 +17,9 @@ fn every_call_survives_a_lost_answer_and_a_busy_proxy() {
             .and_modify(|it| *it += 1)
             .or_insert(1)
         {
-            1 => Fate::LoseAnswer,
-            2 => Fate::Answer(503, "try later".into()),
-            _ => Fate::Pass,
+            1 => Action::LoseAnswer,
+            2 => Action::Answer(503, "try later".into()),
+            _ => Action::Pass,
         }
     });
     // The plan and the first result each reached the lab twice.
@@ -42,11 +42,11 @@ fn a_download_that_is_spoilt_is_fetched_again_and_never_used() {
     let rig = Rig::start();
     let run = rig.plan("");
     let data = format!("GET /api/v1/blobs/file/{}", Digest::of("the demo's data\n"));
-    rig.proxy.spoil(&data, 0..usize::MAX, Fate::Garble);
+    rig.proxy.intercept(&data, 0..usize::MAX, Action::Garble);
     rig.work(&run).code(3).says("does not match that digest");
     assert_eq!(rig.report(&run)["counts"]["outcomes"]["data_missing"], 4);
 
-    rig.proxy.spoil(&data, 0..1, Fate::Garble);
+    rig.proxy.intercept(&data, 0..1, Action::Garble);
     rig.work(&run).code(0);
     assert_eq!(rig.proxy.requests(&data).len(), 2);
     assert_eq!(verdicts(&rig.report(&run)), ALL_NEW);
@@ -55,7 +55,7 @@ fn a_download_that_is_spoilt_is_fetched_again_and_never_used() {
 #[test]
 fn a_server_that_stays_away_is_named_with_the_cause() {
     let rig = Rig::start();
-    rig.proxy.set_rule(|_| Fate::Answer(502, String::new()));
+    rig.proxy.set_rule(|_| Action::Answer(502, String::new()));
     let failed = rig.as_ci("status 1 --patience 1").code(3);
     failed.says(&format!(
         "cannot use the lab at {}/: 502 Bad Gateway",
@@ -64,11 +64,11 @@ fn a_server_that_stays_away_is_named_with_the_cause() {
     // Pauses double from a tenth of a second, less their spread.
     assert!((2..=7).contains(&rig.proxy.requests("").len()));
 
-    rig.proxy.set_rule(|_| Fate::Answer(200, "<html>".into()));
+    rig.proxy.set_rule(|_| Action::Answer(200, "<html>".into()));
     rig.as_ci("status 1")
         .code(3)
         .says("does not answer as a lab");
-    rig.proxy.set_rule(|_| Fate::Answer(413, "<html>".into()));
+    rig.proxy.set_rule(|_| Action::Answer(413, "<html>".into()));
     rig.as_ci("targets push")
         .code(2)
         .says("check the address and any proxy");

@@ -152,7 +152,7 @@ fn games_that_do_not_fit_in_the_cache_together_are_run_in_turn() {
     let seen = largest.clone();
     rig.proxy.set_rule(move |_| {
         seen.fetch_max(cache.size(), std::sync::atomic::Ordering::SeqCst);
-        crate::proxy::Fate::Pass
+        crate::proxy::Action::Pass
     });
     rig.work(&format!("{run} --cache-size 200kB"))
         .code(0)

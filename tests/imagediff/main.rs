@@ -20,7 +20,7 @@ use tempfile::TempDir;
 /// A folder with a tree in `shots`, and room for a lab in `lab`.
 struct Site(TempDir);
 
-struct Said {
+struct Printed {
     code: i32,
     out: String,
     err: String,
@@ -54,7 +54,7 @@ impl Site {
         write(self.path("shots").join(path), bytes);
     }
 
-    fn framelab(&self, arguments: &[&str], environment: &[(&str, &str)]) -> Said {
+    fn framelab(&self, arguments: &[&str], environment: &[(&str, &str)]) -> Printed {
         let mut command = cargo_bin_cmd!("framelab");
         command
             .current_dir(self.0.path())
@@ -65,21 +65,21 @@ impl Site {
             .args(arguments)
             .output()
             .unwrap();
-        Said {
+        Printed {
             code: output.status.code().unwrap(),
             out: String::from_utf8(output.stdout).unwrap(),
             err: String::from_utf8(output.stderr).unwrap(),
         }
     }
 
-    fn try_import(&self, more: &[&str]) -> Said {
+    fn try_import(&self, more: &[&str]) -> Printed {
         self.framelab(
             &[&["import-screenshots", "shots", "--lab", "lab"], more].concat(),
             &[],
         )
     }
 
-    fn import(&self) -> Said {
+    fn import(&self) -> Printed {
         let said = self.try_import(&[]);
         assert_eq!(said.code, 0, "{}", said.err);
         said

@@ -2,9 +2,9 @@
 
 use framelab_testkit::flat_png;
 
-use crate::{Said, Site};
+use crate::{Printed, Site};
 
-fn check(site: &Site, arguments: &str) -> Said {
+fn check(site: &Site, arguments: &str) -> Printed {
     let arguments: Vec<&str> = ["screenshot-diff", "--target", "t"]
         .into_iter()
         .chain(arguments.split(' '))

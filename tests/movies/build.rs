@@ -7,86 +7,92 @@ use framelab_frames::Picture;
 use framelab_history::Lab;
 use framelab_testkit::{Scummvm, scummvm, write};
 
-use crate::{Desk, cases, printed, repository};
+use crate::{Fixture, cases, printed, repository};
 
 #[test]
 fn the_manuals_first_movie_builds_and_plays() {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     let manual = fs::read_to_string(repository("docs/movies.md")).unwrap();
     let mut blocks = manual.split("```").skip(1).step_by(2);
     for file in ["hello/movie.toml", "hello/noon.lingo"] {
         write(
-            desk.path(file),
+            fixture.path(file),
             blocks.next().unwrap().split_once('\n').unwrap().1,
         );
     }
-    let build = || printed(&mut desk.framelab(&["movie", "build", "hello"]));
+    let build = || printed(&mut fixture.framelab(&["movie", "build", "hello"]));
     assert_eq!(build(), "hello/build/hello.dir\n");
-    let first = fs::read(desk.path("hello/build/hello.dir")).unwrap();
+    let first = fs::read(fixture.path("hello/build/hello.dir")).unwrap();
     build();
-    assert_eq!(fs::read(desk.path("hello/build/hello.dir")).unwrap(), first);
+    assert_eq!(
+        fs::read(fixture.path("hello/build/hello.dir")).unwrap(),
+        first
+    );
 
-    let log = printed(&mut desk.framelab(&["play", "hello/build/hello.dir", "--out", "frames"]));
+    let log = printed(&mut fixture.framelab(&["play", "hello/build/hello.dir", "--out", "frames"]));
     assert!(log.contains("-- \"noon at 140\"\n"), "{log}");
 }
 
 #[test]
 fn a_mistake_is_shown_at_its_line_and_nothing_is_written() {
-    let desk = Desk::new();
-    write(desk.path("film/movie.toml"), "script = 'main.lingo'");
+    let fixture = Fixture::new();
+    write(fixture.path("film/movie.toml"), "script = 'main.lingo'");
     write(
-        desk.path("film/main.lingo"),
+        fixture.path("film/main.lingo"),
         "on startMovie\n  put 2 * * 3\nend\n",
     );
-    let output = desk.framelab(&["movie", "build", "film"]).output().unwrap();
+    let output = fixture
+        .framelab(&["movie", "build", "film"])
+        .output()
+        .unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(message.contains("film/main.lingo:2: "), "{message}");
     assert!(message.contains("put 2 * * 3"), "{message}");
-    assert!(!desk.path("film/build").exists());
+    assert!(!fixture.path("film/build").exists());
 }
 
 #[test]
 fn an_earlier_build_cannot_change_how_the_movie_plays() {
-    let desk = Desk::new();
-    let build = || desk.framelab(&["movie", "build", "film", "--out", "out"]);
-    write(desk.path("film/movie.toml"), "");
-    let input = write(desk.path("film/input.txt"), "1 key a");
+    let fixture = Fixture::new();
+    let build = || fixture.framelab(&["movie", "build", "film", "--out", "out"]);
+    write(fixture.path("film/movie.toml"), "");
+    let input = write(fixture.path("film/input.txt"), "1 key a");
     printed(&mut build());
-    assert!(desk.path("out/film.dir.input").exists());
+    assert!(fixture.path("out/film.dir.input").exists());
     fs::remove_file(input).unwrap();
     printed(&mut build());
-    assert!(!desk.path("out/film.dir.input").exists());
+    assert!(!fixture.path("out/film.dir.input").exists());
 
-    write(desk.path("film/movie.toml"), "version = 6");
+    write(fixture.path("film/movie.toml"), "version = 6");
     assert_eq!(build().output().unwrap().status.code(), Some(2));
-    assert!(!desk.path("out/D6-win").exists());
+    assert!(!fixture.path("out/D6-win").exists());
 }
 
 #[test]
 fn a_system_palette_gives_the_nearest_color() {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     for (palette, nearest) in [
         ("mac", [0xee, 0xee, 0xee, 255]),
         ("win", [0xff, 0xfb, 0xf0, 255]),
     ] {
         write(
-            desk.path("film/movie.toml"),
+            fixture.path("film/movie.toml"),
             format!("palette = '{palette}'\nbackground = '#fdf6e3'"),
         );
-        printed(&mut desk.framelab(&["movie", "build", "film"]));
-        printed(&mut desk.framelab(&["play", "film/build/film.dir", "--out", "frames"]));
-        let frame = Picture::decode(&fs::read(desk.path("frames/1.png")).unwrap()).unwrap();
+        printed(&mut fixture.framelab(&["movie", "build", "film"]));
+        printed(&mut fixture.framelab(&["play", "film/build/film.dir", "--out", "frames"]));
+        let frame = Picture::decode(&fs::read(fixture.path("frames/1.png")).unwrap()).unwrap();
         assert_eq!(frame.get(0, 0), Some(nearest), "{palette}");
     }
 }
 
 /// Plays `every-kind` for both platforms, and looks at one pixel of each thing on its stage.
 fn draws_every_kind(engine: &Path, version: u8) {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     let mut targets = String::new();
     for platform in ["win", "mac"] {
-        let source = desk.path(&format!("{platform}/every-kind"));
+        let source = fixture.path(&format!("{platform}/every-kind"));
         for file in fs::read_dir(repository("tests/movies/every-kind")).unwrap() {
             let file = file.unwrap();
             write(
@@ -103,16 +109,16 @@ fn draws_every_kind(engine: &Path, version: u8) {
             &format!("[[target]]\nname = '{platform}'\npath = '{platform}'\ncases = ['*']\n");
         targets += "config = { gamma_correction = false }\n";
     }
-    write(desk.path("framelab.toml"), targets);
+    write(fixture.path("framelab.toml"), targets);
     let cases = cases(
-        &desk
+        &fixture
             .framelab(&["run", "--json", "--engine"])
             .arg(engine)
             .output()
             .unwrap(),
     );
     assert_eq!(cases.len(), 2);
-    let lab = Lab::open(desk.path("lab")).unwrap();
+    let lab = Lab::open(fixture.path("lab")).unwrap();
     for case in cases {
         assert_eq!(case["outcome"], "ok", "{case:#}");
         let last = case["picture"].as_str().unwrap().parse().unwrap();

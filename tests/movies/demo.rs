@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use framelab_testkit::write_script;
 
-use crate::{Desk, cases, printed};
+use crate::{Fixture, cases, printed};
 
 /// Ends the demo's server even when an assertion fails.
 struct Running(Child);
@@ -20,8 +20,13 @@ impl Drop for Running {
 }
 
 /// The verdicts of a run that are not `same`, as `verdict name`.
-fn news(desk: &Desk, run: &str) -> Vec<String> {
-    let cases = cases(&desk.framelab(&["report", run, "--json"]).output().unwrap());
+fn news(fixture: &Fixture, run: &str) -> Vec<String> {
+    let cases = cases(
+        &fixture
+            .framelab(&["report", run, "--json"])
+            .output()
+            .unwrap(),
+    );
     let news = cases.iter().filter(|case| case["verdict"] != "same");
     let line =
         |case: &serde_json::Value| format!("{} {}", case["verdict"], case["name"]).replace('"', "");
@@ -32,8 +37,8 @@ fn news(desk: &Desk, run: &str) -> Vec<String> {
 
 #[test]
 fn it_ends_at_a_dashboard_with_real_changes_however_often_it_runs() {
-    let desk = Desk::new();
-    printed(&mut desk.framelab(&["demo", "--no-serve"]));
+    let fixture = Fixture::new();
+    printed(&mut fixture.framelab(&["demo", "--no-serve"]));
     // Just the version 4 movies that hold the playhead beside a film loop.
     let expected = [
         "broken loop-freezes-on-go-the-frame",
@@ -44,13 +49,13 @@ fn it_ends_at_a_dashboard_with_real_changes_however_often_it_runs() {
         "changed Up/Down",
         "changed loop-swap-keeps-place",
     ];
-    assert_eq!(news(&desk, "2"), expected);
+    assert_eq!(news(&fixture, "2"), expected);
 
     let browser = write_script(
-        desk.path("browser"),
+        fixture.path("browser"),
         r#"echo "$1" >link.new && mv link.new link"#,
     );
-    let mut demo = desk.framelab(&["demo", "--listen", "127.0.0.1:0"]);
+    let mut demo = fixture.framelab(&["demo", "--listen", "127.0.0.1:0"]);
     let mut demo = Running(
         demo.env("BROWSER", browser)
             .stdout(Stdio::piped())
@@ -62,15 +67,19 @@ fn it_ends_at_a_dashboard_with_real_changes_however_often_it_runs() {
         .map(Result::unwrap);
     let sign_in = lines.find(|line| line.starts_with("Sign in")).unwrap();
     let deadline = Instant::now() + Duration::from_secs(60);
-    while !desk.path("link").exists() {
+    while !fixture.path("link").exists() {
         assert!(Instant::now() < deadline, "no browser was started");
         thread::sleep(Duration::from_millis(20));
     }
-    let link = fs::read_to_string(desk.path("link")).unwrap();
+    let link = fs::read_to_string(fixture.path("link")).unwrap();
     assert!(sign_in.ends_with(link.trim()), "{link} is not in {sign_in}");
 
-    assert_eq!(news(&desk, "4"), expected);
-    let entries = printed(&mut desk.framelab(&["detect", "search", "framelab"]));
+    assert_eq!(news(&fixture, "4"), expected);
+    let entries = printed(&mut fixture.framelab(&["detect", "search", "framelab"]));
     assert_eq!(entries.matches("framelab samples").count(), 2, "{entries}");
-    assert!(news(&desk, "3").iter().all(|line| line.starts_with("new ")));
+    assert!(
+        news(&fixture, "3")
+            .iter()
+            .all(|line| line.starts_with("new "))
+    );
 }

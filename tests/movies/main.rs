@@ -16,9 +16,9 @@ fn repository(path: &str) -> PathBuf {
 }
 
 /// An empty folder to run `framelab` in, with its own lab and cache.
-struct Desk(TempDir);
+struct Fixture(TempDir);
 
-impl Desk {
+impl Fixture {
     fn new() -> Self {
         Self(TempDir::new().unwrap())
     }

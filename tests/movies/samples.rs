@@ -6,7 +6,7 @@ use framelab_frames::Picture;
 use framelab_testkit::{Scummvm, scummvm};
 use serde_json::Value;
 
-use crate::{Desk, cases, repository};
+use crate::{Fixture, cases, repository};
 
 fn sample_count(version: u8) -> usize {
     fs::read_dir(repository(&format!("targets/samples/d{version}")))
@@ -34,8 +34,8 @@ fn documented(case: &Value, engine: &str) -> String {
 
 #[test]
 fn the_builtin_engine_passes_every_sample_and_draws_its_reference() {
-    let desk = Desk::new();
-    let mut run = desk.framelab(&["run", "--json", "--targets"]);
+    let fixture = Fixture::new();
+    let mut run = fixture.framelab(&["run", "--json", "--targets"]);
     let output = run
         .arg(repository("tests/movies/framelab.toml"))
         .output()
@@ -64,8 +64,8 @@ fn the_builtin_engine_passes_every_sample_and_draws_its_reference() {
 
 #[test]
 fn a_bare_run_in_the_checkout_plays_the_samples() {
-    let desk = Desk::new();
-    let mut run = desk.framelab(&["run", "--json", "--case", "Up/Down", "--case", "01-*"]);
+    let fixture = Fixture::new();
+    let mut run = fixture.framelab(&["run", "--json", "--case", "Up/Down", "--case", "01-*"]);
     let output = run.current_dir(repository("")).output().unwrap();
     let names: Vec<_> = cases(&output)
         .iter()
@@ -80,8 +80,8 @@ fn played_by(build: Scummvm, version: u8) -> Vec<Value> {
     let Some(engine) = scummvm(build) else {
         return Vec::new();
     };
-    let desk = Desk::new();
-    let mut run = desk.framelab(&["run", "--json", "--target", &format!("samples-d{version}")]);
+    let fixture = Fixture::new();
+    let mut run = fixture.framelab(&["run", "--json", "--target", &format!("samples-d{version}")]);
     let cases = cases(
         &run.arg("--engine")
             .arg(engine)

@@ -11,27 +11,27 @@ use tempfile::{TempDir, tempdir};
 
 use crate::animated::animated_png;
 
-struct Said {
+struct Printed {
     code: i32,
     out: String,
     err: String,
 }
 
-fn diff(dir: &Path, arguments: &str) -> Said {
+fn diff(dir: &Path, arguments: &str) -> Printed {
     let output = cargo_bin_cmd!("framelab")
         .current_dir(dir)
         .arg("diff")
         .args(arguments.split(' '))
         .output()
         .unwrap();
-    Said {
+    Printed {
         code: output.status.code().unwrap(),
         out: String::from_utf8(output.stdout).unwrap(),
         err: String::from_utf8(output.stderr).unwrap(),
     }
 }
 
-fn parsed(said: &Said) -> Value {
+fn parsed(said: &Printed) -> Value {
     serde_json::from_str(&said.out).unwrap()
 }
 

@@ -1,4 +1,4 @@
-//! Engines held, through the lab, to pictures from real Director.
+//! Engines compared, through the lab, with pictures from real Director.
 
 use framelab_testkit::{Scummvm, corpus, scummvm, write};
 

@@ -13,13 +13,13 @@ use tempfile::TempDir;
 const HEAD: &str = "[[target]]\nname = 't'\npath = 'game'\n";
 const ECHO: &str = "driver = 'command'\ncommand = ['{engine}', '{case}']\n";
 
-struct Said {
+struct Printed {
     code: i32,
     stdout: String,
     stderr: String,
 }
 
-impl Said {
+impl Printed {
     #[track_caller]
     fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "{}{}", self.stdout, self.stderr);
@@ -42,14 +42,14 @@ impl Said {
     }
 }
 
-fn framelab(dir: &Path, args: &[&str]) -> Said {
+fn framelab(dir: &Path, args: &[&str]) -> Printed {
     let mut command = Command::new(env!("CARGO_BIN_EXE_framelab"));
     command
         .env("FRAMELAB_CACHE", dir.join("cache"))
         .env_remove("TARGETS_BASEDIR")
         .env_remove("FRAMELAB_LAB");
     let output = command.current_dir(dir).args(args).output().unwrap();
-    Said {
+    Printed {
         code: output.status.code().unwrap(),
         stdout: String::from_utf8(output.stdout).unwrap(),
         stderr: String::from_utf8(output.stderr).unwrap(),
@@ -70,7 +70,7 @@ fn project(files: &[&str], settings: &str) -> TempDir {
     dir
 }
 
-fn run(dir: &TempDir, more: &[&str]) -> Said {
+fn run(dir: &TempDir, more: &[&str]) -> Printed {
     framelab(
         dir.path(),
         &[&["run", "--engine", "./engine", "--json"], more].concat(),

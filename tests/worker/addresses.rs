@@ -4,7 +4,7 @@ use std::process::Command;
 
 use framelab_testkit::skip;
 
-use crate::desk::{Desk, each_isolation};
+use crate::fixture::{Fixture, each_isolation};
 
 const PRINTS_ADDRESSES: &str = r#"
 #include <stdio.h>
@@ -46,13 +46,13 @@ fn an_engine_gets_the_same_addresses_in_every_run_and_in_repro() {
     if !can_be_fixed() {
         return;
     }
-    each_isolation(|mut desk| {
-        desk.engine = desk.compile(PRINTS_ADDRESSES, "bin/engine", &[]);
-        let first = desk.cases(&["a"], "").run().log("a");
-        assert_eq!(desk.run().log("a"), first);
+    each_isolation(|mut fixture| {
+        fixture.engine = fixture.compile(PRINTS_ADDRESSES, "bin/engine", &[]);
+        let first = fixture.cases(&["a"], "").run().log("a");
+        assert_eq!(fixture.run().log("a"), first);
 
         let repro = |args: &[&str]| {
-            let mut command = desk.framelab();
+            let mut command = fixture.framelab();
             command
                 .args(["repro", "1", "a"])
                 .args(args)
@@ -63,7 +63,7 @@ fn an_engine_gets_the_same_addresses_in_every_run_and_in_repro() {
         let printed = String::from_utf8(repro(&["--dir", "by-hand"]).stdout).unwrap();
         let by_hand = Command::new("sh").args(["-c", &printed]).output().unwrap();
         assert_eq!(String::from_utf8_lossy(&by_hand.stdout), first);
-        assert!(desk.doctor(desk.framelab(), "fixed addresses").0);
+        assert!(fixture.doctor(fixture.framelab(), "fixed addresses").0);
     });
 }
 
@@ -73,17 +73,19 @@ fn where_the_system_refuses_cases_still_run_and_the_doctor_says_so() {
     if level.trim() == "0" {
         return skip("a system that randomises addresses");
     }
-    let desk = Desk::new();
-    desk.script("echo played").cases(&["a"], "");
-    let container = desk.compile(REFUSES, "container", &[]);
+    let fixture = Fixture::new();
+    fixture.script("echo played").cases(&["a"], "");
+    let container = fixture.compile(REFUSES, "container", &[]);
     let contained = || {
-        let (usual, mut command) = (desk.framelab(), Command::new(&container));
-        command.arg(usual.get_program()).current_dir(desk.path(""));
+        let (usual, mut command) = (fixture.framelab(), Command::new(&container));
+        command
+            .arg(usual.get_program())
+            .current_dir(fixture.path(""));
         command.envs(usual.get_envs().map(|(name, value)| (name, value.unwrap())));
         command
     };
-    let ran = desk.finish(contained().args(["run", "--json", "--engine", "bin/engine"]));
+    let ran = fixture.finish(contained().args(["run", "--json", "--engine", "bin/engine"]));
     assert_eq!(ran.log("a"), "played\n");
-    let (is_ok, finding) = desk.doctor(contained(), "fixed addresses");
+    let (is_ok, finding) = fixture.doctor(contained(), "fixed addresses");
     assert!(!is_ok && finding.contains("personality"), "{finding}");
 }

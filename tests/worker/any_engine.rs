@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use framelab_model::{Ending, Outcome, Verdict};
 use framelab_testkit::{Scummvm, scummvm, skip};
 
-use crate::desk::{Desk, each_isolation};
+use crate::fixture::{Fixture, each_isolation};
 use crate::pictures::flat_bmp;
 
 #[test]
 fn exit_codes_mean_what_the_target_says() {
-    let desk = Desk::new();
-    desk.script("exit $1");
+    let fixture = Fixture::new();
+    fixture.script("exit $1");
     let settings = "exit_codes = { 3 = 'ok', 4 = 'failed', 5 = 'no_output' }";
-    let ran = desk
+    let ran = fixture
         .cases(&["0", "1", "3", "4", "5", "134"], settings)
         .run();
     for (case, outcome, complete) in [
@@ -39,21 +39,21 @@ fn exit_codes_mean_what_the_target_says() {
 
 #[test]
 fn a_command_that_cannot_start_leaves_the_run_incomplete() {
-    let desk = Desk::new();
-    desk.script("").target(
+    let fixture = Fixture::new();
+    fixture.script("").target(
         "driver = 'command'\npath = 'game'\ncases = ['a']\ncommand = ['./absent', '{engine}']",
     );
-    let ran = desk.run();
+    let ran = fixture.run();
     assert_eq!((ran.case("a").outcome, ran.code), (Outcome::NotRun, 3));
 }
 
 #[test]
 fn a_set_up_command_prepares_the_cases_own_folder() {
-    each_isolation(|desk| {
-        desk.script("cat made");
+    each_isolation(|fixture| {
+        fixture.script("cat made");
         let setup = r#"setup = ['sh', '-c', 'printf "BUILDBOT: $$"; echo $0 >made; [ $0 = good ]', '{case}']"#;
-        desk.write("good.log", "good\n");
-        let ran = desk
+        fixture.write("good.log", "good\n");
+        let ran = fixture
             .cases(
                 &["good", "bad"],
                 &format!("{setup}\n[target.case.good]\nexpected = 'good.log'"),
@@ -63,24 +63,24 @@ fn a_set_up_command_prepares_the_cases_own_folder() {
         let bad = ran.output("bad");
         assert_eq!(bad.outcome, Outcome::NoOutput);
         assert_eq!(bad.detail.unwrap(), "the set-up command exited with code 1");
-        assert!(!desk.path("game/made").exists());
+        assert!(!fixture.path("game/made").exists());
     });
 }
 
 #[test]
 fn a_trace_is_compared_by_key_and_cannot_drift() {
-    let desk = Desk::new();
-    desk.script(r#"cp "$DESK/now" "$2/state.json""#);
-    desk.cases(
+    let fixture = Fixture::new();
+    fixture.script(r#"cp "$FIXTURE/now" "$2/state.json""#);
+    fixture.cases(
         &["a"],
         "traces = { files = '*.json', masks = ['clock'], tolerance = 0.5 }",
     );
     let play = |clock: u32, x: f64| {
-        desk.write(
+        fixture.write(
             "now",
             format!(r#"[{{"frame": 1}}, {{"frame": 7, "clock": {clock}, "hero": {{"x": {x}}}}}]"#),
         );
-        desk.run()
+        fixture.run()
     };
     play(1, 10.0);
     assert_eq!(play(2, 10.4).case("a").verdict, Verdict::Same);
@@ -93,31 +93,31 @@ fn a_trace_is_compared_by_key_and_cannot_drift() {
         ("hero.x", "7")
     );
 
-    desk.write("now", "{}\n{oops");
+    fixture.write("now", "{}\n{oops");
     assert_eq!(
-        desk.run().case("a").log_errors,
+        fixture.run().case("a").log_errors,
         ["framelab: cannot read the trace state.json: line 2 is not JSON"]
     );
     assert_eq!(
-        desk.script("").run().case("a").log_errors,
+        fixture.script("").run().case("a").log_errors,
         ["framelab: no trace matches *.json"]
     );
 }
 
 #[test]
 fn sdl_capture_skips_folds_and_stops() {
-    each_isolation(|desk| {
+    each_isolation(|fixture| {
         for shade in 0..5 {
-            desk.write(format!("{shade}.bmp"), flat_bmp(8, [shade * 50, 0, 0]));
+            fixture.write(format!("{shade}.bmp"), flat_bmp(8, [shade * 50, 0, 0]));
         }
-        desk.write("game/SDL_window1-00000099.bmp", flat_bmp(8, [1, 2, 3]));
-        desk.script(
+        fixture.write("game/SDL_window1-00000099.bmp", flat_bmp(8, [1, 2, 3]));
+        fixture.script(
             r#"[ "$SDL_VIDEO_DUMMY_SAVE_FRAMES" ] || exit 1
-            n=0; for shade in $(echo $1 | tr - ' '); do n=$((n + 1)); cp "$DESK/$shade.bmp" SDL_window1-0000000$n.bmp; done
+            n=0; for shade in $(echo $1 | tr - ' '); do n=$((n + 1)); cp "$FIXTURE/$shade.bmp" SDL_window1-0000000$n.bmp; done
             [ $1 = 0-1 ] || sleep 600"#,
         );
         let (repeats, plain, short) = ("0-0-1-1-1-2-1-3-4", "4-1-2-1", "0-1");
-        let ran = desk
+        let ran = fixture
             .cases(
                 &[repeats, plain, short],
                 "sdl = { frames = 3, skip = 1 }\ntimeout = '10m'",
@@ -143,19 +143,19 @@ fn two_adventure_games_are_the_same_on_a_repeat_and_on_the_next_release() {
     if !games.join("queen").is_dir() {
         return skip("the games of ci/get-games in $FRAMELAB_ENGINES/games");
     }
-    let mut desk = Desk::new();
+    let mut fixture = Fixture::new();
     let targets = ["sky", "queen"].map(|game| {
         let path = games.join(game);
         format!("[[target]]\nname = '{game}'\ndriver = 'scummvm'\npath = {path:?}\ncases = ['{game}']\nsdl = {{ frames = 12, skip = 2 }}\ntimeout = '2m'\n")
     });
-    desk.write("framelab.toml", targets.concat());
+    fixture.write("framelab.toml", targets.concat());
     for (engine, verdict) in [
         (&old, Verdict::New),
         (&old, Verdict::Same),
         (&new, Verdict::Same),
     ] {
-        desk.engine = engine.clone();
-        let ran = desk.run();
+        fixture.engine = engine.clone();
+        let ran = fixture.run();
         for game in ["sky", "queen"] {
             let case = ran.case(game);
             assert_eq!(

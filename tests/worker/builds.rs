@@ -9,20 +9,20 @@ use framelab_model::BuildKind;
 use framelab_testkit::write_script;
 use tar::EntryType;
 
-use crate::desk::Desk;
+use crate::fixture::Fixture;
 
-fn desk() -> Desk {
-    let desk = Desk::new();
-    desk.cases(&["a"], "");
-    desk
+fn fixture() -> Fixture {
+    let fixture = Fixture::new();
+    fixture.cases(&["a"], "");
+    fixture
 }
 
 /// The message for an engine that is bad input. No lab is made for it.
-fn refusal(desk: &Desk, args: &[&str]) -> String {
-    let output = desk.run_command().args(args).output().unwrap();
+fn refusal(fixture: &Fixture, args: &[&str]) -> String {
+    let output = fixture.run_command().args(args).output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr).replace('│', " ");
     assert_eq!(output.status.code(), Some(2), "{message}");
-    assert!(!desk.path("lab/framelab.db").exists());
+    assert!(!fixture.path("lab/framelab.db").exists());
     message.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -71,13 +71,13 @@ fn zstd_of(bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn a_folder_and_every_archive_of_it_are_one_build() {
-    let mut desk = desk();
+    let mut fixture = fixture();
     let program = write_script(
-        desk.path("v1/scummvm"),
+        fixture.path("v1/scummvm"),
         r#"cd "$(dirname "$0")"; cat link; pwd"#,
     );
-    desk.write("v1/lib/text", "hello\n");
-    symlink("lib/text", desk.path("v1/link")).unwrap();
+    fixture.write("v1/lib/text", "hello\n");
+    symlink("lib/text", fixture.path("v1/link")).unwrap();
     for args in [
         &["-cf", "b.tar", "-C", "v1", "."][..],
         &["-czf", "b.tar.gz", "v1"],
@@ -85,18 +85,18 @@ fn a_folder_and_every_archive_of_it_are_one_build() {
         assert!(
             Command::new("tar")
                 .args(args)
-                .current_dir(desk.path(""))
+                .current_dir(fixture.path(""))
                 .status()
                 .unwrap()
                 .success()
         );
     }
-    desk.write(
+    fixture.write(
         "no-extension",
-        zstd_of(&fs::read(desk.path("b.tar")).unwrap()),
+        zstd_of(&fs::read(fixture.path("b.tar")).unwrap()),
     );
     let program = fs::read(program).unwrap();
-    desk.write(
+    fixture.write(
         "b.zip",
         zip_of(&[
             ("scummvm", &program),
@@ -106,8 +106,8 @@ fn a_folder_and_every_archive_of_it_are_one_build() {
     );
 
     let builds = ["v1", "b.tar", "b.tar.gz", "no-extension", "b.zip"].map(|name| {
-        desk.engine = desk.path(name);
-        let ran = desk.run();
+        fixture.engine = fixture.path(name);
+        let ran = fixture.run();
         assert_eq!(ran.log("a"), "hello\n<build>\n", "{name}");
         ran.report.summary.build
     });
@@ -116,15 +116,15 @@ fn a_folder_and_every_archive_of_it_are_one_build() {
 
 #[test]
 fn a_lone_script_or_program_runs_where_it_is() {
-    let mut desk = desk();
-    desk.write("bin/beside", "found\n");
-    let ran = desk.script(r#"cat "$(dirname "$0")/beside""#).run();
+    let mut fixture = fixture();
+    fixture.write("bin/beside", "found\n");
+    let ran = fixture.script(r#"cat "$(dirname "$0")/beside""#).run();
     assert_eq!(
         (ran.log("a").as_str(), ran.report.summary.build.kind),
         ("found\n", BuildKind::Script)
     );
-    desk.engine = "/bin/echo".into();
-    let ran = desk.run();
+    fixture.engine = "/bin/echo".into();
+    let ran = fixture.run();
     assert_eq!(
         (ran.log("a").as_str(), ran.report.summary.build.kind),
         ("a <out>\n", BuildKind::Program)
@@ -133,17 +133,17 @@ fn a_lone_script_or_program_runs_where_it_is() {
 
 #[test]
 fn an_engine_that_cannot_run_is_bad_input() {
-    let mut desk = desk();
-    desk.write("plain", "#!/bin/sh\n");
-    desk.write("notes.txt", "no program");
+    let mut fixture = fixture();
+    fixture.write("plain", "#!/bin/sh\n");
+    fixture.write("notes.txt", "no program");
     for (name, text) in [("crlf", "#!/bin/sh\r\n"), ("lost", "#!/no/such/shell\n")] {
-        fs::write(write_script(desk.path(name), ""), text).unwrap();
+        fs::write(write_script(fixture.path(name), ""), text).unwrap();
     }
-    desk.write(
+    fixture.write(
         "cut.tar",
         &tar_of(&[(EntryType::Regular, "scummvm", "#!/bin/sh\necho\n")])[..520],
     );
-    desk.write("bad.zip", b"PK\x03\x04 and no more");
+    fixture.write("bad.zip", b"PK\x03\x04 and no more");
     for (engine, args, mend) in [
         ("absent", &[][..], "cannot read the engine"),
         ("plain", &[], "chmod +x"),
@@ -155,8 +155,8 @@ fn an_engine_that_cannot_run_is_bad_input() {
         ("cut.tar", &[], "cannot unpack"),
         ("bad.zip", &[], "cannot unpack"),
     ] {
-        desk.engine = engine.into();
-        let message = refusal(&desk, args);
+        fixture.engine = engine.into();
+        let message = refusal(&fixture, args);
         assert!(message.contains(mend), "{engine}: {message}");
     }
 }
@@ -164,8 +164,8 @@ fn an_engine_that_cannot_run_is_bad_input() {
 #[test]
 fn no_archive_reaches_outside_its_folder() {
     use EntryType::{Link, Regular, Symlink};
-    let mut desk = desk();
-    let outside = desk.path("game").display().to_string();
+    let mut fixture = fixture();
+    let outside = fixture.path("game").display().to_string();
     let victim = format!("{outside}/data");
     let archives = [
         tar_of(&[(Regular, "../../../../game/data", "x")]),
@@ -181,13 +181,13 @@ fn no_archive_reaches_outside_its_folder() {
         zip_of(&[("../../../../game/data", b"x")]),
     ];
     for (index, archive) in archives.iter().enumerate() {
-        desk.engine = desk.write("bad", archive);
-        let message = refusal(&desk, &[]);
+        fixture.engine = fixture.write("bad", archive);
+        let message = refusal(&fixture, &[]);
         assert!(
             message.contains("leads outside the archive"),
             "{index}: {message}"
         );
     }
-    assert_eq!(desk.read("game/data"), "original\n");
+    assert_eq!(fixture.read("game/data"), "original\n");
     assert_eq!(fs::read_dir(outside).unwrap().count(), 1);
 }

@@ -2,31 +2,31 @@
 
 use framelab_model::{Outcome, Verdict};
 
-use crate::desk::Desk;
+use crate::fixture::Fixture;
 
-fn desk(cases: &[&str], settings: &str) -> Desk {
-    let mut desk = Desk::new();
-    desk.engine = "builtin".into();
-    desk.target(&format!(
+fn fixture(cases: &[&str], settings: &str) -> Fixture {
+    let mut fixture = Fixture::new();
+    fixture.engine = "builtin".into();
+    fixture.target(&format!(
         "driver = 'scummvm'\npath = 'game'\ncases = {cases:?}\n{settings}"
     ));
-    desk
+    fixture
 }
 
 /// A movie that loops on its one frame.
-fn write_movie(desk: &Desk, name: &str, on_exit_frame: &str) {
+fn write_movie(fixture: &Fixture, name: &str, on_exit_frame: &str) {
     let score = "version = 4\nstage = [32, 32]\n[[frame]]\nframes = 1\nscript = 'frame.lingo'\n";
-    desk.write(format!("game/{name}/movie.toml"), score);
+    fixture.write(format!("game/{name}/movie.toml"), score);
     let script = format!("global score\non exitFrame\n{on_exit_frame}\ngo the frame\nend\n");
-    desk.write(format!("game/{name}/frame.lingo"), script);
+    fixture.write(format!("game/{name}/frame.lingo"), script);
 }
 
 #[test]
 fn its_exit_codes_and_lines_decide_the_outcome() {
-    let desk = desk(&["loops", "halts"], "");
-    write_movie(&desk, "loops", "put 1");
-    write_movie(&desk, "halts", "noSuchCommand");
-    let ran = desk.run();
+    let fixture = fixture(&["loops", "halts"], "");
+    write_movie(&fixture, "loops", "put 1");
+    write_movie(&fixture, "halts", "noSuchCommand");
+    let ran = fixture.run();
     assert_eq!(
         (ran.case("loops").outcome, ran.case("loops").frames),
         (Outcome::Ok, 19)
@@ -35,20 +35,20 @@ fn its_exit_codes_and_lines_decide_the_outcome() {
     assert_eq!((halts.outcome, halts.complete), (Outcome::Failed, false));
     assert!(halts.errors[0].starts_with("ERROR: "), "{halts:?}");
 
-    let ran = self::desk(&["data"], "screenshots = false").run();
+    let ran = self::fixture(&["data"], "screenshots = false").run();
     assert_eq!(ran.case("data").outcome, Outcome::NoOutput);
 }
 
 #[test]
 fn a_changed_global_is_reported_by_name_and_frame() {
-    let desk = desk(&["counts"], "builtin = { frames = 5, state = true }");
+    let fixture = fixture(&["counts"], "builtin = { frames = 5, state = true }");
     let play = |bonus: u32| {
         write_movie(
-            &desk,
+            &fixture,
             "counts",
             &format!("set score = score + 1\nif score = 3 then set score = score + {bonus}"),
         );
-        desk.run()
+        fixture.run()
     };
     play(10);
     assert_eq!(play(10).case("counts").verdict, Verdict::Same);

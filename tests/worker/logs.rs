@@ -2,15 +2,15 @@
 
 use framelab_model::{LineDifference, Outcome, Verdict};
 
-use crate::desk::Desk;
+use crate::fixture::Fixture;
 
 #[test]
 fn the_masked_log_is_the_same_wherever_and_whenever_a_case_runs() {
     let [one, other] = ["auto", "copy"].map(|isolation| {
-        let mut desk = Desk::new();
-        desk.isolation = isolation;
-        desk.script(r#"echo "$0" "$2" "$HOME"; pwd; echo to stderr >/dev/stderr; date; date +'%T %s %F'; date -Ins"#);
-        desk.cases(&["a"], "").run().log("a")
+        let mut fixture = Fixture::new();
+        fixture.isolation = isolation;
+        fixture.script(r#"echo "$0" "$2" "$HOME"; pwd; echo to stderr >/dev/stderr; date; date +'%T %s %F'; date -Ins"#);
+        fixture.cases(&["a"], "").run().log("a")
     });
     assert_eq!(
         one,
@@ -21,10 +21,10 @@ fn the_masked_log_is_the_same_wherever_and_whenever_a_case_runs() {
 
 #[test]
 fn a_changed_line_is_news_is_confirmed_and_keeps_its_raw_log() {
-    let desk = Desk::new();
-    desk.cases(&["a"], "log = { masks = ['\\d+ ms'], ignore = ['^cache'] }");
-    desk.script("echo took 5 ms; echo score 10").run();
-    let quiet = desk
+    let fixture = Fixture::new();
+    fixture.cases(&["a"], "log = { masks = ['\\d+ ms'], ignore = ['^cache'] }");
+    fixture.script("echo took 5 ms; echo score 10").run();
+    let quiet = fixture
         .script("echo cache cold; echo took 7 ms; echo score 10")
         .run_with(&[]);
     assert_eq!(
@@ -33,7 +33,7 @@ fn a_changed_line_is_news_is_confirmed_and_keeps_its_raw_log() {
     );
     assert_eq!(quiet.raw_log("a"), None);
 
-    let news = desk
+    let news = fixture
         .script("echo took 9 ms; echo score 11")
         .run_with(&["--confirm=1"]);
     assert_eq!(
@@ -45,10 +45,10 @@ fn a_changed_line_is_news_is_confirmed_and_keeps_its_raw_log() {
 
 #[test]
 fn an_expected_file_fails_a_case_at_the_first_line_that_differs() {
-    let desk = Desk::new();
-    desk.write("right.log", "\u{feff}one\r\ntwo\r\n");
-    desk.write("wrong.log", "one\nthree\n");
-    let ran = desk
+    let fixture = Fixture::new();
+    fixture.write("right.log", "\u{feff}one\r\ntwo\r\n");
+    fixture.write("wrong.log", "one\nthree\n");
+    let ran = fixture
         .script("echo one; echo two")
         .cases(&["right", "wrong"], "expected = '{stem}.log'")
         .run();
@@ -64,10 +64,10 @@ fn an_expected_file_fails_a_case_at_the_first_line_that_differs() {
 
 #[test]
 fn an_error_line_in_terminal_colours_is_news() {
-    let desk = Desk::new();
-    desk.cases(&["a"], "log = { errors = ['^ERROR: '], replay = [] }");
-    desk.script("echo fine").run();
-    let ran = desk
+    let fixture = Fixture::new();
+    fixture.cases(&["a"], "log = { errors = ['^ERROR: '], replay = [] }");
+    fixture.script("echo fine").run();
+    let ran = fixture
         .script(r"printf '\033[1;31mERROR:\033[0m no shader\n'")
         .run();
     assert_eq!((ran.code, ran.case("a").verdict), (1, Verdict::Broken));

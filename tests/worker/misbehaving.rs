@@ -2,12 +2,12 @@
 
 use framelab_model::{Ending, Outcome, Verdict};
 
-use crate::desk::{Desk, each_isolation};
+use crate::fixture::{Fixture, each_isolation};
 
 #[test]
 fn an_engine_is_stopped_at_its_time_limit_whatever_it_makes_of_sigterm() {
-    each_isolation(|desk| {
-        desk.script(
+    each_isolation(|fixture| {
+        fixture.script(
             r#"case $1 in
                 deaf) trap '' TERM; echo up; sleep 600 ;;
                 polite) trap 'echo bye; exit 0' TERM; sleep 600 & wait ;;
@@ -16,7 +16,7 @@ fn an_engine_is_stopped_at_its_time_limit_whatever_it_makes_of_sigterm() {
             esac"#,
         );
         let cases = ["deaf", "polite", "frozen", "mute"];
-        let ran = desk.cases(&cases, "timeout = '2s'").run();
+        let ran = fixture.cases(&cases, "timeout = '2s'").run();
         for case in cases {
             let output = ran.output(case);
             assert_eq!(
@@ -33,8 +33,8 @@ fn an_engine_is_stopped_at_its_time_limit_whatever_it_makes_of_sigterm() {
 
 #[test]
 fn floods_meet_their_caps() {
-    each_isolation(|desk| {
-        desk.script(
+    each_isolation(|fixture| {
+        fixture.script(
             r#"fill() { n=0; while :; do n=$((n + 1)); head -c "$2" /dev/zero >"$1/$n.bin"; done; }
             case $1 in
                 log) exec yes flood ;;
@@ -57,7 +57,7 @@ fn floods_meet_their_caps() {
             "frames",
         ];
         let settings = "frames = '*.png'\ntimeout = '10m'\nlimits = { log = '64KiB', output = '1MiB', frames = 5 }";
-        let ran = desk
+        let ran = fixture
             .cases(&[&fillers[..], &["log"]].concat(), settings)
             .run();
         for case in fillers {
@@ -76,8 +76,8 @@ fn floods_meet_their_caps() {
 
 #[test]
 fn children_end_with_their_case_wherever_they_go() {
-    each_isolation(|desk| {
-        desk.script(
+    each_isolation(|fixture| {
+        fixture.script(
             r#"case $1 in
                 background) sleep 600 & ;;
                 session) setsid sh -c 'trap "" TERM; : >up; sleep 600' & until [ -e up ]; do sleep 0.05; done ;;
@@ -85,7 +85,7 @@ fn children_end_with_their_case_wherever_they_go() {
             esac
             echo done"#,
         );
-        let ran = desk
+        let ran = fixture
             .cases(&["background", "session", "daemon"], "timeout = '10m'")
             .run();
         assert_eq!(ran.report.summary.counts.outcomes[&Outcome::Ok], 3);
@@ -94,9 +94,9 @@ fn children_end_with_their_case_wherever_they_go() {
 
 #[test]
 fn a_death_in_mid_frame_keeps_the_frames_before_it() {
-    each_isolation(|desk| {
-        desk.script(r#"cp "$RED" "$2/1.png"; head -c 40 "$BLUE" >"$2/2.png"; printf 'last wor'; kill -SEGV $$"#);
-        let ran = desk.cases(&["a"], "frames = '*.png'").run();
+    each_isolation(|fixture| {
+        fixture.script(r#"cp "$RED" "$2/1.png"; head -c 40 "$BLUE" >"$2/2.png"; printf 'last wor'; kill -SEGV $$"#);
+        let ran = fixture.cases(&["a"], "frames = '*.png'").run();
         let output = ran.output("a");
         assert_eq!((output.outcome, output.complete), (Outcome::Crashed, false));
         assert_eq!(
@@ -110,17 +110,17 @@ fn a_death_in_mid_frame_keeps_the_frames_before_it() {
 
 #[test]
 fn a_known_crash_is_the_same_after_an_edit_moves_it() {
-    let desk = Desk::new();
-    desk.cases(&["assertion", "sanitizer"], "");
+    let fixture = Fixture::new();
+    fixture.cases(&["assertion", "sanitizer"], "");
     let crash_at = |line: u32, function: &str| {
-        desk.script(&format!(
+        fixture.script(&format!(
             r#"case $1 in
                 assertion) echo "engine: /b/{line}/cast.cpp:{line}: {function}(): Assertion \`ok' failed." >&2; kill -ABRT $$ ;;
                 sanitizer) echo "==$$==ERROR: AddressSanitizer: SEGV on address 0x{line}0000aa"
                     echo "SUMMARY: AddressSanitizer: SEGV /b/{line}/cast.cpp:{line}:9 in {function}" ;;
             esac"#
         ));
-        let ran = desk.run();
+        let ran = fixture.run();
         assert_eq!(ran.report.summary.counts.outcomes[&Outcome::Crashed], 2);
         ["assertion", "sanitizer"].map(|case| ran.case(case).verdict)
     };
@@ -131,14 +131,14 @@ fn a_known_crash_is_the_same_after_an_edit_moves_it() {
 
 #[test]
 fn a_time_out_under_load_is_tried_again_alone() {
-    let desk = Desk::new();
-    desk.script(
-        r#"if [ $1 = other ]; then sleep 1; : >"$DESK/other-done"; exit; fi
-        [ -e "$DESK/tried" ] || { : >"$DESK/tried"; sleep 600; }
-        ls "$DESK/other-done" >/dev/null"#,
+    let fixture = Fixture::new();
+    fixture.script(
+        r#"if [ $1 = other ]; then sleep 1; : >"$FIXTURE/other-done"; exit; fi
+        [ -e "$FIXTURE/tried" ] || { : >"$FIXTURE/tried"; sleep 600; }
+        ls "$FIXTURE/other-done" >/dev/null"#,
     );
     let settings = "[target.case.slow]\ntimeout = '2s'";
-    let ran = desk
+    let ran = fixture
         .cases(&["slow", "other"], settings)
         .run_with(&["--jobs=2"]);
     let outcomes: Vec<_> = ran

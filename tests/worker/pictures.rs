@@ -3,7 +3,7 @@
 use framelab_model::{Outcome, Verdict};
 use framelab_testkit::{flat_png, png};
 
-use crate::desk::Desk;
+use crate::fixture::Fixture;
 
 /// A 24-bit BMP of one colour, as SDL writes them. Its header may claim any size.
 pub fn flat_bmp(claimed_side: u32, [red, green, blue]: [u8; 3]) -> Vec<u8> {
@@ -28,21 +28,21 @@ pub fn flat_bmp(claimed_side: u32, [red, green, blue]: [u8; 3]) -> Vec<u8> {
 
 #[test]
 fn a_bad_picture_fails_its_case_and_no_other() {
-    let desk = Desk::new();
-    desk.write("enormous.bmp", flat_bmp(60_000, [0; 3]));
-    desk.script(
+    let fixture = Fixture::new();
+    fixture.write("enormous.bmp", flat_bmp(60_000, [0; 3]));
+    fixture.script(
         r#"cp "$RED" "$2/1.png"
         case $1 in
             corrupt) head -c 50 "$BLUE" >"$2/2.png" ;;
             text) echo hello >"$2/2.png" ;;
-            enormous) cp "$DESK/enormous.bmp" "$2/2.png" ;;
+            enormous) cp "$FIXTURE/enormous.bmp" "$2/2.png" ;;
             long) truncate -s 400M "$2/2.png" ;;
             link) ln -s "$BLUE" "$2/2.png" ;;
             pipe) mkfifo "$2/2.png" ;;
             none) rm "$2/1.png" ;;
         esac"#,
     );
-    let ran = desk
+    let ran = fixture
         .cases(
             &[
                 "corrupt", "text", "enormous", "long", "link", "pipe", "none", "good",
@@ -73,12 +73,13 @@ fn a_bad_picture_fails_its_case_and_no_other() {
 
 #[test]
 fn within_the_threshold_the_baselines_picture_is_kept() {
-    let desk = Desk::new();
-    desk.script(r#"cp "$DESK/now" "$2/1.img""#)
+    let fixture = Fixture::new();
+    fixture
+        .script(r#"cp "$FIXTURE/now" "$2/1.img""#)
         .cases(&["a"], "frames = '*.img'");
     let draw = |file: Vec<u8>| {
-        desk.write("now", file);
-        let ran = desk.run();
+        fixture.write("now", file);
+        let ran = fixture.run();
         let mut output = ran.output("a");
         (
             ran.case("a").verdict,
@@ -108,9 +109,9 @@ fn within_the_threshold_the_baselines_picture_is_kept() {
 
 #[test]
 fn frames_are_named_by_stem_in_natural_order() {
-    let desk = Desk::new();
-    desk.script(r#"cd "$2"; mkdir a b; for name in 10 9 title a/1 a/only b/1; do cp "$RED" $name.png; done; : >notes"#);
-    let ran = desk.cases(&["a"], "frames = '**/*.png'").run();
+    let fixture = Fixture::new();
+    fixture.script(r#"cd "$2"; mkdir a b; for name in 10 9 title a/1 a/only b/1; do cp "$RED" $name.png; done; : >notes"#);
+    let ran = fixture.cases(&["a"], "frames = '**/*.png'").run();
     assert_eq!(
         ran.frame_names("a"),
         ["9", "10", "a/1.png", "only", "b/1.png", "title"]
@@ -119,9 +120,9 @@ fn frames_are_named_by_stem_in_natural_order() {
 
 #[test]
 fn references_hold_whatever_the_baseline_drew() {
-    let desk = Desk::new();
-    desk.write("blue.bmp", flat_bmp(8, [0, 0, 200]));
-    desk.write(
+    let fixture = Fixture::new();
+    fixture.write("blue.bmp", flat_bmp(8, [0, 0, 200]));
+    fixture.write(
         "dotted.png",
         png(
             8,
@@ -129,8 +130,8 @@ fn references_hold_whatever_the_baseline_drew() {
             |x, y| if x == y { [255; 4] } else { [0, 0, 200, 255] },
         ),
     );
-    desk.write("large.png", flat_png(9, 8, [0, 0, 200]));
-    desk.script(r#"cp "$RED" "$2/9.png"; cp "$BLUE" "$2/10.png"; cp "$RED" "$2/title.png""#);
+    fixture.write("large.png", flat_png(9, 8, [0, 0, 200]));
+    fixture.script(r#"cp "$RED" "$2/9.png"; cp "$BLUE" "$2/10.png"; cp "$RED" "$2/title.png""#);
     let cases = [
         ("last", "'blue.bmp'", true),
         ("named", "{ picture = 'red.png', frame = 'title' }", true),
@@ -149,12 +150,12 @@ fn references_hold_whatever_the_baseline_drew() {
     ];
     let settings = cases
         .map(|(case, reference, _)| format!("[target.case.{case}]\nreference = {reference}\n"));
-    desk.cases(
+    fixture.cases(
         &cases.map(|(case, ..)| case),
         &format!("frames = '*.png'\n{}", settings.concat()),
     );
-    desk.run();
-    let ran = desk.run();
+    fixture.run();
+    let ran = fixture.run();
     for (case, _, passes) in cases {
         let output = ran.output(case);
         assert_eq!(output.references[0].passed, passes, "{case}");

@@ -10,7 +10,7 @@ use std::process::Command;
 use framelab_model::{Digest, Outcome};
 use framelab_testkit::{Repo, Scummvm, scummvm, write, write_script};
 
-use crate::desk::Desk;
+use crate::fixture::Fixture;
 use crate::samples;
 
 /// Its text is drawn in the fonts of `classicmacfonts.dat`.
@@ -64,20 +64,20 @@ fn write_source(tree: &Path, real: &Path) {
     );
 }
 
-/// A desk with the movie as its target and a source tree in `source`, and the whole build.
-fn desk(source: &str) -> Option<(Desk, PathBuf)> {
-    let (mut desk, real) = (Desk::new(), scummvm(Scummvm::V2_9)?);
+/// A fixture with the movie as its target and a source tree in `source`, and the whole build.
+fn fixture(source: &str) -> Option<(Fixture, PathBuf)> {
+    let (mut fixture, real) = (Fixture::new(), scummvm(Scummvm::V2_9)?);
     let movie = samples::movie(MOVIE);
-    desk.write(Path::new("game").join(MOVIE), movie);
-    desk.write("game/D4-win", "");
-    desk.target(&format!("path = 'game'\ncases = ['{MOVIE}']"));
-    write_source(&desk.path(source), &real);
-    desk.engine = real.join("scummvm");
-    Some((desk, real))
+    fixture.write(Path::new("game").join(MOVIE), movie);
+    fixture.write("game/D4-win", "");
+    fixture.target(&format!("path = 'game'\ncases = ['{MOVIE}']"));
+    write_source(&fixture.path(source), &real);
+    fixture.engine = real.join("scummvm");
+    Some((fixture, real))
 }
 
-fn last_picture(desk: &Desk) -> Digest {
-    desk.run().output(MOVIE).frames.last().unwrap().seen
+fn last_picture(fixture: &Fixture) -> Digest {
+    fixture.run().output(MOVIE).frames.last().unwrap().seen
 }
 
 #[test]
@@ -86,20 +86,23 @@ fn the_templates_make_a_build_that_draws_as_a_whole_one_and_holds_the_lingo_test
         quoted("ci/buildbot/templates/fleet.toml", "./configure", "\"\"\""),
         quoted("ci/github-actions.yml", "./configure", "cargo install"),
     ] {
-        let Some((mut desk, _)) = desk("source") else {
+        let Some((mut fixture, _)) = fixture("source") else {
             return;
         };
-        let whole = last_picture(&desk);
-        shell(&desk.path("source"), &recipe);
-        fs::rename(desk.path("source/dist"), desk.path("dist")).unwrap();
-        fs::remove_dir_all(desk.path("source")).unwrap();
-        desk.engine = desk.path("dist");
-        assert_eq!(last_picture(&desk), whole, "{recipe}");
-        assert!(desk.doctor(desk.framelab(), "engine data").0, "{recipe}");
+        let whole = last_picture(&fixture);
+        shell(&fixture.path("source"), &recipe);
+        fs::rename(fixture.path("source/dist"), fixture.path("dist")).unwrap();
+        fs::remove_dir_all(fixture.path("source")).unwrap();
+        fixture.engine = fixture.path("dist");
+        assert_eq!(last_picture(&fixture), whole, "{recipe}");
+        assert!(
+            fixture.doctor(fixture.framelab(), "engine data").0,
+            "{recipe}"
+        );
 
         let target = quoted("docs/fleet.md", "name = \"lingo\"", "```");
-        desk.write("framelab.toml", format!("[[target]]\n{target}"));
-        let ran = desk.run();
+        fixture.write("framelab.toml", format!("[[target]]\n{target}"));
+        let ran = fixture.run();
         assert_eq!(ran.case("sum.lingo").outcome, Outcome::Ok);
         assert!(ran.log("sum.lingo").contains("\n-- 3\n"));
     }
@@ -107,10 +110,10 @@ fn the_templates_make_a_build_that_draws_as_a_whole_one_and_holds_the_lingo_test
 
 #[test]
 fn the_files_are_found_in_each_layout_and_missed_by_the_doctor_without_one() {
-    let Some((mut desk, _)) = desk("søurce: 1") else {
+    let Some((mut fixture, _)) = fixture("søurce: 1") else {
         return;
     };
-    let whole = last_picture(&desk);
+    let whole = last_picture(&fixture);
     let layouts = r#"./configure && make
         mkdir ../apart && (cd ../apart && "$OLDPWD/configure" && sed -i 's/cp .*program/cp "$(srcdir)"\/program/' Makefile && make)
         mkdir -p ../prefix/bin ../prefix/share ../bare ../linked
@@ -118,33 +121,37 @@ fn the_files_are_found_in_each_layout_and_missed_by_the_doctor_without_one() {
         cp scummvm ../prefix/bin
         cp scummvm ../bare
         ln -s "$PWD/scummvm" ../linked"#;
-    shell(&desk.path("søurce: 1"), layouts);
+    shell(&fixture.path("søurce: 1"), layouts);
     for folder in ["søurce: 1", "apart", "prefix/bin", "linked"] {
-        desk.engine = desk.path(folder).join("scummvm");
-        assert_eq!(last_picture(&desk), whole, "{folder}");
+        fixture.engine = fixture.path(folder).join("scummvm");
+        assert_eq!(last_picture(&fixture), whole, "{folder}");
     }
 
-    desk.engine = desk.path("bare/scummvm");
-    assert_ne!(last_picture(&desk), whole);
-    let (is_ok, finding) = desk.doctor(desk.framelab(), "engine data");
+    fixture.engine = fixture.path("bare/scummvm");
+    assert_ne!(last_picture(&fixture), whole);
+    let (is_ok, finding) = fixture.doctor(fixture.framelab(), "engine data");
     assert!(
         !is_ok && finding.contains("classicmacfonts.dat and macgui.dat"),
         "{finding}"
     );
 
-    fs::rename(desk.path("prefix/share/scummvm"), desk.path("bare/odd")).unwrap();
+    fs::rename(
+        fixture.path("prefix/share/scummvm"),
+        fixture.path("bare/odd"),
+    )
+    .unwrap();
     for setting in [
         "args = ['--extrapath={build}/odd']",
         "config = { extrapath = '{build}/odd' }",
     ] {
-        desk.target(&format!("path = 'game'\ncases = ['{MOVIE}']\n{setting}"));
-        assert_eq!(last_picture(&desk), whole, "{setting}");
+        fixture.target(&format!("path = 'game'\ncases = ['{MOVIE}']\n{setting}"));
+        assert_eq!(last_picture(&fixture), whole, "{setting}");
     }
 }
 
 #[test]
 fn the_recipe_of_bisect_finds_the_commit_that_lost_the_fonts() {
-    let Some((desk, real)) = desk("source") else {
+    let Some((fixture, real)) = fixture("source") else {
         return;
     };
     let repo = Repo::init();
@@ -153,7 +160,7 @@ fn the_recipe_of_bisect_finds_the_commit_that_lost_the_fonts() {
     fs::remove_file(repo.path().join(FONTS)).unwrap();
     let bad = repo.commit("Lose the fonts");
     let recipe = quoted("docs/causes.md", "./configure", "'");
-    let mut bisect = desk.framelab();
+    let mut bisect = fixture.framelab();
     bisect.args([
         "bisect", MOVIE, "--good", &good, "--bad", &bad, "--build", &recipe,
     ]);
@@ -170,18 +177,18 @@ fn the_recipe_of_bisect_finds_the_commit_that_lost_the_fonts() {
 
 #[test]
 fn build_is_the_top_of_the_build_in_commands_arguments_and_variables() {
-    let mut desk = Desk::new();
-    desk.write("dist/note", "from the set-up\n");
-    write_script(desk.path("dist/bin/play"), r#"echo "$@" "$PLACE""#);
-    desk.engine = desk.path("dist");
-    desk.target(
+    let mut fixture = Fixture::new();
+    fixture.write("dist/note", "from the set-up\n");
+    write_script(fixture.path("dist/bin/play"), r#"echo "$@" "$PLACE""#);
+    fixture.engine = fixture.path("dist");
+    fixture.target(
         "driver = 'command'\npath = 'game'\ncases = ['a']\nsetup = ['cat', '{build}/note']\n\
          command = ['{build}/bin/play', '${build}']\nargs = ['{build}/x']\nenv = { PLACE = '{build}/y' }",
     );
-    let log = desk.run_with(&["--exe", "bin/play"]).log("a");
+    let log = fixture.run_with(&["--exe", "bin/play"]).log("a");
     let expected = "from the set-up\n\nframelab: set-up done\n${build} <build>/x <build>/y\n";
     assert_eq!(log, expected);
-    let mut repro = desk.framelab();
+    let mut repro = fixture.framelab();
     let printed = repro.args(["repro", "1", "a", "--dir", "by-hand"]).output();
     let printed = String::from_utf8(printed.unwrap().stdout).unwrap();
     assert!(printed.contains("/dist/x"), "{printed}");

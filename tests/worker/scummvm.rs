@@ -6,27 +6,27 @@ use std::path::Path;
 use framelab_model::{Ending, Outcome, TestTotals, Verdict};
 use framelab_testkit::{Scummvm, corpus_with, scummvm};
 
-use crate::desk::{Desk, each_isolation};
+use crate::fixture::{Fixture, each_isolation};
 use crate::samples;
 
-/// Gives a desk a real build and a target on a folder of the corpus, if both are here.
-pub fn set(desk: &mut Desk, version: Scummvm, folder: &str, settings: &str) -> Option<()> {
+/// Gives a fixture a real build and a target on a folder of the corpus, if both are here.
+pub fn set(fixture: &mut Fixture, version: Scummvm, folder: &str, settings: &str) -> Option<()> {
     let folder = format!("director-tests/{folder}");
     let path = corpus_with(&folder)?.join(folder);
-    desk.engine = scummvm(version)?;
-    desk.target(&format!("driver = 'scummvm'\npath = {path:?}\n{settings}"));
+    fixture.engine = scummvm(version)?;
+    fixture.target(&format!("driver = 'scummvm'\npath = {path:?}\n{settings}"));
     Some(())
 }
 
 fn run_unit_tests(version: Scummvm, limits: &str) -> Option<framelab_model::Output> {
-    let mut desk = Desk::new();
+    let mut fixture = Fixture::new();
     set(
-        &mut desk,
+        &mut fixture,
         version,
         "D4-unit",
         &format!("cases = ['RUNTESTS.DIR']\ndebugflags = ['fast']\nscreenshots = false\n{limits}"),
     )?;
-    Some(desk.run().output("RUNTESTS.DIR"))
+    Some(fixture.run().output("RUNTESTS.DIR"))
 }
 
 #[test]
@@ -64,14 +64,14 @@ fn a_movie_that_does_not_open_is_not_ok_even_without_screenshots() {
         let Some(engine) = scummvm(version) else {
             return;
         };
-        let mut desk = Desk::new();
-        desk.engine = engine;
+        let mut fixture = Fixture::new();
+        fixture.engine = engine;
         let movie = samples::movie("text-exact-fit");
-        desk.write("game/D4-win", "");
-        desk.write("game/whole", &movie);
-        desk.write("game/cut", &movie[..100]);
-        desk.write("game/empty", "");
-        let ran = desk.target("driver = 'scummvm'\npath = 'game'\ncases = ['whole', 'cut', 'empty']\nscreenshots = false").run();
+        fixture.write("game/D4-win", "");
+        fixture.write("game/whole", &movie);
+        fixture.write("game/cut", &movie[..100]);
+        fixture.write("game/empty", "");
+        let ran = fixture.target("driver = 'scummvm'\npath = 'game'\ncases = ['whole', 'cut', 'empty']\nscreenshots = false").run();
         let outcomes = ["whole", "cut", "empty"].map(|case| ran.case(case).outcome);
         assert_eq!(
             outcomes,
@@ -79,9 +79,9 @@ fn a_movie_that_does_not_open_is_not_ok_even_without_screenshots() {
         );
         assert_eq!(ran.case("whole").frames, 0);
 
-        fs::remove_file(desk.path("game/D4-win")).unwrap();
-        desk.write("game/whole", "");
-        assert_eq!(desk.run().case("whole").outcome, Outcome::NoOutput);
+        fs::remove_file(fixture.path("game/D4-win")).unwrap();
+        fixture.write("game/whole", "");
+        assert_eq!(fixture.run().case("whole").outcome, Outcome::NoOutput);
     }
 }
 
@@ -90,22 +90,22 @@ fn odd_names_and_stale_dumps_do_not_disturb_a_real_play() {
     let (Some(old), Some(new)) = (scummvm(Scummvm::V2_7), scummvm(Scummvm::V2_9)) else {
         return;
     };
-    each_isolation(|mut desk| {
+    each_isolation(|mut fixture| {
         let game = Path::new(" 日本語, a:b");
         let cases = ["SUB/ a b.DIR", "ムービー.DIR", "xn--File IO-oa82b"];
-        desk.write(game.join("SUB/other"), "");
-        desk.write(game.join("D4-win"), "");
-        desk.write(game.join("dumps/old-movie-77.png"), "stale");
-        let movie = desk.write("elsewhere.dir", samples::movie("text-exact-fit"));
+        fixture.write(game.join("SUB/other"), "");
+        fixture.write(game.join("D4-win"), "");
+        fixture.write(game.join("dumps/old-movie-77.png"), "stale");
+        let movie = fixture.write("elsewhere.dir", samples::movie("text-exact-fit"));
         for case in cases {
-            std::os::unix::fs::symlink(&movie, desk.path(game).join(case)).unwrap();
+            std::os::unix::fs::symlink(&movie, fixture.path(game).join(case)).unwrap();
         }
-        desk.target(&format!(
+        fixture.target(&format!(
             "driver = 'scummvm'\npath = {game:?}\ncases = {cases:?}"
         ));
         for (engine, frames) in [(&old, 9), (&new, 19)] {
-            desk.engine = engine.clone();
-            let ran = desk.run();
+            fixture.engine = engine.clone();
+            let ran = fixture.run();
             for case in cases {
                 assert_eq!(
                     (ran.case(case).outcome, ran.case(case).frames),
@@ -116,7 +116,9 @@ fn odd_names_and_stale_dumps_do_not_disturb_a_real_play() {
             }
         }
         assert_eq!(
-            fs::read_dir(desk.path(game).join("dumps")).unwrap().count(),
+            fs::read_dir(fixture.path(game).join("dumps"))
+                .unwrap()
+                .count(),
             1
         );
     });
@@ -124,16 +126,16 @@ fn odd_names_and_stale_dumps_do_not_disturb_a_real_play() {
 
 #[test]
 fn a_games_own_configuration_is_used_and_left_alone() {
-    let mut desk = Desk::new();
+    let mut fixture = Fixture::new();
     let Some(()) = set(
-        &mut desk,
+        &mut fixture,
         Scummvm::V2_9,
         "D3-replay",
         "cases = ['putter']\ngame_id = 'replay-mac'",
     ) else {
         return;
     };
-    let first = desk.run();
+    let first = fixture.run();
     let output = first.output("putter");
     assert_eq!((output.mismatches.len(), output.frames.len()), (6, 10));
     let log = first.log("putter");
@@ -143,8 +145,8 @@ fn a_games_own_configuration_is_used_and_left_alone() {
         Some("Dumping screenshot to <out>/replay-mac/2/putter-3.png")
     );
 
-    desk.isolation = "copy";
-    let again = desk.run();
+    fixture.isolation = "copy";
+    let again = fixture.run();
     assert_eq!(
         (again.output("putter"), again.case("putter").verdict),
         (output, Verdict::Same)
@@ -153,9 +155,9 @@ fn a_games_own_configuration_is_used_and_left_alone() {
 
 #[test]
 fn frames_keep_distinct_names_where_a_jump_restarts_the_count() {
-    let desk = Desk::new();
-    desk.script(r#"echo playing; for name in z-movie-1 z-movie-2 a-movie-1 a-movie-2 a-movie-3; do cp "$RED" dumps/$name.png; sleep 0.02; done"#);
-    let ran = desk
+    let fixture = Fixture::new();
+    fixture.script(r#"echo playing; for name in z-movie-1 z-movie-2 a-movie-1 a-movie-2 a-movie-3; do cp "$RED" dumps/$name.png; sleep 0.02; done"#);
+    let ran = fixture
         .target("driver = 'scummvm'\npath = 'game'\ncases = ['data']")
         .run();
     assert_eq!(ran.frame_names("data"), ["1", "2", "a-1", "a-2", "3"]);

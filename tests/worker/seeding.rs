@@ -3,7 +3,7 @@
 use framelab_model::Verdict;
 use framelab_testkit::{Scummvm, flat_png, scummvm};
 
-use crate::desk::Desk;
+use crate::fixture::Fixture;
 use crate::samples;
 
 #[test]
@@ -14,18 +14,18 @@ fn results_are_the_same_with_and_without_seeds() {
     // From 2.7.0, after the first frame: the same pictures; a few pixels changed; many changed.
     let cases = ["13-property-lists", "text-exact-fit", "17-blend"];
     let play = |args: &[&str]| {
-        let mut desk = Desk::new();
-        desk.write("game/D4-win", "");
+        let mut fixture = Fixture::new();
+        fixture.write("game/D4-win", "");
         for case in cases {
-            desk.write(format!("game/{case}"), samples::movie(case));
+            fixture.write(format!("game/{case}"), samples::movie(case));
         }
-        desk.target(&format!(
+        fixture.target(&format!(
             "driver = 'scummvm'\npath = 'game'\ncases = {cases:?}"
         ));
-        desk.engine = old.clone();
-        desk.run();
-        desk.engine = new.clone();
-        let runs = [desk.run_with(args), desk.run_with(args)];
+        fixture.engine = old.clone();
+        fixture.run();
+        fixture.engine = new.clone();
+        let runs = [fixture.run_with(args), fixture.run_with(args)];
         let skipped = runs[0].raw_log(cases[0]).unwrap().contains("skipping");
 
         let results = runs.map(|ran| cases.map(|case| (ran.case(case).verdict, ran.output(case))));
@@ -49,10 +49,10 @@ fn results_are_the_same_with_and_without_seeds() {
 /// Plays red frames, then `now` with the red ones as seeds, on an engine that runs `on_seed` for
 /// each seed that it finds. Gives the verdict, and how often the second run started the engine.
 fn with_engine_that(on_seed: &str, now: [u8; 3]) -> (Verdict, usize) {
-    let desk = Desk::new();
-    desk.script(&format!(
+    let fixture = Fixture::new();
+    fixture.script(&format!(
         r#"for arg; do case $arg in --screenshotpath=*) out=${{arg#*=}}/director ;; esac; done
-        echo >>"$DESK/starts"; mkdir -p "$out/2"
+        echo >>"$FIXTURE/starts"; mkdir -p "$out/2"
         for n in 1 2 3; do
             seed=$out/1/data-$n.png
             skip() {{ echo "WARNING: Screenshot is equal to previous one, skipping: $seed!"; }}
@@ -60,13 +60,17 @@ fn with_engine_that(on_seed: &str, now: [u8; 3]) -> (Verdict, usize) {
             echo "Dumping screenshot to $out/2/data-$n.png"; cp "$RED" "$out/2/data-$n.png"
         done"#
     ));
-    desk.target(
-        "driver = 'scummvm'\npath = 'game'\ncases = ['data']\nthreshold = { tolerance = 0 }",
+    fixture
+        .target(
+            "driver = 'scummvm'\npath = 'game'\ncases = ['data']\nthreshold = { tolerance = 0 }",
+        )
+        .run();
+    fixture.write("red.png", flat_png(8, 8, now));
+    fixture.write("starts", "");
+    (
+        fixture.run().case("data").verdict,
+        fixture.read("starts").len(),
     )
-    .run();
-    desk.write("red.png", flat_png(8, 8, now));
-    desk.write("starts", "");
-    (desk.run().case("data").verdict, desk.read("starts").len())
 }
 
 const RED: [u8; 3] = [200, 0, 0];

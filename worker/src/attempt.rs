@@ -15,7 +15,7 @@ use crate::driver::sdl::Capture;
 use crate::driver::seeds::Seeding;
 use crate::driver::{Engine, Invocation, Layout, Player, Screen, scummvm};
 use crate::error::{Context, WorkError};
-use crate::isolation::{Game, Isolation, Meter, Scratch, Slot, Stage};
+use crate::isolation::{DiskUsage, Game, Isolation, PreparedSlot, Scratch, Slot};
 use crate::rules::Rules;
 use crate::store::Store;
 use crate::supervisor::{self, LaunchSpec, Report, Watched};
@@ -60,7 +60,7 @@ impl Attempt {
 }
 
 /// How one start of the engine turned out.
-enum Try {
+enum PlayResult {
     Done(Box<Attempt>),
     Stopped,
     NotIsolated(String),
@@ -88,10 +88,10 @@ impl ShardContext {
             };
             let tried = match stage {
                 Ok(stage) => self.start(task, slot, stage, seeding)?,
-                Err(reason) => Try::NotIsolated(reason),
+                Err(reason) => PlayResult::NotIsolated(reason),
             };
             match tried {
-                Try::Done(mut attempt) => {
+                PlayResult::Done(mut attempt) => {
                     attempt.cpu += wasted;
                     if let Some(player) = task.player.unlimited()
                         && scummvm::reached_limit(&attempt.raw_log)
@@ -102,17 +102,19 @@ impl ShardContext {
                     }
                     return Ok(Some(*attempt));
                 }
-                Try::Stopped => return Ok(None),
-                Try::NotIsolated(reason) if self.isolation == Isolation::Auto && !is_copied => {
+                PlayResult::Stopped => return Ok(None),
+                PlayResult::NotIsolated(reason)
+                    if self.isolation == Isolation::Auto && !is_copied =>
+                {
                     task.game.fall_back(&reason);
                 }
-                Try::NotIsolated(reason) => {
+                PlayResult::NotIsolated(reason) => {
                     return Err(WorkError::Isolation {
                         folder: task.game.folder.clone(),
                         reason,
                     });
                 }
-                Try::Unaccounted(cpu) => {
+                PlayResult::Unaccounted(cpu) => {
                     tracing::debug!("running {} again without seeds", task.assignment.key);
                     wasted += cpu;
                     seeding = None;
@@ -125,9 +127,9 @@ impl ShardContext {
         &self,
         task: &Task<'_>,
         slot: &Slot,
-        stage: Stage,
+        stage: PreparedSlot,
         seeding: Option<&Seeding>,
-    ) -> Result<Try, WorkError> {
+    ) -> Result<PlayResult, WorkError> {
         let Task {
             player,
             rules,
@@ -135,7 +137,7 @@ impl ShardContext {
             ..
         } = *task;
         let not_run = |detail| {
-            Ok(Try::Done(Box::new(Attempt::not_made(
+            Ok(PlayResult::Done(Box::new(Attempt::not_made(
                 Outcome::NotRun,
                 detail,
             ))))
@@ -169,7 +171,7 @@ impl ShardContext {
         } = self.supervise(task, &launch, &layout, &written, &mut capture)?;
         let took = started.elapsed();
         if self.stop.is_cancelled() {
-            return Ok(Try::Stopped);
+            return Ok(PlayResult::Stopped);
         }
         if ended != Ending::OutputCap {
             self.scratch.check_room()?;
@@ -181,19 +183,19 @@ impl ShardContext {
                 cpu,
             }) => (exit, set_up_failed, cpu),
             Some(Report::NotStarted(reason)) => return not_run(reason),
-            Some(Report::NotIsolated(reason)) => return Ok(Try::NotIsolated(reason)),
+            Some(Report::NotIsolated(reason)) => return Ok(PlayResult::NotIsolated(reason)),
             None if ended.is_cut() => (Exit::Signal(Signal::KILL.as_raw()), false, Duration::ZERO),
             None => return not_run("the process that supervised it was killed".into()),
         };
 
-        // Seeds may be what a play tripped over, and its log may lack the last lines.
+        // Seeds may be what made a play fail, and its log may lack the last lines.
         let is_clean = ended == Ending::Engine && exit == Exit::Code(0);
         let unseeded = match seeds.map(|seeds| {
             seeds
                 .restore_skipped(&raw_log, &written)
                 .filter(|_| is_clean)
         }) {
-            Some(None) => return Ok(Try::Unaccounted(cpu)),
+            Some(None) => return Ok(PlayResult::Unaccounted(cpu)),
             restored => restored.flatten(),
         };
         let played = Played {
@@ -224,7 +226,7 @@ impl ShardContext {
             }
             frames
         })?;
-        Ok(Try::Done(Box::new(Attempt {
+        Ok(PlayResult::Done(Box::new(Attempt {
             collected,
             raw_log,
             took,
@@ -233,7 +235,7 @@ impl ShardContext {
     }
 
     /// Runs the launch spec within the case's limits. What ended the play does not depend on whether
-    /// the lab happened to look in time: the last look comes after the engine's end.
+    /// the lab happened to check in time: the last check comes after the engine's end.
     fn supervise(
         &self,
         task: &Task<'_>,
@@ -243,7 +245,7 @@ impl ShardContext {
         capture: &mut Option<Capture<'_>>,
     ) -> Result<Watched, WorkError> {
         let limits = task.player.target.limits;
-        let mut meter = Meter::start(&layout.scratch);
+        let mut meter = DiskUsage::start(&layout.scratch);
         let mut inspect = |is_running| {
             if capture
                 .as_mut()
@@ -260,7 +262,7 @@ impl ShardContext {
                     .frames(layout, written, task.rules.frames.as_ref(), "")
                     .len()
             };
-            let may_be_many = used / Meter::MIN_BYTES > u64::from(limits.frames);
+            let may_be_many = used / DiskUsage::MIN_BYTES > u64::from(limits.frames);
             (used > limits.output_bytes || (may_be_many && frames() > limits.frames as usize))
                 .then_some(Ending::OutputCap)
         };
@@ -288,7 +290,7 @@ impl ShardContext {
     /// The paths that differ from one machine, run or slot to the next, each with its mask.
     fn paths(&self, layout: &Layout) -> Vec<(Vec<u8>, &'static str)> {
         let out = layout.out();
-        // A launcher that is a link finds its files beside its real self.
+        // A launcher that is a link finds its files beside the link's target.
         let mut real_root = self.engine.canonicalize().unwrap_or_default();
         if real_root.starts_with(&self.build_root) || !real_root.pop() {
             real_root.clear();
@@ -311,7 +313,7 @@ impl ShardContext {
 /// Makes an invocation's folders and files, and gives the launch spec that runs it.
 fn lay_out(
     invocation: Invocation,
-    stage: Stage,
+    stage: PreparedSlot,
     output_bytes: u64,
 ) -> Result<LaunchSpec, WorkError> {
     for folder in &invocation.folders {

@@ -21,7 +21,7 @@ use crate::rules::Rules;
 use crate::store::Store;
 use crate::{Event, Options, Places, Summary, WorkError, lock};
 
-/// The lab has the budget for attempts; this only ends a quarrel with a faulty one.
+/// The lab has the budget for attempts; this only ends the loop with a faulty one.
 const MAX_ATTEMPTS: u32 = 100;
 
 /// A case that waits for an attempt.
@@ -216,7 +216,7 @@ impl<'a> ShardRunner<'a> {
         waiting.remove(same_game.unwrap_or(0))
     }
 
-    /// Makes attempts until the lab is content, or wants one that must wait until it is alone.
+    /// Makes attempts until the lab asks for no more, or for one that must run alone.
     fn settle(&self, mut job: Job<'a>, slot: &mut Slot, is_alone: bool) -> Result<(), WorkError> {
         while !self.context.stop.is_cancelled()
             && let Some(again) = self.attempt(&job, slot)?
@@ -251,7 +251,7 @@ impl<'a> ShardRunner<'a> {
             assignment.frames = self.context.store.pictures(self.shard.run, track)?;
         }
         let assignment = &assignment;
-        let (made, under_load) = self.noting_company(|| match &job.task {
+        let (made, under_load) = self.noting_concurrency(|| match &job.task {
             Ok(task) => self.context.attempt(
                 &Task {
                     assignment,
@@ -309,7 +309,7 @@ impl<'a> ShardRunner<'a> {
     }
 
     /// Also says whether any other case ran during `play`.
-    fn noting_company<T>(&self, play: impl FnOnce() -> T) -> (T, bool) {
+    fn noting_concurrency<T>(&self, play: impl FnOnce() -> T) -> (T, bool) {
         let mut state = lock(&self.state);
         state.running += 1;
         state.starts += 1;

@@ -15,7 +15,7 @@ use crate::error::{Context, WorkError};
 use crate::lock;
 
 /// How long a finished result may take to reach the lab once the run is stopped.
-const LAST_CALL: Duration = Duration::from_secs(5);
+const FINAL_UPLOAD_TIMEOUT: Duration = Duration::from_secs(5);
 
 type Fetch = Arc<OnceLock<Result<(), LinkError>>>;
 
@@ -99,7 +99,7 @@ impl Store {
             if let Some(answer) = self.stop.run_until_cancelled(&mut reply).await {
                 return answer;
             }
-            let late = tokio::time::timeout(LAST_CALL, reply).await;
+            let late = tokio::time::timeout(FINAL_UPLOAD_TIMEOUT, reply).await;
             late.unwrap_or_else(|_| {
                 Err(LinkError::Failed(
                     "the run was stopped before the lab answered".into(),

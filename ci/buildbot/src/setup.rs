@@ -49,9 +49,9 @@ pub struct SetupError {
 pub enum Token {
     /// The master's own, which plans runs.
     Ci,
-    /// Lent to the worker that pushes a build.
+    /// Given to the worker that pushes a build.
     Builder,
-    /// Lent to workers that run shards.
+    /// Given to workers that run shards.
     Worker,
 }
 

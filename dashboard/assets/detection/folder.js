@@ -1,11 +1,11 @@
 // A game's folder that stays in the browser, and gives the server only what it asks for.
 
-/** The browser can sum only what it holds in memory at once. */
-const LARGEST_SUMMED = 512 * 2 ** 20;
+/** The browser can hash only what it holds in memory at once. */
+const MAX_HASHED_BYTES = 512 * 2 ** 20;
 /** Whatever the server asks for, no more of a game than this leaves the browser. */
-const MOST_BYTES = 256 * 2 ** 10;
+const MAX_BYTES = 256 * 2 ** 10;
 /** The server's limit. */
-const MOST_FILES = 20_000;
+const MAX_FILES = 20_000;
 
 const hex = (buffer) =>
   Array.from(new Uint8Array(buffer), (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -19,7 +19,7 @@ export class Folder {
 
   /** `files` are pairs of a path in the folder and its File. */
   constructor(name, files) {
-    if (files.length > MOST_FILES) throw new Error(`choose a folder of at most ${MOST_FILES} files`);
+    if (files.length > MAX_FILES) throw new Error(`choose a folder of at most ${MAX_FILES} files`);
     this.#files = files.map(([, file]) => file);
     const listed = files.map(([path, file]) => ({ path, size: file.size }));
     this.sent = { name, files: listed, excerpts: [], sums: [] };
@@ -42,7 +42,7 @@ export class Folder {
 
   async supply({ kind, file, offset, length }) {
     const whole = this.#files[file];
-    if (this.bytesSent + (length ?? 0) > MOST_BYTES) {
+    if (this.bytesSent + (length ?? 0) > MAX_BYTES) {
       throw new Error("this would send too much of the game; use `framelab detect add` instead");
     }
     this.bytesSent += length ?? 0;
@@ -52,7 +52,7 @@ export class Folder {
         this.sent.excerpts.push({ file, offset, hex: hex(bytes) });
       } else {
         // Browsers offer SHA-256 only on HTTPS and localhost.
-        const canSum = crypto.subtle && whole.size <= LARGEST_SUMMED;
+        const canSum = crypto.subtle && whole.size <= MAX_HASHED_BYTES;
         const sum = canSum && (await crypto.subtle.digest("SHA-256", await whole.arrayBuffer()));
         this.sent.sums.push({ file, sha256: sum ? hex(sum) : null });
       }
@@ -64,7 +64,7 @@ export class Folder {
 
 async function collect(entries, folder, files) {
   for (const entry of entries) {
-    if (files.length > MOST_FILES) return;
+    if (files.length > MAX_FILES) return;
     const path = folder + entry.name;
     if (entry.isDirectory) await collect(await children(entry), `${path}/`, files);
     else files.push([path, await new Promise((done, fail) => entry.file(done, fail))]);

@@ -5,7 +5,7 @@ import { Folder } from "./folder.js";
 import { labels } from "./labels.js";
 
 /** A proposal takes about ten; more means that a file keeps changing. */
-const MOST_ROUNDS = 200;
+const MAX_ROUNDS = 200;
 const TYPING_PAUSE_MS = 300;
 
 const byId = (id) => document.getElementById(id);
@@ -44,7 +44,7 @@ async function propose() {
   const files = new FormData(form).getAll("file").filter(Boolean);
   const details = { ...labels(form), platform: form.elements.platform.value || null, files };
   try {
-    for (let round = 0; round < MOST_ROUNDS; round++) {
+    for (let round = 0; round < MAX_ROUNDS; round++) {
       const source = folder ? { folder: folder.sent } : { report };
       const { needs, proposal } = await api("POST", "/catalogue/proposals", { details, ...source });
       if (mine !== turn) return;

@@ -1,8 +1,8 @@
-// Hands over a bug report or a command: on the clipboard where the browser allows, and in a box.
+// Offers a bug report or a command: on the clipboard where the browser allows, and in a box.
 
 import { toast } from "../site.js";
 
-async function handOver(text) {
+async function offerToCopy(text) {
   const box = document.getElementById("to-paste");
   const field = box.querySelector("textarea");
   box.hidden = false;
@@ -20,7 +20,7 @@ document.getElementById("bug-report").addEventListener("click", async ({ current
   try {
     const answer = await (await fetch(currentTarget.dataset.from)).json();
     if (answer.error) throw new Error(answer.error);
-    await handOver(answer.markdown);
+    await offerToCopy(answer.markdown);
   } catch (error) {
     toast(`No bug report: ${error.message}`, { isError: true });
   }
@@ -33,8 +33,8 @@ document.getElementById("commands").addEventListener("click", ({ target: button,
   const [target, name] = ["target", "case"].map((key) => JSON.parse(currentTarget.dataset[key]));
   if (button.dataset.command === "repro") {
     const page = `${location.origin}${location.pathname}?${new URLSearchParams({ target, case: name })}`;
-    handOver(`framelab repro ${quote(page)}`);
+    offerToCopy(`framelab repro ${quote(page)}`);
   } else if (button.dataset.command === "bisect") {
-    handOver(`framelab bisect --run ${run} --target=${quote(target)} --repo . --build 'make' -- ${quote(name)}`);
+    offerToCopy(`framelab bisect --run ${run} --target=${quote(target)} --repo . --build 'make' -- ${quote(name)}`);
   }
 });

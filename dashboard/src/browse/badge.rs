@@ -19,20 +19,20 @@ pub(super) fn section() -> Section {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Line {
+struct BadgeQuery {
     /// Without one, `default`; or any series, if that has no runs.
     series: Option<String>,
     /// Without one, the main branch.
     branch: Option<String>,
 }
 
-/// The status of the newest regular run. A filtered run can take the green away, and not give it.
-#[utoipa::path(get, path = "/badge.svg", tag = "monitoring", params(Line),
+/// The status of the newest regular run. A filtered run can turn the badge red, but never green.
+#[utoipa::path(get, path = "/badge.svg", tag = "monitoring", params(BadgeQuery),
     responses((status = 200, description = "The badge.", content_type = "image/svg+xml")))]
 async fn get_badge(
     State(site): State<Site>,
     page: Page,
-    Params(line): Params<Line>,
+    Params(line): Params<BadgeQuery>,
 ) -> Result<Response, Problem> {
     site.lab(move |lab| {
         let usual = || {

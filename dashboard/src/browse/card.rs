@@ -24,7 +24,7 @@ pub(crate) struct Card {
     gist: String,
     /// What happened, where there is anything to say.
     reason: Option<String>,
-    /// Its most telling change, or else just its last picture.
+    /// Its most informative change, or else just its last picture.
     old: Option<Digest>,
     new: Option<Digest>,
     /// The part of both to show, as `crop` takes it, where the change would be lost in a thumbnail.
@@ -33,7 +33,7 @@ pub(crate) struct Card {
 
 /// Of the changes that have two pictures, the first of those that differ most and longest. A
 /// movie's first frame often differs most, and says least.
-pub(super) fn most_telling(changes: &[FrameChange]) -> Option<&FrameChange> {
+pub(super) fn most_informative(changes: &[FrameChange]) -> Option<&FrameChange> {
     let pairs = changes
         .iter()
         .filter(|it| it.old.is_some() && it.new.is_some());
@@ -62,7 +62,7 @@ fn close_up(change: &FrameChange) -> Option<String> {
 
 impl Card {
     pub fn of(report: CaseReport) -> Self {
-        let shown = most_telling(&report.comparison.frame_changes);
+        let shown = most_informative(&report.comparison.frame_changes);
         let explained = report.comparison.explanations.first();
         let reason = match explained.filter(|_| report.verdict == Verdict::Changed) {
             Some(explanation) => Some(explanation.text.clone()),

@@ -17,8 +17,8 @@ use utoipa::ToSchema;
 use super::trimmed;
 use crate::web::{Problem, Site};
 
-/// How many are kept, or under way. The one that was asked for longest ago gives way.
-const KEPT: usize = 4;
+/// How many are kept, or under way. The one that was asked for longest ago is dropped.
+const MAX_COMPARISONS: usize = 4;
 /// How long a request waits before it says how far the work has come.
 const ANSWER_TIMEOUT: Duration = Duration::from_millis(50);
 
@@ -105,7 +105,7 @@ impl Comparisons {
         };
         let updates = job.report.clone();
         jobs.push_front(job);
-        jobs.truncate(KEPT);
+        jobs.truncate(MAX_COMPARISONS);
         Ok(updates)
     }
 

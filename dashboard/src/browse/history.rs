@@ -12,7 +12,7 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::card::Card;
-use super::query::{Paging, Params, Which, previous, search_text};
+use super::query::{CaseQuery, Paging, Params, previous, search_text};
 use crate::web::{Page, Problem, Routes, Section, Site};
 
 const ROWS: u32 = 30;
@@ -92,11 +92,11 @@ async fn grid_page(
 }
 
 /// Every picture that a case has shown, with the run in which it first appeared, the newest first.
-#[utoipa::path(get, path = "/api/v1/history/pictures", tag = "history", params(Which, Paging),
+#[utoipa::path(get, path = "/api/v1/history/pictures", tag = "history", params(CaseQuery, Paging),
     responses((status = 200, description = "A part of the list.", body = inline(Paged<Appearance>))))]
 async fn list_case_pictures(
     State(site): State<Site>,
-    Params(which): Params<Which>,
+    Params(which): Params<CaseQuery>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Paged<Appearance>>, Problem> {
     let window = paging.window(PICTURES)?;
@@ -105,11 +105,11 @@ async fn list_case_pictures(
 }
 
 /// The runs in which a case was judged anything but `same`, the newest first.
-#[utoipa::path(get, path = "/api/v1/history/events", tag = "history", params(Which, Paging),
+#[utoipa::path(get, path = "/api/v1/history/events", tag = "history", params(CaseQuery, Paging),
     responses((status = 200, description = "A part of the list.", body = inline(Paged<Event>))))]
 async fn list_case_events(
     State(site): State<Site>,
-    Params(which): Params<Which>,
+    Params(which): Params<CaseQuery>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Paged<Event>>, Problem> {
     let window = paging.window(EVENTS)?;
@@ -126,7 +126,7 @@ struct Verdicts {
 async fn case_page(
     State(site): State<Site>,
     page: Page,
-    Params(which): Params<Which>,
+    Params(which): Params<CaseQuery>,
     Params(paging): Params<Paging>,
     Params(Verdicts { from }): Params<Verdicts>,
 ) -> Result<Html<String>, Problem> {

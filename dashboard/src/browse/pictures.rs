@@ -29,7 +29,7 @@ pub(super) fn section() -> Section {
 }
 
 /// Each of these addresses names its content. Only the browser may keep it: the lab may be private.
-fn lasting(png: Bytes) -> Response {
+fn cacheable(png: Bytes) -> Response {
     let headers = [
         (CONTENT_TYPE, "image/png"),
         (CACHE_CONTROL, "private, max-age=31536000, immutable"),
@@ -39,7 +39,7 @@ fn lasting(png: Bytes) -> Response {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Smaller {
+struct PictureQuery {
     /// Makes a thumbnail that is at most this wide.
     #[param(minimum = 1, maximum = 640)]
     width: Option<u32>,
@@ -50,7 +50,7 @@ struct Smaller {
     visible: bool,
 }
 
-impl Smaller {
+impl PictureQuery {
     fn reduction(&self) -> Result<Option<Reduction>, Problem> {
         let fits = |side| (1..=MAX_THUMBNAIL_WIDTH).contains(&side);
         let numbers = |crop: &str| {
@@ -83,30 +83,26 @@ impl Smaller {
 }
 
 /// A stored picture.
-#[utoipa::path(get, path = "/api/v1/pictures/{picture}", tag = "pictures", params(("picture" = String, Path), Smaller),
+#[utoipa::path(get, path = "/api/v1/pictures/{picture}", tag = "pictures", params(("picture" = String, Path), PictureQuery),
     responses((status = 200, description = "The picture.", content_type = "image/png")))]
 async fn get_picture(
     State(site): State<Site>,
     Extension(cache): Extension<Arc<ThumbnailCache>>,
     Path(picture): Path<Digest>,
-    Params(smaller): Params<Smaller>,
+    Params(query): Params<PictureQuery>,
 ) -> Result<Response, Problem> {
-    let png = match smaller.reduction()? {
+    let png = match query.reduction()? {
         None => {
             cache
                 .render(&site, move |lab| {
                     let png = lab.blobs().read(Blob::picture(picture))?;
-                    Ok(if smaller.visible {
-                        visible_png(png)
-                    } else {
-                        png
-                    })
+                    Ok(if query.visible { visible_png(png) } else { png })
                 })
                 .await
         }
         Some(reduction) => cache.thumbnail(&site, picture, reduction).await,
     };
-    png.map(lasting)
+    png.map(cacheable)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -133,5 +129,5 @@ async fn get_difference(
         let (old, new) = (lab.blobs().picture(old)?, lab.blobs().picture(new)?);
         Ok(framelab_frames::draw_difference(&old, &new, &threshold).to_png())
     };
-    cache.render(&site, draw).await.map(lasting)
+    cache.render(&site, draw).await.map(cacheable)
 }

@@ -41,7 +41,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
     }
 }
 
-/// Which part of a list is wanted.
+/// CaseQuery part of a list is wanted.
 #[derive(Debug, Clone, Copy, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct Paging {
@@ -72,17 +72,17 @@ pub(crate) fn previous(window: Window) -> Option<u32> {
     Some(offset.saturating_sub(window.limit))
 }
 
-/// Which case is meant.
+/// CaseQuery case is meant.
 #[derive(Debug, Deserialize, Serialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(crate) struct Which {
+pub(crate) struct CaseQuery {
     /// The target's id.
     pub target: String,
     /// The case's name as stored.
     pub case: String,
 }
 
-impl Which {
+impl CaseQuery {
     pub fn key(&self) -> CaseKey {
         CaseKey::new(&self.target, &self.case)
     }

@@ -192,7 +192,7 @@ async fn add_mask(
     .await
 }
 
-/// Lifts a mask, and judges the stored results again.
+/// Removes a mask, and judges the stored results again.
 #[utoipa::path(delete, path = "/api/v1/masks/{mask}", tag = "review", security(("token" = [])),
     params(("mask" = u32, Path)),
     responses((status = 204, description = "The verdicts are up to date.")))]

@@ -13,7 +13,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::Filter;
 use crate::web::{Allowed, Problem, Site, can};
 
-const USUAL_LIMIT: u32 = 50;
+const DEFAULT_LIMIT: u32 = 50;
 const MAX_LIMIT: u32 = 1000;
 
 #[derive(Deserialize, IntoParams)]
@@ -34,7 +34,7 @@ pub(super) async fn search(
     Query(window): Query<Window>,
 ) -> Result<Json<FoundEditions>, Problem> {
     let offset = window.offset.unwrap_or(0);
-    let limit = window.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
+    let limit = window.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT);
     site.lab(move |lab| {
         Ok(Json(lab.search_catalogue(
             &filter.search(),

@@ -13,11 +13,11 @@ use serde_json::json;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use crate::browse::query::{Paging, Params, Which, previous};
+use crate::browse::query::{CaseQuery, Paging, Params, previous};
 use crate::browse::trimmed;
 use crate::web::{Allowed, Page, Problem, Routes, Section, Site, can, links};
 
-const USUAL_ROWS: u32 = 20;
+const DEFAULT_ROWS: u32 = 20;
 
 pub(crate) fn section() -> Section {
     let routes = Routes::default()
@@ -30,7 +30,7 @@ pub(crate) fn section() -> Section {
 
 /// A part of the list, and the length of all of it.
 async fn flaky(site: &Site, paging: Paging) -> Result<(Paged<FlakyCase>, u32), Problem> {
-    let window = paging.window(USUAL_ROWS)?;
+    let window = paging.window(DEFAULT_ROWS)?;
     let skip = window.cursor.unwrap_or(0);
     let (items, total) = site
         .lab(move |lab| Ok(lab.flaky_cases(skip, window.limit)?))
@@ -55,7 +55,7 @@ async fn flaky_page(
     Params(paging): Params<Paging>,
 ) -> Result<Html<String>, Problem> {
     let (cases, total) = flaky(&site, paging).await?;
-    let earlier = previous(paging.window(USUAL_ROWS)?);
+    let earlier = previous(paging.window(DEFAULT_ROWS)?);
     page.render(
         "diagnose/flaky.html",
         &json!({ "cases": cases, "total": total, "earlier": earlier }),
@@ -68,12 +68,12 @@ struct BugReport {
 }
 
 /// A case as a bug report: its builds, the suspects, the end of its log, and links to its pictures.
-#[utoipa::path(get, path = "/api/v1/runs/{run}/case/bug-report", tag = "cases", params(("run" = u32, Path), Which),
+#[utoipa::path(get, path = "/api/v1/runs/{run}/case/bug-report", tag = "cases", params(("run" = u32, Path), CaseQuery),
     responses((status = 200, description = "Ready to paste.", body = BugReport)))]
 async fn get_bug_report(
     State(site): State<Site>,
     Path(run): Path<RunId>,
-    Params(which): Params<Which>,
+    Params(which): Params<CaseQuery>,
 ) -> Result<Json<BugReport>, Problem> {
     let addresses = site.clone();
     site.lab(move |lab| {
@@ -104,13 +104,13 @@ async fn get_bug_report(
 
 /// All that it takes to run a case again. It holds the target's arguments and environment, so it
 /// needs a reviewer's token.
-#[utoipa::path(get, path = "/api/v1/runs/{run}/case/recipe", tag = "cases", security(("token" = [])), params(("run" = u32, Path), Which),
+#[utoipa::path(get, path = "/api/v1/runs/{run}/case/recipe", tag = "cases", security(("token" = [])), params(("run" = u32, Path), CaseQuery),
     responses((status = 200, description = "Its build, its settings and its output.", body = Recipe)))]
 async fn get_recipe(
     State(site): State<Site>,
     _: Allowed<can::Review>,
     Path(run): Path<RunId>,
-    Params(which): Params<Which>,
+    Params(which): Params<CaseQuery>,
 ) -> Result<Json<Recipe>, Problem> {
     site.lab(move |lab| {
         // Without its result, a recipe would say that no engine ran the case.

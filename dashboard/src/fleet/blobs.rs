@@ -31,7 +31,7 @@ const PICTURE_BYTES: u64 = 64 << 20;
 const FILE_BYTES: u64 = 16 << 30;
 const MAX_ASKED: usize = 10_000;
 /// A client that moves no byte for this long is taken to be frozen.
-const STALL_TIME: Duration = Duration::from_secs(120);
+const STALL_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Proof that the caller may hand in results or push builds, and so may store their blobs.
 pub(super) struct Uploader;
@@ -56,7 +56,7 @@ pub(super) struct Purpose {
     run: Option<RunId>,
 }
 
-/// Which of these blobs the lab lacks, or holds damaged. At most 10,000 at a time.
+/// CaseQuery of these blobs the lab lacks, or holds damaged. At most 10,000 at a time.
 #[utoipa::path(post, path = "/api/v1/blobs/missing", tag = "workers", security(("token" = [])),
     request_body = Vec<Blob>,
     responses((status = 200, description = "Those that should be uploaded.", body = Vec<Blob>)))]
@@ -103,7 +103,7 @@ pub(super) async fn download(
     let lab = lab.await?;
     let (sender, mut receiver) = mpsc::channel(4);
     spawn_blocking(move || {
-        let mut outlet = Outlet(sender);
+        let mut outlet = BodyWriter(sender);
         if let Err(error) = lab.blobs().copy_to(blob, &mut outlet) {
             let _ = outlet.send(Err(io::Error::other(error)));
         }
@@ -113,16 +113,16 @@ pub(super) async fn download(
 }
 
 /// A response's body, for a thread that may block.
-struct Outlet(mpsc::Sender<io::Result<Bytes>>);
+struct BodyWriter(mpsc::Sender<io::Result<Bytes>>);
 
-impl Outlet {
+impl BodyWriter {
     fn send(&self, chunk: io::Result<Bytes>) -> io::Result<()> {
-        let sent = Handle::current().block_on(self.0.send_timeout(chunk, STALL_TIME));
+        let sent = Handle::current().block_on(self.0.send_timeout(chunk, STALL_TIMEOUT));
         sent.map_err(|_| ErrorKind::BrokenPipe.into())
     }
 }
 
-impl Write for Outlet {
+impl Write for BodyWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.send(Ok(Bytes::copy_from_slice(bytes)))?;
         Ok(bytes.len())
@@ -188,10 +188,10 @@ pub(super) async fn upload(
 }
 
 /// A request's body, and whether it has broken off.
-type Inlet = (axum::body::BodyDataStream, Arc<AtomicBool>);
+type RequestBody = (axum::body::BodyDataStream, Arc<AtomicBool>);
 
-async fn next_chunk((mut chunks, broke): Inlet) -> Option<(io::Result<Bytes>, Inlet)> {
-    let chunk = match tokio::time::timeout(STALL_TIME, chunks.next()).await {
+async fn next_chunk((mut chunks, broke): RequestBody) -> Option<(io::Result<Bytes>, RequestBody)> {
+    let chunk = match tokio::time::timeout(STALL_TIMEOUT, chunks.next()).await {
         Ok(chunk) => chunk?.map_err(io::Error::other),
         Err(_) => Err(ErrorKind::TimedOut.into()),
     };

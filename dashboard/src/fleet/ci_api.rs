@@ -11,7 +11,7 @@ use framelab_report::notice::headline;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::worker_api::Which;
+use super::worker_api::ShardQuery;
 use crate::web::{Allowed, Problem, Site, can, links};
 
 async fn state_of(
@@ -40,20 +40,20 @@ pub(super) async fn push_build(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Program {
+pub(super) struct ProgramQuery {
     /// Needed only where one folder was pushed with several programs.
     exe: Option<String>,
 }
 
 /// A build as it was pushed.
 #[utoipa::path(get, path = "/api/v1/pushed-builds/{digest}", tag = "ci", security(("token" = [])),
-    params(("digest" = String, Path), Program),
+    params(("digest" = String, Path), ProgramQuery),
     responses((status = 200, description = "The build.", body = PushedBuild)))]
 pub(super) async fn pushed_build(
     State(site): State<Site>,
     _: Allowed<can::Plan>,
     Path(digest): Path<Digest>,
-    Query(Program { exe }): Query<Program>,
+    Query(ProgramQuery { exe }): Query<ProgramQuery>,
 ) -> Result<Json<PushedBuild>, Problem> {
     site.lab(move |lab| Ok(Json(lab.pushed_build(digest, exe.as_deref())?)))
         .await
@@ -104,18 +104,18 @@ pub(super) async fn plan(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Keyed {
+pub(super) struct KeyQuery {
     key: String,
 }
 
 /// The run that was planned under a key.
 #[utoipa::path(get, path = "/api/v1/plans", tag = "ci", security(("token" = [])),
-    params(Keyed),
+    params(KeyQuery),
     responses((status = 200, description = "The run.", body = RunState)))]
 pub(super) async fn planned(
     State(site): State<Site>,
     _: Allowed<can::Plan>,
-    Query(Keyed { key }): Query<Keyed>,
+    Query(KeyQuery { key }): Query<KeyQuery>,
 ) -> Result<Json<RunState>, Problem> {
     state_of(&site, move |lab| lab.run_with_key(&key)).await
 }
@@ -147,13 +147,13 @@ pub(super) async fn close(
 /// A run with all its cases, or one shard as if it were the whole run. Removed cases belong to
 /// the first shard.
 #[utoipa::path(get, path = "/api/v1/runs/{run}/report", tag = "ci", security(("token" = [])),
-    params(("run" = u32, Path), Which),
+    params(("run" = u32, Path), ShardQuery),
     responses((status = 200, description = "The report.", body = RunReport)))]
 pub(super) async fn report(
     State(site): State<Site>,
     _: Allowed<can::Plan>,
     Path(run): Path<RunId>,
-    Query(Which { number }): Query<Which>,
+    Query(ShardQuery { number }): Query<ShardQuery>,
 ) -> Result<Json<RunReport>, Problem> {
     site.lab(move |lab| {
         Ok(Json(match number {

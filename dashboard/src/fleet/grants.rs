@@ -11,9 +11,9 @@ use crate::web::{Problem, Site};
 
 /// For so many seconds after its last result, a run that is complete or closed still takes late
 /// results, the attempts that it asked for, and what is sent again.
-const AFTERMATH: i64 = 24 * 3600;
+const LATE_RESULT_SECONDS: i64 = 24 * 3600;
 /// A run that nobody closes is given up after so many seconds without one.
-const GIVEN_UP: i64 = 7 * 24 * 3600;
+const MAX_IDLE_SECONDS: i64 = 7 * 24 * 3600;
 const MAX_RUNS: usize = 16;
 
 /// Refuses work on a run that is over.
@@ -21,9 +21,9 @@ pub(super) fn check_run(lab: &Lab, role: Role, run: RunId) -> Result<(), Problem
     let summary = lab.summary(run)?;
     let silence = Time::now().0 - summary.updated.0;
     let message = if summary.complete {
-        (role == Role::Worker && silence > AFTERMATH).then_some("")
+        (role == Role::Worker && silence > LATE_RESULT_SECONDS).then_some("")
     } else {
-        (silence > GIVEN_UP || silence > AFTERMATH && lab.is_closed(run)?)
+        (silence > MAX_IDLE_SECONDS || silence > LATE_RESULT_SECONDS && lab.is_closed(run)?)
             .then_some("; planning it again, with its key, opens it for the cases that it lacks")
     };
     message.map_or(Ok(()), |advice| {

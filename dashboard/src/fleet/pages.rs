@@ -54,7 +54,7 @@ pub(super) async fn shards(
 
 fn shown(session: &WorkerSession) -> Value {
     let report = &session.report;
-    // The badge whose colour and sign it borrows.
+    // The badge whose colour and icon it uses.
     let like = match report.state {
         SessionState::Working => "incomplete",
         SessionState::Done => "ok",

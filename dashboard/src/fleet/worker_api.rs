@@ -16,7 +16,7 @@ use crate::web::{Allowed, Problem, Site, can};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Which {
+pub(super) struct ShardQuery {
     /// A shard's number, from 1; without it, the whole run.
     pub number: Option<u32>,
 }
@@ -31,21 +31,21 @@ pub(super) struct Form {
 
 /// The cases that no engine has run yet, with their baselines. It takes nothing off any queue.
 #[utoipa::path(get, path = "/api/v1/runs/{run}/shard", tag = "workers", security(("token" = [])),
-    params(("run" = u32, Path), Which, Form),
+    params(("run" = u32, Path), ShardQuery, Form),
     responses((status = 200, description = "The work that is left.", body = CompactShard)))]
 pub(super) async fn shard(
     State(site): State<Site>,
     caller: Allowed<can::Work>,
     Extension(grants): Extension<Arc<Grants>>,
     Path(run): Path<RunId>,
-    Query(which): Query<Which>,
+    Query(query): Query<ShardQuery>,
     Query(Form { compact }): Query<Form>,
 ) -> Result<Json<CompactShard>, Problem> {
     let shard = site.lab(move |lab| {
         check_run(lab, caller.role, run)?;
         Ok(match compact {
-            true => lab.compact_shard(run, which.number)?,
-            false => lab.shard(run, which.number)?.into(),
+            true => lab.compact_shard(run, query.number)?,
+            false => lab.shard(run, query.number)?.into(),
         })
     });
     let shard = shard.await?;
@@ -97,7 +97,7 @@ pub(super) async fn hand_in(
     .await
 }
 
-/// Says how a worker's go at a shard stands. After a minute without this, it is shown as lost.
+/// Reports the state of a worker's session. After a minute without this, it is shown as lost.
 #[utoipa::path(post, path = "/api/v1/shifts", operation_id = "report_shift", tag = "workers", security(("token" = [])),
     request_body = SessionReport,
     responses((status = 200, description = "Recorded.")))]

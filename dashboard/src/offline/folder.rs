@@ -66,7 +66,7 @@ impl Folder {
                 .split_once('.')
                 .is_some_and(|(stem, _)| stem.parse::<Digest>().is_ok());
             if is_ours && !self.written.contains(&name) {
-                // One that stays costs only room.
+                // A file that cannot be removed only wastes space.
                 let _ = fs::remove_file(entry.path());
             }
         }

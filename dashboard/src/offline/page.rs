@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::OfflineError;
 use super::folder::Folder;
-use super::pictures::{Painter, Strip};
+use super::pictures::{PictureWriter, Strip};
 
 /// Cases that get pictures and a log: this many that lead a group, as many that follow, and as
 /// many that ran well. It keeps the report of a run in which everything changed to a size that
@@ -56,7 +56,7 @@ struct Case {
     details: String,
     log: Option<String>,
     strips: Vec<Strip>,
-    /// Whether its pictures were left out for room.
+    /// Whether its pictures were left out to limit the size.
     abridged: bool,
 }
 
@@ -76,7 +76,7 @@ struct Tile {
 pub(super) fn of(lab: &Lab, report: &RunReport, folder: &mut Folder) -> Result<Page, OfflineError> {
     let outline = Outline::of(report);
     let run = report.summary.run;
-    let mut painter = Painter {
+    let mut writer = PictureWriter {
         lab,
         run,
         targets: lab.targets_of(run)?,
@@ -96,7 +96,7 @@ pub(super) fn of(lab: &Lab, report: &RunReport, folder: &mut Folder) -> Result<P
                     &mut followers
                 };
                 let illustrated = report.outcome.ran() && room.next().is_some();
-                cases.push(case(report, illustrated.then_some(&mut painter))?);
+                cases.push(case(report, illustrated.then_some(&mut writer))?);
                 told.insert((&report.target, &report.case));
             }
             groups.push(Group {
@@ -130,18 +130,18 @@ pub(super) fn of(lab: &Lab, report: &RunReport, folder: &mut Folder) -> Result<P
             .replace('Z', " UTC"),
         totals: outline.totals,
         sections,
-        well: galleries(&well, &mut painter)?,
+        well: galleries(&well, &mut writer)?,
     })
 }
 
-fn case(report: &CaseReport, painter: Option<&mut Painter>) -> Result<Case, OfflineError> {
+fn case(report: &CaseReport, writer: Option<&mut PictureWriter>) -> Result<Case, OfflineError> {
     let mut case = Case {
         name: describe::name(report),
         verdict: report.verdict,
         gist: describe::gist(report),
         details: describe::details(
             report,
-            if painter.is_some() {
+            if writer.is_some() {
                 Depth::Full
             } else {
                 Depth::Brief
@@ -150,25 +150,24 @@ fn case(report: &CaseReport, painter: Option<&mut Painter>) -> Result<Case, Offl
         .join("\n"),
         log: None,
         strips: Vec::new(),
-        abridged: painter.is_none() && report.outcome.ran(),
+        abridged: writer.is_none() && report.outcome.ran(),
     };
-    if let Some(painter) = painter {
-        case.strips = painter.strips(report)?;
-        case.log = report
-            .log
-            .map(|log| painter.log(log))
-            .transpose()?
-            .flatten();
+    if let Some(writer) = writer {
+        case.strips = writer.strips(report)?;
+        case.log = report.log.map(|log| writer.log(log)).transpose()?.flatten();
     }
     Ok(case)
 }
 
-fn galleries(cases: &[&CaseReport], painter: &mut Painter) -> Result<Vec<Gallery>, OfflineError> {
+fn galleries(
+    cases: &[&CaseReport],
+    writer: &mut PictureWriter,
+) -> Result<Vec<Gallery>, OfflineError> {
     let mut room = 0..MAX_ILLUSTRATED;
     let mut tile = |case: &&CaseReport| {
         let picture = case.picture.filter(|_| room.next().is_some());
         let src = picture
-            .map(|it| painter.picture(Blob::picture(it)))
+            .map(|it| writer.picture(Blob::picture(it)))
             .transpose()?
             .flatten();
         Ok(Tile {

@@ -31,14 +31,14 @@ struct Figure {
     absent: &'static str,
 }
 
-pub(super) struct Painter<'a> {
+pub(super) struct PictureWriter<'a> {
     pub lab: &'a Lab,
     pub run: RunId,
     pub targets: Vec<Target>,
     pub folder: &'a mut Folder,
 }
 
-impl Painter<'_> {
+impl PictureWriter<'_> {
     /// Its changed frames and failed references, or else its last picture.
     pub fn strips(&mut self, case: &CaseReport) -> Result<Vec<Strip>, OfflineError> {
         let mut strips = Vec::new();

@@ -19,7 +19,7 @@ pub(crate) struct Caller {
 /// Something that only some roles may do. An admin may do everything.
 pub(crate) trait Permission {
     /// Completes "a token is needed to".
-    const DEED: &str;
+    const ACTION: &str;
     const ROLES: &[Role];
 
     fn admits(role: Role) -> bool {
@@ -32,12 +32,12 @@ pub(crate) mod can {
     use super::{Permission, Role};
 
     macro_rules! permissions {
-        ($($name:ident $deed:literal [$($role:ident),*];)+) => {$(
-            #[doc = concat!("The permission to ", $deed, ".")]
+        ($($name:ident $action:literal [$($role:ident),*];)+) => {$(
+            #[doc = concat!("The permission to ", $action, ".")]
             pub(crate) struct $name;
 
             impl Permission for $name {
-                const DEED: &str = $deed;
+                const ACTION: &str = $action;
                 const ROLES: &[Role] = &[$(Role::$role),*];
             }
         )+};
@@ -57,7 +57,7 @@ pub(crate) mod can {
 /// Proof that the caller has a permission. As an extractor it refuses everyone else, before
 /// the body is read.
 pub(crate) struct Allowed<P> {
-    /// The token's name, under which the deed is recorded.
+    /// The token's name, under which the action is recorded.
     pub name: String,
     pub role: Role,
     permission: PhantomData<fn() -> P>,
@@ -65,17 +65,17 @@ pub(crate) struct Allowed<P> {
 
 impl<P: Permission> Allowed<P> {
     pub fn check(caller: Option<&Caller>) -> Result<Self, Problem> {
-        let deed = P::DEED;
+        let action = P::ACTION;
         let Caller { name, role } = caller.cloned().ok_or_else(|| {
             Problem::unauthorized(format!(
-                "a token is needed to {deed}: sign in, or send `Authorization: Bearer TOKEN`"
+                "a token is needed to {action}: sign in, or send `Authorization: Bearer TOKEN`"
             ))
         })?;
         if !P::admits(role) {
             let roles: Vec<_> = P::ROLES.iter().chain([&Role::Admin]).collect();
             let roles: Vec<_> = roles.iter().map(|role| role.as_str()).collect();
             return Err(Problem::forbidden(format!(
-                "the token {name:?} has the role {role}; to {deed} it needs one of: {}",
+                "the token {name:?} has the role {role}; to {action} it needs one of: {}",
                 roles.join(", ")
             )));
         }

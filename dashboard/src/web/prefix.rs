@@ -1,4 +1,4 @@
-//! Where the site stands, as seen from outside.
+//! The site's public address.
 
 use std::fmt;
 use std::str::FromStr;

@@ -77,7 +77,7 @@ impl Problem {
         )
     }
 
-    /// Takes up a refusal that axum made, such as for a malformed query.
+    /// Converts a refusal that axum made, such as for a malformed query.
     async fn of_refusal(response: Response) -> Self {
         let status = response.status();
         let body = to_bytes(response.into_body(), MESSAGE_BYTES).await;

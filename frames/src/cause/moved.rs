@@ -1,6 +1,6 @@
 //! One region, moved.
 //!
-//! Corners that went and corners that came vote for offsets. An offset is believed only when
+//! Corners that went and corners that came vote for offsets. An offset is accepted only when
 //! it accounts for every pixel that differs.
 
 use std::cmp::Reverse;
@@ -20,10 +20,10 @@ const SEARCHED: usize = 1 << 14;
 
 type Place = (i32, i32);
 /// A pixel's colour, and whether its left, right, upper and lower neighbours have another.
-type Look = (Rgba, [bool; 4]);
+type Neighbourhood = (Rgba, [bool; 4]);
 
 pub(super) fn find(old: &Picture, new: &Picture, marks: &Marks, bounds: Rect) -> Option<Cause> {
-    let mut came: HashMap<Look, Vec<Place>> = HashMap::new();
+    let mut came: HashMap<Neighbourhood, Vec<Place>> = HashMap::new();
     for (look, place) in corners(new, marks) {
         came.entry(look).or_default().push(place);
     }
@@ -54,7 +54,7 @@ pub(super) fn find(old: &Picture, new: &Picture, marks: &Marks, bounds: Rect) ->
                     .checked_sub(dy.unsigned_abs())
                     .filter(|&height| height > 0)?,
             };
-            is_borne_out(old, new, marks, region, (dx, dy)).then_some(Cause::Moved {
+            is_confirmed(old, new, marks, region, (dx, dy)).then_some(Cause::Moved {
                 region,
                 dx,
                 dy,
@@ -63,7 +63,7 @@ pub(super) fn find(old: &Picture, new: &Picture, marks: &Marks, bounds: Rect) ->
 }
 
 /// The first pixels at or beside marks that end a shape both across and down.
-fn corners(picture: &Picture, marks: &Marks) -> impl Iterator<Item = (Look, Place)> {
+fn corners(picture: &Picture, marks: &Marks) -> impl Iterator<Item = (Neighbourhood, Place)> {
     let near_marks = marks.spans().flat_map(|(y, columns)| {
         let columns = columns.start.saturating_sub(1)..columns.end + 1;
         (y.saturating_sub(1)..y + 2).flat_map(move |y| columns.clone().map(move |x| (x, y)))
@@ -87,7 +87,7 @@ fn corners(picture: &Picture, marks: &Marks) -> impl Iterator<Item = (Look, Plac
         .take(CORNERS)
 }
 
-fn is_borne_out(
+fn is_confirmed(
     old: &Picture,
     new: &Picture,
     marks: &Marks,

@@ -13,7 +13,7 @@ const BUDGET: u64 = 1 << 19;
 /// The part of the outlines that must stay where they were.
 const SAME_OUTLINES: f64 = 0.9;
 /// A new background is enough if it is this part of the difference, or keeps this part of the outlines.
-const MOSTLY: f64 = 0.5;
+const MIN_BACKGROUND_SHARE: f64 = 0.5;
 
 pub(super) fn find(old: &Picture, new: &Picture, marks: &Marks) -> Option<Cause> {
     let step = marks.count().div_ceil(BUDGET) as u32;
@@ -47,14 +47,14 @@ pub(super) fn find(old: &Picture, new: &Picture, marks: &Marks) -> Option<Cause>
     let ((from, to), share) = mappings.most()?;
     let background = from == background(old) && to == background(new);
     let keeps = |part: f64| kept as f64 >= part * (kept + altered) as f64;
-    (keeps(SAME_OUTLINES) || background && (f64::from(share) >= MOSTLY || keeps(MOSTLY))).then_some(
-        Cause::Recoloured {
-            from,
-            to,
-            share,
-            background,
-        },
-    )
+    (keeps(SAME_OUTLINES)
+        || background && (f64::from(share) >= MIN_BACKGROUND_SHARE || keeps(MIN_BACKGROUND_SHARE)))
+    .then_some(Cause::Recoloured {
+        from,
+        to,
+        share,
+        background,
+    })
 }
 
 /// The commonest colour, judged on some rows.

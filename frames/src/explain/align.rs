@@ -16,7 +16,7 @@ const MAX_HOLDS: usize = 4_000;
 pub(super) struct Alignment {
     /// New pictures that push the rest later, or follow the old end.
     pub inserted: Vec<Range<usize>>,
-    /// Old pictures whose going brings the rest earlier, or ends the case early.
+    /// Old pictures whose removal brings the rest earlier, or ends the case early.
     pub dropped: Vec<Range<usize>>,
     /// Old and new frames of each picture that is held for another time.
     pub retimed: Vec<(Range<usize>, Range<usize>)>,

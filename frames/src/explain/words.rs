@@ -106,7 +106,7 @@ fn redrawn(typical: &FrameChange, changes: &[&FrameChange], when: &str) -> Expla
         .map(|bounds| format!(" within {}", place(bounds)))
         .unwrap_or_default();
     let what = format!("{} redrawn{within}", amount(typical.pixels, "pixel"));
-    // A ragged patch is known by its count and box, whatever is round it. A full box could
+    // An irregular patch is known by its count and box, whatever is round it. A full box could
     // hold anything, so its pictures stand for it.
     let patches: BTreeSet<_> = changes
         .iter()

@@ -3,7 +3,7 @@
 use framelab_model::{CaseReport, Plan, RunReport, RunSummary, Status, Verdict};
 use serde::Serialize;
 
-use super::{TOLD, headline, length, shorten, verdicts};
+use super::{NOTIFIED, headline, length, shorten, verdicts};
 
 // Discord allows 256 characters in a title, 1,024 in a field and 6,000 in all. Six fields of this
 // size, the title and the description stay within that.
@@ -24,7 +24,7 @@ pub fn discord_news(summary: &RunSummary) -> Option<String> {
     let counts = &summary.counts;
     let is_news = summary.status != Status::Quiet || counts.of(Verdict::Fixed) > 0;
     is_news.then(|| {
-        let verdicts = verdicts(counts, &TOLD).join(", ");
+        let verdicts = verdicts(counts, &NOTIFIED).join(", ");
         format!("{verdicts}; {} unknown", counts.missing + counts.in_doubt)
     })
 }
@@ -85,7 +85,7 @@ impl DiscordMessage {
                     Status::News => RED,
                     Status::Incomplete => GREY,
                 },
-                fields: TOLD
+                fields: NOTIFIED
                     .into_iter()
                     .chain([Verdict::New])
                     .filter_map(field)

@@ -10,7 +10,7 @@ pub use discord::{DiscordMessage, discord_news};
 pub use github::CommitStatus;
 
 /// The verdicts that people are told of, the worst first.
-const TOLD: [Verdict; 5] = [
+const NOTIFIED: [Verdict; 5] = [
     Verdict::Broken,
     Verdict::Changed,
     Verdict::Flaky,
@@ -18,7 +18,7 @@ const TOLD: [Verdict; 5] = [
     Verdict::Fixed,
 ];
 
-/// What a run comes to, in one line that holds no text of any user's.
+/// A run's result, in one line that holds no text of any user's.
 pub fn headline(summary: &RunSummary) -> String {
     let counts = &summary.counts;
     let cases = crate::count(counts.planned, "case");
@@ -35,7 +35,7 @@ pub fn headline(summary: &RunSummary) -> String {
     } else if summary.status == Status::Quiet && counts.approved == 0 {
         parts.push(format!("no news in {cases}"));
     }
-    parts.extend(verdicts(counts, &TOLD));
+    parts.extend(verdicts(counts, &NOTIFIED));
     parts.extend(verdicts(counts, &[Verdict::New]));
     let reviews = [
         (counts.undecided, "to review"),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 /// File systems round their clocks, FAT to two seconds. A file that is younger than this could
 /// be written again and keep its stamp, so its digest is not remembered.
-const SETTLING_TIME: Duration = Duration::from_secs(3);
+const MIN_FILE_AGE: Duration = Duration::from_secs(3);
 
 /// Past this many entries, saving keeps only those that this process used.
 const MAX_ENTRIES: usize = 200_000;
@@ -49,7 +49,7 @@ impl Stamp {
     fn is_settled_at(&self, moment: SystemTime) -> bool {
         let seconds = u64::try_from(self.changed.0).unwrap_or(0);
         let now = moment.duration_since(SystemTime::UNIX_EPOCH);
-        now.is_ok_and(|now| now.saturating_sub(SETTLING_TIME).as_secs() > seconds)
+        now.is_ok_and(|now| now.saturating_sub(MIN_FILE_AGE).as_secs() > seconds)
     }
 }
 

@@ -29,7 +29,7 @@ pub enum SnapshotError {
 }
 
 impl SnapshotError {
-    /// The whole story in one line.
+    /// The error and its causes in one line.
     pub(crate) fn with_cause(&self) -> String {
         match self {
             Self::Unreadable { source, .. } => format!("{self}: {source}"),

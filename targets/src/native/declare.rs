@@ -11,7 +11,7 @@ use framelab_model::{
 use toml::Spanned;
 
 use super::syntax::{self, Home};
-use super::values::{CaseName, Many, Mask, Regex, Setting, Short, Text, Word};
+use super::values::{CaseName, Mask, OneOrMany, Regex, Setting, Text, TextOrTable, Word};
 use super::{SCREENSHOT_FLAG, split_flags};
 use crate::cases::Selector;
 use crate::declared::{Adjustment, CaseRule, Checks, Declared, ReferenceRule, Written};
@@ -300,7 +300,7 @@ impl Table<'_> {
 
     fn checks(
         &self,
-        expected: Option<Spanned<Many<Word>>>,
+        expected: Option<Spanned<OneOrMany<Word>>>,
         references: Option<syntax::References>,
     ) -> Result<Checks, Mistake> {
         let expected = expected.map(Written::from);
@@ -358,13 +358,13 @@ fn adjustment(threshold: syntax::Threshold, masks: Vec<Mask>) -> Adjustment {
     }
 }
 
-fn reference_rule(written: Short<syntax::Reference>) -> ReferenceRule {
+fn reference_rule(written: TextOrTable<syntax::Reference>) -> ReferenceRule {
     match written {
-        Short::Text(picture) => ReferenceRule {
+        TextOrTable::Text(picture) => ReferenceRule {
             picture: picture.0,
             ..ReferenceRule::default()
         },
-        Short::Table(table) => ReferenceRule {
+        TextOrTable::Table(table) => ReferenceRule {
             picture: table.picture.0,
             frame: table.frame.map(|name| name.0),
             threshold: adjustment(table.threshold, table.masks),
@@ -373,7 +373,7 @@ fn reference_rule(written: Short<syntax::Reference>) -> ReferenceRule {
 }
 
 fn log_rules(log: syntax::Log) -> LogRules {
-    let patterns = |list: Many<Regex>| list.0.into_iter().map(|regex| regex.0).collect();
+    let patterns = |list: OneOrMany<Regex>| list.0.into_iter().map(|regex| regex.0).collect();
     LogRules {
         errors: patterns(log.errors),
         ignore: patterns(log.ignore),

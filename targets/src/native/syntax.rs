@@ -8,8 +8,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Bytes, CaseName, Distance, Many, Mask, Meaning, Millis, OutPattern, Percent, Regex, Setting,
-    Short, Text, Word,
+    Bytes, CaseName, Distance, Mask, Meaning, Millis, OneOrMany, OutPattern, Percent, Regex,
+    Setting, Text, TextOrTable, Word,
 };
 
 #[derive(Deserialize)]
@@ -41,7 +41,7 @@ pub(super) struct Target {
     pub sdl: Option<Sdl>,
 
     pub game_id: Option<Word>,
-    pub debugflags: Option<Many<Text>>,
+    pub debugflags: Option<OneOrMany<Text>>,
     pub screenshots: Option<bool>,
     #[serde(default)]
     pub config: BTreeMap<Spanned<String>, Setting>,
@@ -60,7 +60,7 @@ pub(super) struct Target {
     pub threshold: Threshold,
     #[serde(default)]
     pub masks: Vec<Mask>,
-    pub expected: Option<Spanned<Many<Word>>>,
+    pub expected: Option<Spanned<OneOrMany<Word>>>,
     pub reference: Option<References>,
     #[serde(default)]
     pub log: Log,
@@ -72,7 +72,7 @@ pub(super) struct Target {
     pub case: BTreeMap<Spanned<String>, Case>,
 }
 
-pub(super) type References = Spanned<Many<Short<Reference>>>;
+pub(super) type References = Spanned<OneOrMany<TextOrTable<Reference>>>;
 
 #[derive(Deserialize, Default, Clone, Copy, PartialEq)]
 #[serde(rename_all = "snake_case")]
@@ -104,7 +104,7 @@ pub(super) struct Case {
     #[serde(default)]
     pub masks: Vec<Mask>,
     pub timeout: Option<Millis>,
-    pub expected: Option<Spanned<Many<Word>>>,
+    pub expected: Option<Spanned<OneOrMany<Word>>>,
     pub reference: Option<References>,
 }
 
@@ -185,10 +185,10 @@ pub(super) struct Builtin {
     expecting = "a table such as { errors = ['^FATAL'] }"
 )]
 pub(super) struct Log {
-    pub errors: Many<Regex>,
-    pub ignore: Many<Regex>,
-    pub replay: Option<Many<Regex>>,
-    pub masks: Many<Regex>,
+    pub errors: OneOrMany<Regex>,
+    pub ignore: OneOrMany<Regex>,
+    pub replay: Option<OneOrMany<Regex>>,
+    pub masks: OneOrMany<Regex>,
 }
 
 #[derive(Deserialize)]
@@ -199,7 +199,7 @@ pub(super) struct Log {
 pub(super) struct Traces {
     pub files: Option<OutPattern>,
     #[serde(default)]
-    pub masks: Many<Word>,
+    pub masks: OneOrMany<Word>,
     pub tolerance: Option<Distance>,
 }
 

@@ -134,15 +134,15 @@ pub fn parse_bytes(text: &str) -> Option<u64> {
 
 /// A list that may be written as its only item, or as `false` when it is empty.
 #[derive(Debug, Clone)]
-pub(crate) struct Many<T>(pub Vec<T>);
+pub(crate) struct OneOrMany<T>(pub Vec<T>);
 
-impl<T> Default for Many<T> {
+impl<T> Default for OneOrMany<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Many<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrMany<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Items<T>(PhantomData<T>);
 
@@ -179,28 +179,28 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Many<T> {
 
 /// Text, or a table that says more.
 #[derive(Debug, Clone)]
-pub(crate) enum Short<T> {
+pub(crate) enum TextOrTable<T> {
     Text(Word),
     Table(T),
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Short<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for TextOrTable<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Either<T>(PhantomData<T>);
 
         impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
-            type Value = Short<T>;
+            type Value = TextOrTable<T>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("text in quotes, or a table in { }")
             }
 
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Short<T>, E> {
-                Word::deserialize(text.into_deserializer()).map(Short::Text)
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<TextOrTable<T>, E> {
+                Word::deserialize(text.into_deserializer()).map(TextOrTable::Text)
             }
 
-            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Short<T>, A::Error> {
-                T::deserialize(MapAccessDeserializer::new(map)).map(Short::Table)
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<TextOrTable<T>, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(map)).map(TextOrTable::Table)
             }
         }
 

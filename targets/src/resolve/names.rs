@@ -49,7 +49,7 @@ impl Resolver<'_> {
             } else if let Some(contents) =
                 contents.filter(|it| self.plays_movies() && !it.has_movie(name))
             {
-                // Looking for a likeness costs a pass over the folder, so a long list goes without.
+                // Looking for a similar name costs a pass over the folder, so a long list goes without.
                 let few = self.mistakes.len() < 100;
                 let mend = did_you_mean(
                     name,

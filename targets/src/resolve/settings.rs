@@ -1,4 +1,4 @@
-//! One case's settings, and the files that it is held against.
+//! One case's settings, and the files that it is compared with.
 
 use std::io;
 use std::path::Path;

@@ -212,7 +212,7 @@ impl Folder<'_> {
     }
 }
 
-/// A target may climb only at its start, through the link's own real folders. A later `..` could
+/// A target may have `..` only at its start, through the link's own real folders. A later `..` could
 /// follow another link, and lead anywhere.
 fn stays_inside(link: &Path, target: &Path) -> bool {
     let parts = || {

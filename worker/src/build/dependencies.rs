@@ -31,7 +31,7 @@ const SYSTEM_FOLDERS: [&str; 10] = [
 const PLUGIN_FOLDERS: [&str; 4] = ["", "lib", "plugins", "../lib/scummvm"];
 
 impl LocalBuild {
-    /// Takes into the build's digest the libraries, plug-ins and data files that are the engine's
+    /// Adds to the build's digest the libraries, plug-ins and data files that are the engine's
     /// own, but not in its tree. A build that has none keeps the digest of its tree.
     pub fn with_dependencies(mut self, cache: &Path) -> Result<Self, BuildError> {
         if matches!(self.build.kind, BuildKind::Program | BuildKind::Folder) {

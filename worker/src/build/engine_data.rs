@@ -35,7 +35,7 @@ pub struct EngineData {
 }
 
 impl EngineData {
-    /// Looks around a program, and around its real self if it is a link.
+    /// Searches near a program, and near its target if it is a link.
     pub fn find(program: &Path) -> Self {
         let programs = [Some(program.to_owned()), program.canonicalize().ok()];
         let folders = programs.iter().flatten().filter_map(|it| it.parent());

@@ -44,7 +44,7 @@ impl Libraries {
         Ok(libraries)
     }
 
-    /// Takes in lines such as `libz.so.1 => /lib/libz.so.1 (0x7f…)`.
+    /// Parses lines such as `libz.so.1 => /lib/libz.so.1 (0x7f…)`.
     fn read(&mut self, output: &[u8]) {
         let path = |bytes| Path::new(OsStr::from_bytes(bytes)).to_owned();
         let lines = output.split(|&byte| byte == b'\n');

@@ -50,7 +50,7 @@ pub enum BuildError {
 }
 
 impl BuildError {
-    /// Whether the user can mend it by naming another engine.
+    /// Whether the user can fix it by naming another engine.
     pub fn is_bad_input(&self) -> bool {
         !matches!(self, Self::Cache { .. })
     }

@@ -28,7 +28,7 @@ pub(crate) struct Played<'a> {
     pub ended: Ending,
     pub exit: Exit,
     pub set_up_failed: bool,
-    /// Whether the log is all that the engine had to say.
+    /// Whether the log is complete.
     pub fell_silent: bool,
     pub log: RawLog<'a>,
     pub surroundings: Surroundings,
@@ -79,7 +79,7 @@ impl CollectedOutput {
             lacks: player.lacks(&log, !found.is_empty()),
             has_faults: false,
         };
-        // A play that broke off leaves half-written files and misses its marks as a matter of course.
+        // A play that broke off leaves half-written files and fails its checks as a matter of course.
         let is_checked = outcome::decide(&play).outcome <= Outcome::Failed;
 
         let mut collected = Self::empty(Outcome::Ok);

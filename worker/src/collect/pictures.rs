@@ -39,31 +39,31 @@ impl Drawn {
         Ok(Self { seen, file })
     }
 
-    /// How like a stored picture it is. It is unlike one that the lab has lost.
-    fn likeness(
+    /// How similar it is to a stored picture. It differs from one that the lab has lost.
+    fn similarity(
         self,
         stored: Digest,
         threshold: &Threshold,
         store: &Store,
-    ) -> Result<Likeness, WorkError> {
+    ) -> Result<Similarity, WorkError> {
         let old = store
             .read_if_held(Blob::picture(stored))?
             .and_then(|file| Picture::decode(&file).ok());
         let Some((old, new)) = old.zip(Picture::decode(&self.file).ok()) else {
-            return Ok(Likeness::Unlike);
+            return Ok(Similarity::Unlike);
         };
         Ok(if !compare(&old, &new, threshold).1 {
-            Likeness::Unlike
+            Similarity::Unlike
         } else if !threshold.masks.is_empty() && compare(&old, &new, &masks_alone(threshold)).1 {
-            Likeness::EqualOutsideMasks
+            Similarity::EqualOutsideMasks
         } else {
-            Likeness::WithinThreshold
+            Similarity::WithinThreshold
         })
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Likeness {
+enum Similarity {
     Unlike,
     WithinThreshold,
     EqualOutsideMasks,
@@ -129,12 +129,12 @@ impl CollectedOutput {
             let seen = drawn.seen;
             let mut kept = seen;
             if let Some(&old) = baseline.get(name.as_str()).filter(|&&old| old != seen) {
-                let likeness = match alike.get(&(old, seen)) {
+                let similarity = match alike.get(&(old, seen)) {
                     Some(&known) => known,
-                    None => drawn.likeness(old, &assignment.threshold, store)?,
+                    None => drawn.similarity(old, &assignment.threshold, store)?,
                 };
-                alike.insert((old, seen), likeness);
-                if likeness != Likeness::Unlike {
+                alike.insert((old, seen), similarity);
+                if similarity != Similarity::Unlike {
                     kept = old;
                 }
             }
@@ -147,16 +147,16 @@ impl CollectedOutput {
             });
         }
         // The less it took to pass, the more later comparisons are still exact.
-        let needed = |likeness| alike.values().any(|&it| it == likeness);
-        if needed(Likeness::WithinThreshold) {
+        let needed = |similarity| alike.values().any(|&it| it == similarity);
+        if needed(Similarity::WithinThreshold) {
             self.output.dropped_under = Some(assignment.threshold.clone());
-        } else if needed(Likeness::EqualOutsideMasks) {
+        } else if needed(Similarity::EqualOutsideMasks) {
             self.output.dropped_under = Some(masks_alone(&assignment.threshold));
         }
         Ok(())
     }
 
-    /// Holds what was really drawn, not what is kept for it, against each reference.
+    /// Compares what was really drawn, not what is kept for it, with each reference.
     pub(super) fn check_references(
         &mut self,
         case: &Case,

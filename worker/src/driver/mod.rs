@@ -231,7 +231,7 @@ impl<'a> Player<'a> {
             }
     }
 
-    /// Whether a reference picture is held against the frame of this name.
+    /// Whether a reference picture is compared with the frame of this name.
     fn refers_to(&self, frame: &str) -> bool {
         let mut references = self.case.references.iter();
         references.any(|reference| reference.frame.as_deref() == Some(frame))

@@ -72,7 +72,7 @@ pub(super) fn start(
             ini.set(GLOBAL, key, value);
         }
     }
-    // Here they yield to a launcher's options and the target's; ScummVM searches this `extrapath`
+    // Here they are overridden by a launcher's options and the target's; ScummVM searches this `extrapath`
     // as well as one from its command line or the game's section.
     let EngineData { data, themes } = EngineData::find(&layout.engine);
     for (key, folder) in [("extrapath", data), ("themepath", themes)] {

@@ -36,7 +36,7 @@ impl<'a> Capture<'a> {
         }
     }
 
-    /// Takes in the new updates, and says whether it has all its frames. While the engine runs,
+    /// Reads the new updates, and says whether it has all its frames. While the engine runs,
     /// the newest update may be half written.
     pub fn advance(&mut self, is_running: bool) -> bool {
         let mut updates = self.new_updates().into_iter().peekable();

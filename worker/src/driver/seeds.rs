@@ -48,7 +48,7 @@ pub(crate) struct Seeds<'a> {
 }
 
 impl Seeding {
-    /// Puts a baseline's frames where the engine will look, if that is likely to pay.
+    /// Puts a baseline's frames where the engine will look, if that is likely to save time.
     pub fn write_seeds(
         &self,
         player: &Player<'_>,

@@ -45,7 +45,7 @@ impl Stamp {
 }
 
 impl WorkingCopy {
-    /// A copy that has nothing in it until it is mended.
+    /// A copy that has nothing in it until it is restored.
     pub fn of(original: &Path) -> io::Result<Self> {
         let entry = |is_folder| {
             if is_folder {
@@ -68,7 +68,7 @@ impl WorkingCopy {
     }
 
     /// Makes `root` equal to the original, less the top entries that `is_left_out` picks.
-    pub fn mend(&mut self, root: &Path, is_left_out: impl Fn(&str) -> bool) -> io::Result<()> {
+    pub fn restore(&mut self, root: &Path, is_left_out: impl Fn(&str) -> bool) -> io::Result<()> {
         let is_wanted = |path: &Path| {
             !path
                 .iter()

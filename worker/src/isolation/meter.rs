@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 /// The longest time between two walks. Others may free room as fast as a case takes it.
 const MAX_WAIT: Duration = Duration::from_secs(2);
 
-pub(crate) struct Meter<'a> {
+pub(crate) struct DiskUsage<'a> {
     folder: &'a Path,
     /// What the lab itself had put there.
     at_start: u64,
@@ -17,7 +17,7 @@ pub(crate) struct Meter<'a> {
     room_then: u64,
 }
 
-impl<'a> Meter<'a> {
+impl<'a> DiskUsage<'a> {
     /// What any file counts as, since even an empty one takes room.
     pub const MIN_BYTES: u64 = 1024;
 
@@ -45,7 +45,7 @@ impl<'a> Meter<'a> {
 
 fn room(folder: &Path) -> u64 {
     rustix::fs::statvfs(folder).map_or(0, |disk| {
-        let for_files = disk.f_ffree.saturating_mul(Meter::MIN_BYTES);
+        let for_files = disk.f_ffree.saturating_mul(DiskUsage::MIN_BYTES);
         disk.f_bfree
             .saturating_mul(disk.f_frsize)
             .saturating_add(for_files)
@@ -62,6 +62,6 @@ fn bytes_under(folder: &Path) -> u64 {
         false => 0,
     });
     sizes.fold(0, |sum, size| {
-        sum.saturating_add(size.max(Meter::MIN_BYTES))
+        sum.saturating_add(size.max(DiskUsage::MIN_BYTES))
     })
 }

@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use copy::WorkingCopy;
-pub(crate) use meter::Meter;
+pub(crate) use meter::DiskUsage;
 pub(crate) use scratch::Scratch;
 use scratch::remove;
 
@@ -28,7 +28,7 @@ pub enum Isolation {
     Auto,
     /// An overlay in namespaces of the case's own, or an error.
     Overlay,
-    /// A working copy for each job, mended after each case.
+    /// A working copy for each job, restored after each case.
     Copy,
 }
 
@@ -113,7 +113,7 @@ pub(crate) struct Slot {
 }
 
 /// A slot that is ready for a case.
-pub(crate) struct Stage {
+pub(crate) struct PreparedSlot {
     /// Where the lab finds what the engine writes in its game folder.
     pub written: PathBuf,
     pub overlay: Option<Overlay>,
@@ -141,7 +141,7 @@ impl Slot {
         game: &Game,
         engine: &Path,
         read_only: &[PathBuf],
-    ) -> Result<Result<Stage, String>, WorkError> {
+    ) -> Result<Result<PreparedSlot, String>, WorkError> {
         self.copy = None;
         self.clear()?;
         for name in [Overlay::GAME, Overlay::UPPER, Overlay::WORK] {
@@ -150,7 +150,7 @@ impl Slot {
         let layers = game
             .layers()
             .map_err(|error| format!("copying linked files: {error}"));
-        Ok(layers.map(|layers| Stage {
+        Ok(layers.map(|layers| PreparedSlot {
             written: self.folder.join(Overlay::UPPER),
             overlay: Some(Overlay {
                 layers: layers.into_iter().map(Into::into).collect(),
@@ -161,13 +161,13 @@ impl Slot {
         }))
     }
 
-    /// Clears away the last case, and makes or mends the working copy. It leaves out the entries
+    /// Clears away the last case, and makes or restores the working copy. It leaves out the entries
     /// of the top folder that `is_left_out` picks.
     pub fn with_copy(
         &mut self,
         game: &Game,
         is_left_out: impl Fn(&str) -> bool,
-    ) -> Result<Stage, WorkError> {
+    ) -> Result<PreparedSlot, WorkError> {
         self.copy.take_if(|copy| copy.original() != game.folder);
         self.clear()?;
         let written = self.game();
@@ -181,9 +181,9 @@ impl Slot {
         };
         self.copy
             .insert(copy)
-            .mend(&written, is_left_out)
+            .restore(&written, is_left_out)
             .map_err(copying)?;
-        Ok(Stage {
+        Ok(PreparedSlot {
             written,
             overlay: None,
         })

@@ -15,7 +15,7 @@ use framelab_targets::{HashCache, snapshot};
 use futures_util::future::try_join_all;
 use tempfile::{NamedTempFile, TempDir, TempPath};
 
-use super::{AT_ONCE, TransferError, at, blocking, is_blob};
+use super::{PARALLEL_TRANSFERS, TransferError, at, blocking, is_blob};
 
 pub(super) const LOCK: &str = "lock";
 
@@ -44,7 +44,7 @@ struct Content {
 }
 
 /// A file that a tree needs, and the places where it goes.
-struct Wanted {
+struct NeededFile {
     content: Content,
     size: u64,
     places: Vec<PathBuf>,
@@ -92,8 +92,8 @@ impl Cache {
         })
         .await?;
         if !is_whole {
-            if let Ok(spoilt) = TempDir::new_in(&home) {
-                let _ = fs::rename(&root, spoilt.path().join("root"));
+            if let Ok(damaged) = TempDir::new_in(&home) {
+                let _ = fs::rename(&root, damaged.path().join("root"));
             }
             let draft = TempDir::new_in(&home).map_err(at(&home))?;
             let made = draft.path().join("root");
@@ -162,7 +162,7 @@ impl Cache {
         .await?;
         let lacking = &lacking;
         let lane = |first| async move {
-            for file in lacking.iter().skip(first).step_by(AT_ONCE) {
+            for file in lacking.iter().skip(first).step_by(PARALLEL_TRANSFERS) {
                 let draft = self.draft()?;
                 lab.fetch(file.content.blob, &draft).await?;
                 set_mode(&draft, file.content.executable).map_err(at(&draft))?;
@@ -174,10 +174,12 @@ impl Cache {
             }
             Ok::<_, TransferError>(())
         };
-        try_join_all((0..AT_ONCE).map(lane)).await.map(drop)
+        try_join_all((0..PARALLEL_TRANSFERS).map(lane))
+            .await
+            .map(drop)
     }
 
-    fn link_kept(&self, file: &Wanted) -> io::Result<()> {
+    fn link_kept(&self, file: &NeededFile) -> io::Result<()> {
         let kept = self.path_of(file.content);
         if !is_blob(file.content.blob, &kept)? {
             return Err(ErrorKind::InvalidData.into());
@@ -219,7 +221,7 @@ impl Cache {
 }
 
 /// Makes a tree's folders, and lists its files by content.
-fn lay_out(tree: &Tree, root: &Path) -> Result<Vec<Wanted>, TransferError> {
+fn lay_out(tree: &Tree, root: &Path) -> Result<Vec<NeededFile>, TransferError> {
     let make = |folder: &Path| fs::create_dir_all(folder).map_err(at(folder));
     make(root)?;
     for folder in &tree.empty_folders {
@@ -233,7 +235,7 @@ fn lay_out(tree: &Tree, root: &Path) -> Result<Vec<Wanted>, TransferError> {
             blob: Blob::file(entry.digest),
             executable: entry.executable,
         };
-        let file = wanted.entry(content).or_insert(Wanted {
+        let file = wanted.entry(content).or_insert(NeededFile {
             content,
             size: entry.size,
             places: Vec::new(),
@@ -243,7 +245,7 @@ fn lay_out(tree: &Tree, root: &Path) -> Result<Vec<Wanted>, TransferError> {
     Ok(wanted.into_values().collect())
 }
 
-/// Takes a shared lock on a tree's home, and marks it as used now.
+/// Takes a shared lock on a tree's cache entry, and marks it as used now.
 fn hold(home: &Path) -> io::Result<File> {
     loop {
         fs::create_dir_all(home)?;

@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const MAX_PAUSE: Duration = Duration::from_secs(5);
-const CONNECT_TIME: Duration = Duration::from_secs(20);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 /// A call is given up when no byte has moved for this long, or at most twice this long.
-const STALL_TIME: Duration = Duration::from_secs(120);
+const STALL_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// An address or a token that cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -49,16 +49,16 @@ impl From<reqwest::Error> for Fault {
 
 /// Set whenever bytes move, so that a long transfer is told from a dead one.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Pulse(Arc<AtomicBool>);
+pub(super) struct Activity(Arc<AtomicBool>);
 
-impl Pulse {
-    pub(super) fn beat(&self) {
+impl Activity {
+    pub(super) fn record(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
 
     async fn stopped(&self) {
         loop {
-            tokio::time::sleep(STALL_TIME).await;
+            tokio::time::sleep(STALL_TIMEOUT).await;
             if !self.0.swap(false, Ordering::Relaxed) {
                 return;
             }
@@ -71,12 +71,16 @@ impl Pulse {
 pub struct Client {
     http: reqwest::Client,
     site: Url,
-    patience: Duration,
+    retry_timeout: Duration,
 }
 
 impl Client {
-    /// `patience` is how long a failing call is tried again.
-    pub fn new(server: &str, token: Option<&str>, patience: Duration) -> Result<Self, ClientError> {
+    /// `retry_timeout` is how long a failing call is tried again.
+    pub fn new(
+        server: &str,
+        token: Option<&str>,
+        retry_timeout: Duration,
+    ) -> Result<Self, ClientError> {
         let site = Url::parse(&format!("{}/", server.trim().trim_end_matches('/')))
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https") && url.query().is_none())
@@ -95,7 +99,7 @@ impl Client {
             .user_agent(concat!("framelab/", env!("CARGO_PKG_VERSION")))
             .default_headers(headers)
             .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIME);
+            .connect_timeout(CONNECT_TIMEOUT);
         if site.scheme() == "http" {
             // A machine with no certificate store can still speak plain HTTP.
             builder = builder.tls_certs_only([]);
@@ -106,14 +110,14 @@ impl Client {
         Ok(Self {
             http: builder.build().map_err(ClientError::Setup)?,
             site,
-            patience,
+            retry_timeout,
         })
     }
 
     /// The same, but it tries each call once.
     pub fn impatient(&self) -> Self {
         Self {
-            patience: Duration::ZERO,
+            retry_timeout: Duration::ZERO,
             ..self.clone()
         }
     }
@@ -143,13 +147,13 @@ impl Client {
         request: impl Fn() -> RequestBuilder,
     ) -> Result<T, LinkError> {
         let bytes = self
-            .persist(|pulse| {
+            .persist(|activity| {
                 let sending = self.send(request());
                 async move {
                     let mut response = sending.await?;
                     let mut bytes = Vec::new();
                     while let Some(chunk) = response.chunk().await? {
-                        pulse.beat();
+                        activity.record();
                         bytes.extend_from_slice(&chunk);
                     }
                     Ok(bytes)
@@ -205,11 +209,11 @@ impl Client {
         })
     }
 
-    /// Tries until it works, the fault is a lasting one, or patience runs out. Patience is counted
+    /// Tries until it works, the fault is a lasting one, or the retry timeout ends. That is counted
     /// from the first fault, so a long transfer that breaks near its end is tried again too.
     pub(super) async fn persist<T, Try>(
         &self,
-        try_once: impl Fn(Pulse) -> Try,
+        try_once: impl Fn(Activity) -> Try,
     ) -> Result<T, LinkError>
     where
         Try: Future<Output = Result<T, Fault>>,
@@ -217,25 +221,25 @@ impl Client {
         let mut failing_since = None;
         let mut pause = FIRST_PAUSE;
         loop {
-            let pulse = Pulse::default();
+            let activity = Activity::default();
             let (reason, asked) = tokio::select! {
-                ended = try_once(pulse.clone()) => match ended {
+                ended = try_once(activity.clone()) => match ended {
                     Ok(value) => return Ok(value),
                     Err(Fault::Lasting(error)) => return Err(error),
                     Err(Fault::Passing(reason, asked)) => (reason, asked),
                 },
-                () = pulse.stopped() => ("it does not answer".to_owned(), None),
+                () = activity.stopped() => ("it does not answer".to_owned(), None),
             };
             let site = &self.site;
             let is_first = failing_since.is_none();
             let waited = failing_since.get_or_insert_with(Instant::now).elapsed();
-            let left = self.patience.saturating_sub(waited);
+            let left = self.retry_timeout.saturating_sub(waited);
             if left.is_zero() {
                 let message = format!("cannot use the lab at {site}: {reason}");
                 return Err(LinkError::Failed(message));
             }
             if is_first {
-                let seconds = self.patience.as_secs();
+                let seconds = self.retry_timeout.as_secs();
                 tracing::warn!("the lab at {site}: {reason}; trying again for {seconds} s");
             }
             // Workers that lost the lab together must not all come back together.

@@ -15,13 +15,13 @@ use tokio::fs::File;
 use tokio::io::AsyncWriteExt;
 use tokio_util::io::ReaderStream;
 
-use super::client::{Client, Fault, Pulse};
+use super::client::{Activity, Client, Fault};
 use super::{blocking, is_blob};
 
 /// Blobs in one question.
 const BATCH: usize = 5000;
 /// Downloads of one blob that may arrive whole and wrong, before the lab's copy is blamed.
-const WRONG_COPIES: u32 = 3;
+const MAX_BAD_DOWNLOADS: u32 = 3;
 const CHUNK: usize = 1 << 16;
 
 /// What has crossed a link.
@@ -80,7 +80,7 @@ impl RemoteLab {
         self.client.get(&format!("runs/{run}/shard"), &query).await
     }
 
-    async fn download(&self, blob: Blob, to: &Path, pulse: Pulse) -> Result<(), Fault> {
+    async fn download(&self, blob: Blob, to: &Path, activity: Activity) -> Result<(), Fault> {
         let mut request = self.client.request(Method::GET, &path_of(blob));
         if let run @ 1.. = self.run.load(Relaxed) {
             request = request.query(&[("run", run)]);
@@ -88,7 +88,7 @@ impl RemoteLab {
         let mut response = self.client.send(request).await?;
         let mut file = File::create(to).await.map_err(local(to))?;
         while let Some(chunk) = response.chunk().await? {
-            pulse.beat();
+            activity.record();
             self.fetched.fetch_add(chunk.len() as u64, Relaxed);
             file.write_all(&chunk).await.map_err(local(to))?;
         }
@@ -96,7 +96,7 @@ impl RemoteLab {
     }
 
     async fn fetch_checked(&self, blob: Blob, to: &Path) -> Result<(), LinkError> {
-        for _ in 0..WRONG_COPIES {
+        for _ in 0..MAX_BAD_DOWNLOADS {
             let client = &self.client;
             client.persist(|it| self.download(blob, to, it)).await?;
             let path = to.to_owned();
@@ -112,10 +112,11 @@ impl RemoteLab {
         )))
     }
 
-    async fn send_file(&self, blob: Blob, from: &Path, pulse: Pulse) -> Result<(), Fault> {
+    async fn send_file(&self, blob: Blob, from: &Path, activity: Activity) -> Result<(), Fault> {
         let file = File::open(from).await.map_err(local(from))?;
         let size = file.metadata().await.map_err(local(from))?.len();
-        let chunks = ReaderStream::with_capacity(file, CHUNK).inspect_ok(move |_| pulse.beat());
+        let chunks =
+            ReaderStream::with_capacity(file, CHUNK).inspect_ok(move |_| activity.record());
         let request = self.client.request(Method::PUT, &path_of(blob));
         let request = request.header(CONTENT_LENGTH, size);
         let request = request.body(Body::wrap_stream(chunks));
@@ -175,7 +176,7 @@ impl LabLink for RemoteLab {
     }
 
     fn upload<'a>(&'a self, blob: Blob, from: &'a Path) -> Reply<'a, ()> {
-        let try_once = move |pulse| self.send_file(blob, from, pulse);
+        let try_once = move |activity| self.send_file(blob, from, activity);
         Box::pin(self.client.persist(try_once))
     }
 

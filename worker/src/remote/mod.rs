@@ -22,7 +22,7 @@ pub use client::{Client, ClientError};
 pub use link::{RemoteLab, Traffic};
 
 /// How many files are on their way at once.
-const AT_ONCE: usize = 8;
+const PARALLEL_TRANSFERS: usize = 8;
 
 /// Why files could not be brought from the lab, or to it.
 #[derive(Debug, thiserror::Error)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use framelab_model::{Blob, Digest, LabLink, LinkError, Tree};
 use futures_util::future::try_join_all;
 
-use super::{AT_ONCE, TransferError, at};
+use super::{PARALLEL_TRANSFERS, TransferError, at};
 
 /// What a push had to send.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
@@ -38,7 +38,7 @@ pub async fn files(
     let (files, missing) = (&files, &missing);
     let lane = |first| async move {
         let mut bytes = 0;
-        for &blob in missing.iter().skip(first).step_by(AT_ONCE) {
+        for &blob in missing.iter().skip(first).step_by(PARALLEL_TRANSFERS) {
             let path = &files[&blob.digest];
             bytes += fs::metadata(path).map_err(at(path))?.len();
             lab.upload(blob, path).await.map_err(|error| match error {
@@ -51,7 +51,10 @@ pub async fn files(
     Ok(Pushed {
         files: files.len() as u64,
         sent_files: missing.len() as u64,
-        sent_bytes: try_join_all((0..AT_ONCE).map(lane)).await?.iter().sum(),
+        sent_bytes: try_join_all((0..PARALLEL_TRANSFERS).map(lane))
+            .await?
+            .iter()
+            .sum(),
     })
 }
 

@@ -9,7 +9,7 @@ use super::Cache;
 use super::cache::{LOCK, links};
 
 /// A download that has not grown for this long was left by a process that was killed.
-const ABANDONED: Duration = Duration::from_secs(3600);
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 impl Cache {
     /// Brings the cache within its bound, as far as the trees in use allow.
@@ -24,7 +24,10 @@ impl Cache {
 
     pub(super) fn make_room(&self, room: u64) {
         for (draft, metadata) in list(&self.drafts()) {
-            if used(&metadata).elapsed().is_ok_and(|age| age > ABANDONED) {
+            if used(&metadata)
+                .elapsed()
+                .is_ok_and(|age| age > ABANDONED_AFTER)
+            {
                 let _ = fs::remove_file(&draft).or_else(|_| fs::remove_dir_all(&draft));
             }
         }
@@ -69,7 +72,7 @@ impl Cache {
         };
         if lock.try_lock().is_ok()
             && lock.metadata().is_ok_and(|it| links(&it) > 0)
-            // Moved away first, so that no process finds half a home; dropping removes it.
+            // Moved away first, so that no process finds half an entry; dropping removes it.
             && let Ok(bin) = tempfile::tempdir_in(self.drafts())
         {
             let _ = fs::rename(home, bin.path().join("evicted"));

@@ -156,7 +156,7 @@ fn end_children() {
             Ok(Some(_)) | Err(Errno::INTR) => {}
             Ok(None) => {
                 processes::kill_all(|process| process.parent == me.as_raw_pid());
-                thread::sleep(processes::TIME_TO_DIE);
+                thread::sleep(processes::KILL_POLL_INTERVAL);
             }
             Err(_) => return,
         }

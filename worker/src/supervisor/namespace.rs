@@ -96,7 +96,7 @@ fn mount_overlay(overlay: &Overlay, slot: &File) -> io::Result<()> {
 
 fn protect(folder: &Path) -> io::Result<()> {
     let inherited = statvfs(folder)?.f_flag;
-    // A namespace may not shed these.
+    // A namespace may not drop these.
     let mut flags = MountFlags::BIND | MountFlags::RDONLY;
     flags.set(
         MountFlags::NOSUID,

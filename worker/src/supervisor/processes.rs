@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 
 /// How long to wait before looking whether killed processes are gone.
-pub(super) const TIME_TO_DIE: Duration = Duration::from_millis(2);
+pub(super) const KILL_POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 /// A live process's place among the others.
 pub(super) struct ProcessInfo {

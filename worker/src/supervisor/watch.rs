@@ -17,15 +17,15 @@ use tokio_util::sync::CancellationToken;
 
 use super::{FLAG, GRACE, LaunchSpec, Report, processes};
 
-/// How often the lab looks up from the log.
+/// How often the lab stops reading the log to check the limits.
 const TICK: Duration = Duration::from_millis(100);
 /// An engine writes a line at a time, and waking for each would be a good part of the lab's CPU
 /// time. After reading less than this the lab waits a tick; the pipe holds sixteen times as much.
-const TRICKLE: usize = 4 << 10;
+const SMALL_READ_BYTES: usize = 4 << 10;
 /// A supervisor that has not ended this long after it was told to is killed.
 const EXIT_TIMEOUT: Duration = GRACE.saturating_mul(10);
 
-/// After its last frame an engine runs on for at least this long, to show that it has no more to say.
+/// After its last frame an engine runs on for at least this long, to show that its log is complete.
 const MIN_SILENCE: Duration = Duration::from_millis(300);
 
 /// All that was seen of a case's processes, which are gone.
@@ -34,7 +34,7 @@ pub(crate) struct Watched {
     pub report: Option<Report>,
     pub ended: Ending,
     pub log: Vec<u8>,
-    /// Whether the log is all that the engine had to say, whenever the lab might have stopped it.
+    /// Whether the log is complete, whenever the lab might have stopped it.
     pub fell_silent: bool,
 }
 
@@ -64,7 +64,7 @@ pub(crate) fn watch(
     loop {
         let pipe = (log.is_open && !is_trickle).then_some(&log.pipe);
         let has_ended = wait(&supervisor.socket, pipe)?;
-        is_trickle = (1..TRICKLE).contains(&log.read_some()?);
+        is_trickle = (1..SMALL_READ_BYTES).contains(&log.read_some()?);
         let now = Instant::now();
         if has_ended || cut.is_some_and(|(_, since)| now > since + EXIT_TIMEOUT) {
             supervisor.has_ended = has_ended;
@@ -96,10 +96,10 @@ pub(crate) fn watch(
         if let Some(reason) = reason {
             cut = Some((reason, now));
             if reason == Ending::FrameLimit {
-                while log.read_some()? >= TRICKLE && !log.is_over {}
-                // What the engine says from here on is no part of a complete play.
+                while log.read_some()? >= SMALL_READ_BYTES && !log.is_over {}
+                // What the engine prints from here on is no part of a complete play.
                 log.most = log.bytes.len() as u64;
-                // Another play may be noticed later than this one, by up to a look.
+                // Another play may be noticed later than this one, by up to one check.
                 listen_until = Some(now + (2 * (now - look_before)).clamp(MIN_SILENCE, GRACE * 2));
             } else {
                 let _ = supervisor.socket.shutdown(Shutdown::Write);
@@ -200,7 +200,7 @@ impl Supervisor {
             while processes::kill_all(|process| process.session == session)
                 && Instant::now() < deadline
             {
-                thread::sleep(processes::TIME_TO_DIE);
+                thread::sleep(processes::KILL_POLL_INTERVAL);
             }
         }
         self.process.wait()?;

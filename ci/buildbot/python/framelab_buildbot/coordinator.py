@@ -1,4 +1,4 @@
-"""The steps of the build that sees a commit through. They run on the master, in this order."""
+"""The steps of the build that coordinates a commit. They run on the master, in this order."""
 
 import re
 import time
@@ -101,7 +101,7 @@ class RunCases(CoordinatingStep):
     name = "run"
 
     async def perform(self) -> int:
-        """See the run through. Only a quiet run succeeds."""
+        """Drive the run to its end. Only a quiet run succeeds."""
         lab = Lab(self.settings)
         progress = await self._plan(lab)
         self.remember(properties.RUN, progress.run)

@@ -2,4 +2,4 @@
 
 
 class FleetError(Exception):
-    """Something that a person must mend. The first line becomes the step's summary."""
+    """Something that a person must fix. The first line becomes the step's summary."""

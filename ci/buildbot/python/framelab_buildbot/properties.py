@@ -1,4 +1,4 @@
-"""The build properties through which steps and builds speak to each other."""
+"""The build properties through which steps and builds pass values to each other."""
 
 from typing import Final
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Watchdog(service.BuildbotService):
-    """Asks each worker that has one of the fleet's builds for a sign of life."""
+    """Pings each worker that has one of the fleet's builds."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings, name=f"{settings.name}-watchdog")  # type: ignore[no-untyped-call]
@@ -30,7 +30,7 @@ class Watchdog(service.BuildbotService):
 
     @async_to_deferred
     async def reconfigService(self, settings: Settings) -> None:  # type: ignore[override]
-        """Start the rounds afresh."""
+        """Restart the periodic check."""
         self._stop()
         self._settings = settings
         self._asked: set[Connection] = set()
@@ -39,7 +39,7 @@ class Watchdog(service.BuildbotService):
 
     @async_to_deferred
     async def stopService(self) -> None:
-        """End the rounds."""
+        """Stop the periodic check."""
         self._stop()
         await super().stopService()
 
@@ -64,7 +64,7 @@ class Watchdog(service.BuildbotService):
             await connection.remotePrint(message="still there?").addTimeout(silence, clock)
         except defer.TimeoutError:
             log.msg(f"framelab: dropping {name}, which has not answered for {silence} s")
-            # A polite close would wait until the worker has read all that was sent to it.
+            # A graceful close would wait until the worker has read all that was sent to it.
             connection.mind.broker.transport.abortConnection()
         except Exception as error:  # noqa: BLE001 - however it was lost, Buildbot has seen it too
             log.msg(f"framelab: {name} is gone: {error}")

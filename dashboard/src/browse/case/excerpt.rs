@@ -14,7 +14,7 @@ const CONTEXT: usize = 2;
 const COMPARED_LINES: usize = 2000;
 const DIFFERENCE_LINES: usize = 200;
 /// After this the difference is still right, but may not be the shortest.
-const DIFF_TIME: Duration = Duration::from_millis(20);
+const DIFF_TIMEOUT: Duration = Duration::from_millis(20);
 
 /// A line of a log.
 #[derive(Debug, PartialEq, Serialize, ToSchema)]
@@ -44,7 +44,7 @@ pub(crate) fn lines(log: &str, first: usize, count: usize) -> Vec<Line> {
         .collect()
 }
 
-/// Which log a line of a difference is in.
+/// CaseQuery log a line of a difference is in.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Side {
@@ -82,7 +82,7 @@ pub(crate) fn difference(old: &str, new: &str) -> LogDifference {
     });
     let is_window = old.len().max(new.len()) == COMPARED_LINES;
     let diff = TextDiff::configure()
-        .timeout(DIFF_TIME)
+        .timeout(DIFF_TIMEOUT)
         .diff_slices(&old, &new);
 
     let mut found = LogDifference {

@@ -19,9 +19,9 @@ use utoipa_axum::routes;
 
 use self::detail::{Detail, Sides};
 use self::strip::Step;
-use super::card::most_telling;
+use super::card::most_informative;
 use super::comparisons::Comparisons;
-use super::query::{Paging, Params, Which};
+use super::query::{CaseQuery, Paging, Params};
 use super::run::Against;
 use crate::web::{Page, Problem, Routes, Section, Site};
 
@@ -39,12 +39,12 @@ pub(super) fn section() -> Section {
 }
 
 /// One case, with its attempts, masks, reviews and the parts of its log that bear on its verdict.
-#[utoipa::path(get, path = "/api/v1/runs/{run}/case", tag = "cases", params(("run" = u32, Path), Which, Against),
+#[utoipa::path(get, path = "/api/v1/runs/{run}/case", tag = "cases", params(("run" = u32, Path), CaseQuery, Against),
     responses((status = 200, description = "The case.", body = Detail)))]
 async fn get_case(
     State(site): State<Site>,
     Path(run): Path<RunId>,
-    Params(which): Params<Which>,
+    Params(which): Params<CaseQuery>,
     Params(Against { against }): Params<Against>,
 ) -> Result<Json<Detail>, Problem> {
     site.lab(move |lab| {
@@ -57,12 +57,12 @@ async fn get_case(
 
 /// A case's frames beside its baseline's, with repeats folded.
 #[utoipa::path(get, path = "/api/v1/runs/{run}/case/frames", tag = "cases",
-    params(("run" = u32, Path), Which, Against, Paging),
+    params(("run" = u32, Path), CaseQuery, Against, Paging),
     responses((status = 200, description = "A part of the film strip.", body = inline(Paged<Step>))))]
 async fn list_frames(
     State(site): State<Site>,
     Path(run): Path<RunId>,
-    Params(which): Params<Which>,
+    Params(which): Params<CaseQuery>,
     Params(Against { against }): Params<Against>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Paged<Step>>, Problem> {
@@ -140,7 +140,7 @@ async fn page(
     Extension(comparisons): Extension<Comparisons>,
     page: Page,
     Path(run): Path<RunId>,
-    Params(which): Params<Which>,
+    Params(which): Params<CaseQuery>,
     Params(Against { against }): Params<Against>,
     Params(opening): Params<Opening>,
 ) -> Result<Html<String>, Problem> {
@@ -159,7 +159,7 @@ async fn page(
             lab.select_changes(&ChangeSelection { run, group, current, listed: false })
         });
         let new_errors: HashSet<_> = report.comparison.new_errors.iter().collect();
-        let telling = most_telling(&report.comparison.frame_changes).map(|it| it.frame.as_str());
+        let telling = most_informative(&report.comparison.frame_changes).map(|it| it.frame.as_str());
         // A frame that only a flaky case's other attempt drew is not in the strip.
         let telling = telling.filter(|name| steps.iter().any(|step| step.holds(name)));
         let data = json!({

@@ -16,7 +16,7 @@ use utoipa_axum::routes;
 
 use self::search::{Found, search};
 use super::case::excerpt;
-use super::query::{Params, Which, search_text};
+use super::query::{CaseQuery, Params, search_text};
 use super::trimmed;
 use crate::web::{Page, Problem, Routes, Section, Site};
 
@@ -34,7 +34,7 @@ pub(super) fn section() -> Section {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct WhichLog {
+struct LogQuery {
     /// Without one, the attempt that stands for the case.
     attempt: Option<u32>,
     /// The log as the engine wrote it, which is kept where there was news.
@@ -42,7 +42,7 @@ struct WhichLog {
     raw: bool,
 }
 
-impl WhichLog {
+impl LogQuery {
     fn find(
         &self,
         lab: &Lab,
@@ -71,13 +71,13 @@ impl WhichLog {
 }
 
 /// A case's whole log, with what varies from run to run masked.
-#[utoipa::path(get, path = "/api/v1/runs/{run}/case/log", tag = "cases", params(("run" = u32, Path), Which, WhichLog),
+#[utoipa::path(get, path = "/api/v1/runs/{run}/case/log", tag = "cases", params(("run" = u32, Path), CaseQuery, LogQuery),
     responses((status = 200, description = "The log.", content_type = "text/plain")))]
 async fn get_log(
     State(site): State<Site>,
     Path(run): Path<RunId>,
-    Params(which): Params<Which>,
-    Params(log): Params<WhichLog>,
+    Params(which): Params<CaseQuery>,
+    Params(log): Params<LogQuery>,
 ) -> Result<Response, Problem> {
     site.lab(move |lab| {
         let bytes = lab
@@ -98,8 +98,8 @@ async fn log_page(
     State(site): State<Site>,
     page: Page,
     Path(run): Path<RunId>,
-    Params(which): Params<Which>,
-    Params(log): Params<WhichLog>,
+    Params(which): Params<CaseQuery>,
+    Params(log): Params<LogQuery>,
     Params(Place { line }): Params<Place>,
 ) -> Result<Html<String>, Problem> {
     site.lab(move |lab| {

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use crate::web::Problem;
 
-const TIME: Duration = Duration::from_millis(25);
+const SEARCH_TIMEOUT: Duration = Duration::from_millis(25);
 const MAX_CASES: usize = 50;
 const BATCH: u32 = 32;
 const LINES_OF_A_CASE: usize = 5;
@@ -71,7 +71,9 @@ pub(super) fn search(
             return Ok(found);
         }
         for case in batch {
-            if found.items.len() == MAX_CASES || (found.searched > 0 && start.elapsed() > TIME) {
+            if found.items.len() == MAX_CASES
+                || (found.searched > 0 && start.elapsed() > SEARCH_TIMEOUT)
+            {
                 found.next = Some(case.position);
                 return Ok(found);
             }

@@ -23,14 +23,14 @@ use service::{Refusal, Service};
 use crate::web::links;
 
 const TICK: Duration = Duration::from_secs(1);
-/// So many of the newest runs are looked at on every tick.
-const NEAR_RUNS: u32 = 30;
-/// So many are looked at once in a while.
-const FAR_RUNS: u32 = 2000;
-const FAR_TICK: Duration = Duration::from_secs(60);
+/// How many of the newest runs are checked on every tick.
+const RECENT_RUNS: u32 = 30;
+/// How many are checked in a full scan.
+const FULL_SCAN_RUNS: u32 = 2000;
+const FULL_SCAN_INTERVAL: Duration = Duration::from_secs(60);
 const MAX_PAUSE: Duration = Duration::from_secs(600);
 /// After so many seconds, a run's verdicts are no longer worth a message.
-const STALE: i64 = 24 * 3600;
+const MAX_AGE_SECONDS: i64 = 24 * 3600;
 
 #[derive(Debug, Clone, Copy)]
 enum Kind {
@@ -82,11 +82,11 @@ impl Channel {
         let (mut next_far, mut backoff) = (Instant::now(), TICK);
         loop {
             let is_far = Instant::now() >= next_far;
-            let most = if is_far { FAR_RUNS } else { NEAR_RUNS };
+            let most = if is_far { FULL_SCAN_RUNS } else { RECENT_RUNS };
             match self.catch_up(&lab, &site, most).await {
                 Ok(()) => {
                     if is_far {
-                        next_far = Instant::now() + FAR_TICK;
+                        next_far = Instant::now() + FULL_SCAN_INTERVAL;
                     }
                     backoff = TICK;
                     sleep(TICK).await;
@@ -159,7 +159,7 @@ impl Kind {
         let is_new = |said: &String| before.as_ref() != Some(said);
         match self {
             Self::Discord => {
-                let is_timely = ended && Time::now().0 - summary.updated.0 < STALE;
+                let is_timely = ended && Time::now().0 - summary.updated.0 < MAX_AGE_SECONDS;
                 let Some(said) = discord_news(&summary).filter(|it| is_timely && is_new(it)) else {
                     return Ok(None);
                 };

@@ -7,11 +7,11 @@ use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::{Client, StatusCode, Url};
 use serde_json::Value;
 
-const CALL_TIME: Duration = Duration::from_secs(20);
+const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 /// GitHub's limits are by the hour.
 const MAX_WAIT: Duration = Duration::from_secs(3600);
 /// A service that does not know our address or token bans those who keep asking.
-const REBUFF_WAIT: Duration = Duration::from_secs(600);
+const REJECTED_WAIT: Duration = Duration::from_secs(600);
 
 /// Settings with which no notice could be sent. They hold secrets, so they are not repeated.
 #[derive(Debug, thiserror::Error)]
@@ -27,7 +27,7 @@ pub enum ChannelError {
 /// Why a notice was not taken.
 pub(super) struct Refusal {
     pub reason: String,
-    /// How long to keep away, where that is known.
+    /// How long to wait, where that is known.
     pub wait: Option<Duration>,
     /// This notice would be refused again, though others may be taken.
     pub is_final: bool,
@@ -71,7 +71,7 @@ impl Service {
         let http = Client::builder()
             .user_agent(concat!("framelab/", env!("CARGO_PKG_VERSION")))
             .default_headers(headers)
-            .timeout(CALL_TIME);
+            .timeout(CALL_TIMEOUT);
         let http = match address.scheme() {
             "http" => http.tls_certs_only([]).no_proxy(),
             _ => http,
@@ -110,7 +110,7 @@ impl Service {
                 "{status} {:?}",
                 answer["message"].as_str().unwrap_or_default()
             ),
-            wait: wait.or(is_rebuff.then_some(REBUFF_WAIT)),
+            wait: wait.or(is_rebuff.then_some(REJECTED_WAIT)),
             is_final: matches!(
                 status,
                 StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY

@@ -15,7 +15,7 @@ pub const RED: [u8; 4] = [200, 0, 0, 255];
 pub const BLUE: [u8; 4] = [0, 0, 200, 255];
 pub const GREEN: [u8; 4] = [0, 160, 0, 255];
 
-pub struct Made {
+pub struct SyntheticLab {
     pub dir: TempDir,
     pub lab: Lab,
 }
@@ -31,7 +31,7 @@ pub fn of(case: &str) -> String {
     query(&[("target", TARGET), ("case", case)])
 }
 
-impl Made {
+impl SyntheticLab {
     pub fn new() -> Self {
         let dir = TempDir::new().unwrap();
         let lab = Lab::create(dir.path()).unwrap();
@@ -40,22 +40,22 @@ impl Made {
 
     /// Two runs: `a`, `b` and `c` turn from red to blue, `d` crashes, and `e` stays as it was.
     pub fn with_news() -> Self {
-        let made = Self::new();
-        made.run(&["a", "b", "c", "d", "e"].map(|case| (case, made.shows(RED))));
-        let (red, blue) = (made.shows(RED), made.shows(BLUE));
+        let fixture = Self::new();
+        fixture.run(&["a", "b", "c", "d", "e"].map(|case| (case, fixture.shows(RED))));
+        let (red, blue) = (fixture.shows(RED), fixture.shows(BLUE));
         let crash = Output {
             detail: Some("SIGSEGV".to_owned()),
             log_tail: vec!["about to fall".to_owned()],
             ..Output::bare(Outcome::Crashed)
         };
-        made.run(&[
+        fixture.run(&[
             ("a", blue.clone()),
             ("b", blue.clone()),
             ("c", blue),
             ("d", crash),
             ("e", red),
         ]);
-        made
+        fixture
     }
 
     pub fn serve(&self) -> Server {

@@ -10,15 +10,15 @@ use framelab_model::{CaseReport, Output, RunReport};
 use framelab_testkit::{flat_png, skip, write, write_script};
 use tempfile::TempDir;
 
-/// Scripts find `$DESK`, where they may leave notes, and `$RED` and `$BLUE`, which are pictures.
-pub struct Desk {
+/// Scripts find `$FIXTURE`, where they may leave notes, and `$RED` and `$BLUE`, which are pictures.
+pub struct Fixture {
     folder: TempDir,
     pub engine: PathBuf,
     pub isolation: &'static str,
 }
 
 /// Runs a test once for each way of isolating cases.
-pub fn each_isolation(test: impl Fn(Desk)) {
+pub fn each_isolation(test: impl Fn(Fixture)) {
     let allowed = Command::new("unshare").args(["-rm", "true"]).status();
     for isolation in ["overlay", "copy"] {
         if isolation == "overlay" && !allowed.as_ref().is_ok_and(|status| status.success()) {
@@ -26,9 +26,9 @@ pub fn each_isolation(test: impl Fn(Desk)) {
             continue;
         }
         println!("with --isolation {isolation}");
-        test(Desk {
+        test(Fixture {
             isolation,
-            ..Desk::new()
+            ..Fixture::new()
         });
     }
 }
@@ -41,20 +41,20 @@ pub fn wait_until(what: &str, condition: impl Fn() -> bool) {
     }
 }
 
-impl Desk {
+impl Fixture {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let desk = Self {
+        let fixture = Self {
             engine: folder.path().join("bin/engine"),
             folder,
             isolation: "auto",
         };
-        desk.write("game/data", "original\n");
-        desk.write("red.png", flat_png(8, 8, [200, 0, 0]));
-        desk.write("blue.png", flat_png(8, 8, [0, 0, 200]));
-        desk.write("alive", "");
-        fs::create_dir(desk.path("tmp")).unwrap();
-        desk
+        fixture.write("game/data", "original\n");
+        fixture.write("red.png", flat_png(8, 8, [200, 0, 0]));
+        fixture.write("blue.png", flat_png(8, 8, [0, 0, 200]));
+        fixture.write("alive", "");
+        fs::create_dir(fixture.path("tmp")).unwrap();
+        fixture
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -69,17 +69,17 @@ impl Desk {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Writes the engine. It and all its children share a lock, by which [`Desk::is_quiet`] knows them.
+    /// Writes the engine. It and all its children share a lock, by which [`Fixture::is_quiet`] knows them.
     pub fn script(&self, body: &str) -> &Self {
-        let desk = self.folder.path().display();
+        let fixture = self.folder.path().display();
         let start = format!(
-            "DESK='{desk}' RED='{desk}/red.png' BLUE='{desk}/blue.png'\nexec 9<\"$DESK/alive\"; flock -s 9"
+            "FIXTURE='{fixture}' RED='{fixture}/red.png' BLUE='{fixture}/blue.png'\nexec 9<\"$FIXTURE/alive\"; flock -s 9"
         );
         write_script(&self.engine, &format!("{start}\n{body}"));
         self
     }
 
-    /// Compiles C, with paths from the desk.
+    /// Compiles C, with paths from the fixture.
     pub fn compile(&self, source: &str, output: &str, flags: &[&str]) -> PathBuf {
         self.write("source.c", source);
         fs::create_dir_all(self.path(output).parent().unwrap()).unwrap();
