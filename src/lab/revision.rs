@@ -40,3 +40,15 @@ impl From<RevisionArgs> for RevisionQuery {
         query
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    #[test]
+    fn a_release_branch_must_be_a_pattern() {
+        let parsed = crate::Cli::try_parse_from(["framelab", "run", "--release-branch=["]);
+        let error = parsed.unwrap_err().to_string();
+        assert!(error.contains("--release-branch"), "{error}");
+    }
+}

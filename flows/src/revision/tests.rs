@@ -364,8 +364,6 @@ fn patterns_replace_the_usual_names() {
     assert_eq!(place_of(None, &flags), "topic: stable");
     let flags = ["--release-branch=*", "--branch=7/merge"];
     assert_eq!(place_of(None, &flags), "topic: 7/merge");
-    let error = try_resolve(None, &["--release-branch=["], None).unwrap_err();
-    assert!(error.contains("--release-branch"), "{error}");
 }
 
 #[test]
