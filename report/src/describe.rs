@@ -331,7 +331,7 @@ impl Lines {
     }
 }
 
-/// Two lines, shown so that their difference can be seen: from near its start,
+/// Two lines, shown so that their difference can be seen: from just before it,
 /// and in quotes if it is a matter of blanks.
 fn pair(old: &Option<String>, new: &Option<String>, absent: &str) -> [String; 2] {
     let (mut skip, mut quote) = (0, "");

@@ -175,7 +175,7 @@ pub fn green_shards_without_results_fail_after_bounded_resends(fleet: &mut Fleet
     let build = json!({ "digest": "0".repeat(64), "exe": "scummvm", "kind": "folder" });
     let nothing = json!({ "run": 1, "build": build, "targets": [], "cases": [] });
     fleet.proxy.intercept(
-        "shard?number=1",
+        "shard?compact=true&number=1",
         0..usize::MAX,
         Action::Answer(200, nothing.to_string()),
     );

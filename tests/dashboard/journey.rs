@@ -41,7 +41,7 @@ fn review(browser: &Browser, lab: &Path, args: &[&str]) {
     browser.click(r#"a.tile[href$="case=text-exact-fit"]"#);
     browser.wait_for_text("#case-name", "text-exact-fit");
     wait_for_pictures(browser, &["old", "new"]);
-    browser.wait_for_text("#step-title", "pixels differ");
+    browser.wait_for_text("#step-title", "144,000 pixels differ");
     browser.wait_for_text("#reasons", "It plays 10 frames longer");
     browser.wait_for_text("#log-at-change", "frame");
 

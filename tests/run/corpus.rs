@@ -194,6 +194,7 @@ fn is_measured_version(folder: &Path) -> bool {
     let output = std::process::Command::new(folder.join("scummvm"))
         .arg("--version")
         .env("HOME", home.path())
+        .env("SDL_VIDEODRIVER", "dummy")
         .output()
         .unwrap();
     String::from_utf8_lossy(&output.stdout).contains(NEWEST)

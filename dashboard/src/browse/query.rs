@@ -41,7 +41,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
     }
 }
 
-/// CaseQuery part of a list is wanted.
+/// Which part of a list is wanted.
 #[derive(Debug, Clone, Copy, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct Paging {
@@ -72,7 +72,7 @@ pub(crate) fn previous(window: Window) -> Option<u32> {
     Some(offset.saturating_sub(window.limit))
 }
 
-/// CaseQuery case is meant.
+/// Which case is meant.
 #[derive(Debug, Deserialize, Serialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct CaseQuery {

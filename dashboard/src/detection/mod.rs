@@ -34,7 +34,7 @@ pub(crate) fn section() -> Section {
     Section::new(routes)
 }
 
-/// CaseQuery editions a page or a call is about.
+/// Which editions a page or a call is about.
 #[derive(Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Filter {

@@ -56,7 +56,7 @@ pub(super) struct Purpose {
     run: Option<RunId>,
 }
 
-/// CaseQuery of these blobs the lab lacks, or holds damaged. At most 10,000 at a time.
+/// Which of these blobs the lab lacks, or holds damaged. At most 10,000 at a time.
 #[utoipa::path(post, path = "/api/v1/blobs/missing", tag = "workers", security(("token" = [])),
     request_body = Vec<Blob>,
     responses((status = 200, description = "Those that should be uploaded.", body = Vec<Blob>)))]

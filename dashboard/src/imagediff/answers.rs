@@ -82,7 +82,7 @@ impl Bar {
     }
 }
 
-/// CaseQuery movies changed in which builds of a target, as ImageDiff gave it.
+/// Which movies changed in which builds of a target, as ImageDiff gave it.
 #[utoipa::path(get, path = "/api/target_data/{target}", tag = "imagediff",
     params(("target" = String, Path), Paging),
     responses((status = 200, description = "A page of builds; past the last page, none.", body = TargetData)))]

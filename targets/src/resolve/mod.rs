@@ -58,7 +58,7 @@ impl TargetFile {
     /// Matches patterns, applies each case's settings and reads the files that they name.
     pub fn resolve(&self) -> Resolved {
         let mut resolved = Resolved::default();
-        // OneOrMany of upstream's targets share a folder.
+        // Many of upstream's targets share a folder.
         let mut listed = HashMap::new();
         for declared in &self.targets {
             let resolver = Resolver {

@@ -44,7 +44,7 @@ pub(crate) fn lines(log: &str, first: usize, count: usize) -> Vec<Line> {
         .collect()
 }
 
-/// CaseQuery log a line of a difference is in.
+/// Which log a line of a difference is in.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Side {
