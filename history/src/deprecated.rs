@@ -6,11 +6,14 @@ use std::path::Path;
 
 use framelab_detection::Entry;
 use framelab_detection::propose::Details;
-use framelab_model::*;
+use framelab_model::{
+    Blob, Build, CaseKey, CaseReport, Commit, Decision, Digest, Paged, Plan, PushedBuild, Recipe,
+    RunId, RunProgress, RunSummary, SessionReport, Suspects, TargetList, WorkerSession,
+};
 
 use crate::browse::*;
 use crate::catalogue::*;
-use crate::diagnose::*;
+use crate::diagnose::FlakyCase;
 use crate::fleet::Watched;
 use crate::import::*;
 use crate::tokens::*;

@@ -2,6 +2,7 @@
 
 use framelab_detection::DIRECTOR;
 use framelab_detection::formats::Format;
+use framelab_flows::catalogue::count_entries;
 
 use super::options::Filter;
 use crate::exit::{Exit, Finish};
@@ -30,7 +31,7 @@ enum Written {
 }
 
 pub fn run(args: Args) -> Finish {
-    let (_, entries) = args.lab.open()?.catalogue(&args.filter.into())?;
+    let (_, entries) = args.lab.open()?.editions().catalogue(&args.filter.into())?;
     let format = match args.format {
         Written::Cpp => Format::Cpp,
         Written::Json => Format::Json,
@@ -42,9 +43,9 @@ pub fn run(args: Args) -> Finish {
         .filter(|entry| entry.engine != DIRECTOR)
         .count();
     if format == Format::Cpp && others > 0 {
-        super::tell(format!(
+        output::note(format!(
             "warning: left out {} of other engines than Director",
-            super::entries(others)
+            count_entries(others)
         ));
     }
     Ok(Exit::Quiet)

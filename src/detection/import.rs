@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use framelab_flows::catalogue::count_entries;
+
 use super::options::{Author, listing};
 use crate::exit::{Exit, Finish};
 use crate::lab::location::LabDir;
@@ -24,16 +26,17 @@ pub struct Args {
 pub fn run(args: Args) -> Finish {
     let entries = listing(&args.file)?.entries;
     let source = args.file.file_name().unwrap_or_default().to_string_lossy();
-    let done = args
-        .lab
-        .create()?
-        .import_entries(&entries, &source, &args.author.name())?;
+    let done =
+        args.lab
+            .create()?
+            .editions()
+            .import_entries(&entries, &source, &args.author.name())?;
     if args.json {
         output::json(&done)?;
     } else {
         output::line(format!(
             "Read {}: {} added, {} completed, {} unchanged.",
-            super::entries(done.entries),
+            count_entries(done.entries),
             done.added,
             done.completed,
             done.unchanged

@@ -24,10 +24,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Finish {
     let lab = args.lab.open()?;
-    let changes = lab.catalogue_changes(args.edition.as_deref(), args.limit)?;
+    let changes = lab
+        .editions()
+        .catalogue_changes(args.edition.as_deref(), args.limit)?;
     if let Some(edition) = args.edition.filter(|_| changes.is_empty()) {
         // Says that there is none such.
-        lab.edition(&edition)?;
+        lab.editions().edition(&edition)?;
     }
     if args.json {
         output::json(&json!({ "changes": changes }))?;

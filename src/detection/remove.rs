@@ -21,8 +21,14 @@ pub struct Args {
 pub fn run(args: Args) -> Finish {
     let (lab, by) = (args.lab.open()?, args.author.name());
     let (done, it) = match args.undo {
-        true => ("Restored", lab.restore_edition(&args.edition, &by)?),
-        false => ("Removed", lab.remove_edition(&args.edition, &by)?),
+        true => (
+            "Restored",
+            lab.editions().restore_edition(&args.edition, &by)?,
+        ),
+        false => (
+            "Removed",
+            lab.editions().remove_edition(&args.edition, &by)?,
+        ),
     };
     output::line(format!("{done} {}: {}", it.edition, it.entry.describe()))?;
     Ok(Exit::Quiet)

@@ -27,6 +27,7 @@ pub fn run(args: Args) -> Finish {
     let found = args
         .lab
         .open()?
+        .editions()
         .search_catalogue(&args.filter.into(), 0, args.limit)?;
     if args.json {
         output::json(&found)?;

@@ -21,7 +21,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Finish {
-    print(&args.lab.open()?.edition(&args.edition)?, args.json)
+    print(
+        &args.lab.open()?.editions().edition(&args.edition)?,
+        args.json,
+    )
 }
 
 pub fn print(edition: &Edition, json: bool) -> Finish {

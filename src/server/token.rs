@@ -47,7 +47,7 @@ impl Command {
                 lab,
                 json,
             } => {
-                let secret = lab.create()?.create_token(&name, role)?;
+                let secret = lab.create()?.access().create_token(&name, role)?;
                 if json {
                     output::json(&json!({ "name": name, "role": role, "token": secret }))?;
                 } else {
@@ -55,7 +55,7 @@ impl Command {
                 }
             }
             Self::List { lab, json } => {
-                let tokens = lab.open()?.tokens()?;
+                let tokens = lab.open()?.access().tokens()?;
                 if json {
                     output::json(&json!({ "tokens": tokens }))?;
                 } else {
@@ -63,7 +63,7 @@ impl Command {
                 }
             }
             Self::Revoke { name, lab } => {
-                if !lab.open()?.revoke_token(&name)? {
+                if !lab.open()?.access().revoke_token(&name)? {
                     return Err(Failure::usage(format!(
                         "no token named {name:?} is in use; `framelab token list` shows them"
                     )));

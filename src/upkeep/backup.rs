@@ -20,10 +20,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Finish {
-        let copy = self.lab.open()?.backup(&self.to)?;
+        let copy = self.lab.open()?.upkeep().backup(&self.to)?;
         if !self.json {
             output::line(format!("Copied the lab to {}.", self.to.display()))?;
         }
-        super::fsck::show(&copy.fsck()?, self.json)
+        super::fsck::show(&copy.upkeep().fsck()?, self.json)
     }
 }

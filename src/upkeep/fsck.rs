@@ -18,7 +18,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Finish {
-        show(&self.lab.open()?.fsck()?, self.json)
+        show(&self.lab.open()?.upkeep().fsck()?, self.json)
     }
 }
 
@@ -40,9 +40,5 @@ pub(super) fn show(checked: &Checked, json: bool) -> Finish {
             count(checked.blobs, "file")
         ))?;
     }
-    Ok(if checked.problems.is_empty() {
-        Exit::Quiet
-    } else {
-        Exit::Incomplete
-    })
+    Ok(Exit::Incomplete.unless(checked.problems.is_empty()))
 }

@@ -57,7 +57,7 @@ impl Args {
             runs: self.keep,
             bytes: self.max_size,
         };
-        let collected = self.lab.open()?.gc(retention, self.dry_run)?;
+        let collected = self.lab.open()?.upkeep().gc(retention, self.dry_run)?;
         if self.json {
             output::json(&collected)?;
         } else {

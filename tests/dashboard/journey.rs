@@ -7,9 +7,9 @@ use framelab_detection::name::encode;
 use serde_json::{Value, json};
 
 use crate::browser::Browser;
-use crate::made::{column, query};
-use crate::real::{Real, TARGET, TWINS};
+use crate::real::{RealLab, TARGET, TWINS};
 use crate::server::Server;
+use crate::synthetic::{column, query};
 use crate::viewer::{point, wait_for_pictures};
 
 const PREFIX: &str = "/plugins/wsgi_dashboards/imagediff/";
@@ -18,10 +18,10 @@ fn of(case: &str) -> String {
     query(&[("target", TARGET), ("case", case)])
 }
 
-/// One test, since filling the lab is what costs.
+/// One test, since filling the lab is slow.
 #[test]
 fn from_2_7_to_2_9() {
-    let Some((real, browser)) = Real::prepare(&TWINS).zip(Browser::start()) else {
+    let Some((real, browser)) = RealLab::prepare(&TWINS).zip(Browser::start()) else {
         return;
     };
     real.repo.commit("Release 2.7.0");
@@ -41,7 +41,7 @@ fn review(browser: &Browser, lab: &Path, args: &[&str]) {
     browser.click(r#"a.tile[href$="case=text-exact-fit"]"#);
     browser.wait_for_text("#case-name", "text-exact-fit");
     wait_for_pictures(browser, &["old", "new"]);
-    browser.wait_for_text("#step-title", "pixels differ");
+    browser.wait_for_text("#step-title", "144,000 pixels differ");
     browser.wait_for_text("#reasons", "It plays 10 frames longer");
     browser.wait_for_text("#log-at-change", "frame");
 
@@ -172,7 +172,7 @@ fn odd_names_show_their_own_frames(browser: &Browser, server: &Server) {
 
 #[test]
 fn an_approval_on_a_branch_holds_after_a_squash() {
-    let Some((real, browser)) = Real::prepare(&TWINS[..1]).zip(Browser::start()) else {
+    let Some((real, browser)) = RealLab::prepare(&TWINS[..1]).zip(Browser::start()) else {
         return;
     };
     real.repo.commit("Release 2.7.0");

@@ -131,6 +131,8 @@ fn a_release_branch_is_followed_by_order_where_there_is_no_repository() {
     play("main", 0);
     play("release/1.0", 50).is(1, "changed");
     play("main", 0).is(0, "same");
+    let request = ["--branch", "topic", "--base", "refs/heads/release/1.0"];
+    fixture.play_with(greys(&[0]), &request).is(1, "changed");
     assert_eq!(play("release/1.0", 0).is(1, "changed")["baseline"], 2);
 }
 

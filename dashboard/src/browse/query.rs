@@ -75,14 +75,14 @@ pub(crate) fn previous(window: Window) -> Option<u32> {
 /// Which case is meant.
 #[derive(Debug, Deserialize, Serialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(crate) struct Which {
+pub(crate) struct CaseQuery {
     /// The target's id.
     pub target: String,
     /// The case's name as stored.
     pub case: String,
 }
 
-impl Which {
+impl CaseQuery {
     pub fn key(&self) -> CaseKey {
         CaseKey::new(&self.target, &self.case)
     }

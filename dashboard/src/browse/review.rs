@@ -3,9 +3,9 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use framelab_history::browse::{ChangeSelection, Paged};
+use framelab_history::browse::ChangeSelection;
 use framelab_history::{Lab, Mask};
-use framelab_model::{Decision, Digest, Rect, Review, RunId};
+use framelab_model::{Decision, Digest, Paged, Rect, Review, RunId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -192,7 +192,7 @@ async fn add_mask(
     .await
 }
 
-/// Lifts a mask, and judges the stored results again.
+/// Removes a mask, and judges the stored results again.
 #[utoipa::path(delete, path = "/api/v1/masks/{mask}", tag = "review", security(("token" = [])),
     params(("mask" = u32, Path)),
     responses((status = 204, description = "The verdicts are up to date.")))]

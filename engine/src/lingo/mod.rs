@@ -1,5 +1,5 @@
 //! Lingo: its syntax, its values and an interpreter. It knows nothing of scores, sprites or events:
-//! all of Director is behind the [`World`] trait.
+//! all of Director is behind the `World` trait.
 
 mod ast;
 mod builtins;

@@ -6,8 +6,10 @@ mod recipe;
 mod suspects;
 
 pub use flaky::FlakyCase;
-pub use recipe::Recipe;
 pub(crate) use suspects::suspects;
+
+#[deprecated(note = "use `framelab_model::Recipe`")]
+pub type Recipe = framelab_model::Recipe;
 
 /// What helps to find a cause: flakes, suspects and recipes. [`Lab::diagnose`](crate::Lab::diagnose) gives it.
 #[derive(Debug, Clone, Copy)]

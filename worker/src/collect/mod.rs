@@ -106,7 +106,7 @@ impl CollectedOutput {
             lacks: player.lacks(&log, !found.is_empty()),
             has_faults: false,
         };
-        // A play that broke off leaves half-written files and misses its marks as a matter of course.
+        // A play that broke off leaves half-written files and fails its checks as a matter of course.
         let is_checked = outcome::decide(&play).outcome <= Outcome::Failed;
 
         let mut collected = Self::empty(Outcome::Ok);

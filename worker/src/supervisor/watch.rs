@@ -17,15 +17,15 @@ use tokio_util::sync::CancellationToken;
 
 use super::{FLAG, GRACE, LaunchSpec, Report, processes};
 
-/// How often the lab looks up from the log.
+/// How often the lab stops reading the log to check the limits.
 const TICK: Duration = Duration::from_millis(100);
 /// An engine writes a line at a time, and waking for each would be a good part of the lab's CPU
 /// time. After reading less than this the lab waits a tick; the pipe holds sixteen times as much.
-const TRICKLE: usize = 4 << 10;
+const SMALL_READ_BYTES: usize = 4 << 10;
 /// A supervisor that has not ended this long after it was told to is killed.
 const EXIT_TIMEOUT: Duration = GRACE.saturating_mul(10);
 
-/// After its last frame an engine runs on for at least this long, to show that it has no more to say.
+/// After its last frame an engine runs on for at least this long, to show that its log is complete.
 const MIN_SILENCE: Duration = Duration::from_millis(300);
 
 /// All that was seen of a case's processes, which are gone.
@@ -72,7 +72,7 @@ pub(crate) fn watch(
     loop {
         let pipe = (log.is_open && !is_trickle).then_some(&log.pipe);
         let has_ended = wait(&supervisor.socket, pipe)?;
-        is_trickle = (1..TRICKLE).contains(&log.read_some()?);
+        is_trickle = (1..SMALL_READ_BYTES).contains(&log.read_some()?);
         let now = Instant::now();
         if has_ended || cut.is_some_and(|(_, since)| now > since + EXIT_TIMEOUT) {
             supervisor.has_ended = has_ended;
@@ -106,7 +106,7 @@ pub(crate) fn watch(
         if let Some(reason) = reason {
             cut = Some((reason, now));
             if reason == Ending::FrameLimit {
-                while log.read_some()? >= TRICKLE && !log.is_over {}
+                while log.read_some()? >= SMALL_READ_BYTES && !log.is_over {}
                 last_frame = Some((SystemTime::now(), log.bytes.len()));
                 // Another play may be noticed later than this one, by up to a look.
                 listen_until = Some(now + (2 * (now - look_before)).clamp(MIN_SILENCE, GRACE * 2));
@@ -213,7 +213,7 @@ impl Supervisor {
             while processes::kill_all(|process| process.session == session)
                 && Instant::now() < deadline
             {
-                thread::sleep(processes::TIME_TO_DIE);
+                thread::sleep(processes::KILL_POLL_INTERVAL);
             }
         }
         self.process.wait()?;
