@@ -133,6 +133,7 @@ class RunCases(CoordinatingStep):
             repo=Mirror(self.settings).path,
             commit=self.recall(properties.COMMIT),
             branch=self.recall(properties.BRANCH),
+            base=self.recall(properties.BASE),
             key=self.recall(properties.KEY),
             url=await self.build.getUrl(),
         )

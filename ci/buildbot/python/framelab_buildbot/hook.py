@@ -113,6 +113,7 @@ def _pull_request(payload: dict[str, Any]) -> list[Change]:
     if payload["action"] not in ("opened", "reopened", "synchronize"):
         return []
     pull = payload["pull_request"]
+    base = pull.get("base", {}).get("ref")
     return [
         Change(
             revision=pull["head"]["sha"],
@@ -123,6 +124,6 @@ def _pull_request(payload: dict[str, Any]) -> list[Change]:
             repository=payload["repository"]["html_url"],
             project=payload["repository"]["full_name"],
             files=[],
-            properties={},
+            properties={properties.BASE: base} if base else {},
         )
     ]

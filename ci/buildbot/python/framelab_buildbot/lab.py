@@ -60,7 +60,7 @@ class Lab:
         return None if finished.code == BAD_INPUT else Progress.parse(finished)
 
     async def plan(
-        self, *, build: str, repo: Path, commit: str, branch: str, key: str, url: str
+        self, *, build: str, repo: Path, commit: str, branch: str, key: str, url: str, base: str = ""
     ) -> Progress:
         """Plan a run of a build that was pushed."""
         settings = self._settings
@@ -73,6 +73,7 @@ class Lab:
             f"--repo={repo}",
             f"--commit={commit}",
             f"--branch={ref_of(branch)}",
+            *([f"--base={ref_of(base)}"] if base else []),
             f"--main-branch={ref_of(settings.main_branch)}",
             *_release_branches(settings.release_branches),
             f"--key={key}",

@@ -4,6 +4,8 @@ from typing import Final
 
 #: From the hook: the commit at which the branch stood before the push.
 BEFORE: Final = "framelab_before"
+#: From the hook: the branch that a pull request is to be merged into.
+BASE: Final = "framelab_base"
 #: The commit under test.
 COMMIT: Final = "framelab_commit"
 #: Its branch, or `refs/pull/N/head`.
