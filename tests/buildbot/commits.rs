@@ -208,7 +208,7 @@ pub fn a_pull_request_is_filtered_by_git_and_moves_no_baseline(fleet: &mut Fleet
     let head = fleet.repo.commit("Add sounds");
     fleet.repo.git(&["update-ref", "refs/pull/7/head", &head]);
     fleet.repo.git(&["checkout", "--quiet", "main"]);
-    let pull = json!({ "head": { "sha": head }, "title": "Add sounds", "html_url": "http://127.0.0.1:1/7" });
+    let pull = json!({ "head": { "sha": head }, "base": { "ref": "main" }, "title": "Add sounds", "html_url": "http://127.0.0.1:1/7" });
     let event = json!({ "action": "synchronize", "number": 7, "pull_request": pull, "sender": { "login": "x" } });
     fleet.deliver("pull_request", event);
     let build = fleet
@@ -221,6 +221,10 @@ pub fn a_pull_request_is_filtered_by_git_and_moves_no_baseline(fleet: &mut Fleet
         json!([report["off_main"], report["cases"][2]["baseline"]]),
         json!([true, base])
     );
+    let db = rusqlite::Connection::open(fleet.path("lab/framelab.db")).unwrap();
+    let sql = "SELECT base FROM runs WHERE id = ?";
+    let told = db.query_row(sql, [report["run"].as_i64()], |row| row.get::<_, String>(0));
+    assert_eq!(told.unwrap(), "main");
 
     fleet
         .master

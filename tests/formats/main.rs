@@ -1,5 +1,6 @@
 //! A lab of each released format must open whole in this version. `make` stores one.
 
+mod aliases;
 #[path = "../run/fixture.rs"]
 #[allow(dead_code, reason = "only its way to call the binary is used")]
 mod fixture;

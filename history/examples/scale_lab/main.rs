@@ -137,11 +137,14 @@ impl Site {
         let start = Instant::now();
         let run = self.lab.plan(&plan)?;
         let planned = start.elapsed();
-        let shards = (1..=plan.shards).map(|number| self.lab.shard(run, Some(number)));
+        let shards = (1..=plan.shards).map(|number| self.lab.compact_shard(run, Some(number)));
         let shards = shards.collect::<Result<Vec<_>, _>>()?;
         let handed_out = start.elapsed();
         let numbers: HashMap<_, _> = self.world.keys.iter().zip(0..).collect();
-        for case in shards.iter().flat_map(|shard| &shard.cases) {
+        for (case, track) in shards.iter().flat_map(|shard| shard.cases()) {
+            track
+                .map(|track| self.lab.pictures(run, track))
+                .transpose()?;
             self.play(numbers[&case.key])?;
         }
         let seconds = json!({
