@@ -60,7 +60,15 @@ class Lab:
         return None if finished.code == BAD_INPUT else Progress.parse(finished)
 
     async def plan(
-        self, *, build: str, repo: Path, commit: str, branch: str, key: str, url: str, base: str = ""
+        self,
+        *,
+        build: str,
+        repo: Path,
+        commit: str,
+        branch: str,
+        key: str,
+        url: str,
+        base: str = "",
     ) -> Progress:
         """Plan a run of a build that was pushed."""
         settings = self._settings
