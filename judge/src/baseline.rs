@@ -31,6 +31,14 @@ impl Past {
             .unwrap_or_else(|| longest().unwrap_or(&self.variants[0]))
     }
 
+    /// The variant that a later cut play must keep up with. Where a flake was itself cut short at
+    /// times, that is known, and the other variants ask for no more.
+    fn variant_to_reach(&self) -> &Output {
+        let cut = self.variants.iter().filter(|it| it.extent() == Extent::Cut);
+        let shortest = cut.min_by_key(|it| it.frames.len());
+        shortest.map_or_else(|| self.furthest_variant(), Arc::as_ref)
+    }
+
     /// Drops the variant for which a flake was rejected, if this result is that flake again.
     /// `rejected` has that variant first.
     pub fn drop_rejected(&mut self, rejected: &Self, rules: Rules<'_>) {
@@ -135,10 +143,12 @@ impl<'a> Chain<'a> {
             .iter()
             .map(|past| (past.run, past.furthest_variant()));
         let (runs, outputs) = iter::once((nearest.run, variant)).chain(further).unzip();
+        let earlier = &self.results[1..if is_usual { self.recent } else { 1 }];
+        let earlier = earlier.iter().map(|past| past.variant_to_reach());
         Layers {
             runs,
             outputs,
-            recent: if is_usual { self.recent } else { 1 },
+            recent: iter::once(variant).chain(earlier).collect(),
             as_drawn: self.as_drawn,
         }
     }
@@ -150,7 +160,7 @@ pub(crate) struct Layers<'a> {
     pub runs: Vec<RunId>,
     /// Never empty.
     pub outputs: Vec<&'a Output>,
-    recent: usize,
+    recent: Vec<&'a Output>,
     pub as_drawn: bool,
 }
 
@@ -160,7 +170,7 @@ impl<'a> Layers<'a> {
         Self {
             runs: Vec::new(),
             outputs: vec![output],
-            recent: 0,
+            recent: Vec::new(),
             as_drawn: false,
         }
     }
@@ -169,7 +179,7 @@ impl<'a> Layers<'a> {
     #[cfg(test)]
     pub fn reaching(output: &'a Output) -> Self {
         Self {
-            recent: 1,
+            recent: vec![output],
             ..Self::of(output)
         }
     }
@@ -184,8 +194,9 @@ impl<'a> Layers<'a> {
         End::of(self.outputs[last]).is_complete().then_some(last)
     }
 
+    /// For each of the first layers, the output whose reach a cut play is held to.
     pub fn recent(&self) -> &[&'a Output] {
-        &self.outputs[..self.recent.min(self.outputs.len())]
+        &self.recent
     }
 }
 

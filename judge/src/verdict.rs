@@ -191,6 +191,21 @@ mod tests {
     }
 
     #[test]
+    fn a_flake_that_hung_early_holds_later_hangs_to_no_more() {
+        for flake in ["hang a | crash aaaaaa", "ok aaaaaa | hang a"] {
+            let shelf = Shelf::default();
+            let results = [("hang a", Standing::Quiet), (flake, Standing::Reported)];
+            let history = shelf.history(&results);
+            let chain = Chain::choose(&history, &shelf);
+            let verdict = |now| {
+                let found = against_chain(chain.as_ref(), &shelf.output(now), shelf.rules());
+                found.finding.verdict
+            };
+            assert_eq!(["hang a", "hang"].map(verdict), [Same, Changed], "{flake}");
+        }
+    }
+
+    #[test]
     fn losing_errors_is_a_fix_unless_the_content_changes_too() {
         assert_eq!(verdicts(&["failed a !A !B", "failed a !A"])[1], Fixed);
         assert_eq!(verdicts(&["failed a !A", "ok b"])[1], Changed);

@@ -140,7 +140,7 @@ impl World {
         self.run > 1
             && play == self.before[case]
             && play.crashes_until.is_none()
-            && Nature::of(case) != Nature::Flaky
+            && !matches!(Nature::of(case), Nature::Flaky | Nature::Hopeless)
     }
 
     /// The run's plan. Unless it is `deep`, its ancestors end at the lab's first run.

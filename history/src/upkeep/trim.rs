@@ -1,8 +1,8 @@
 //! Taking from old runs what nobody can need again.
 //!
 //! Every result at which a case became something else on the main branch or a release branch stays,
-//! and so does each quiet one that added evidence. So a branch from any old commit
-//! still finds, as its baseline, all that was known of the case at that commit.
+//! and so does each quiet one that added evidence or that hides such a step. So a branch from any
+//! old commit still finds, as its baseline, all that was known of the case at that commit.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,7 +10,7 @@ use framelab_model::{RunId, Time};
 use rusqlite::Connection;
 
 use crate::runs::RunRow;
-use crate::sql::codes::{NOT_RUN, SAME};
+use crate::sql::codes::{FLAKY, NOT_RUN, SAME};
 use crate::sql::{self, Db};
 use crate::{Lab, Result, inbox};
 
@@ -27,6 +27,7 @@ pub(super) fn trim(lab: &Lab, runs: &[RunId]) -> Result<()> {
     let mut spared = Spared::new();
     lab.read(|db| {
         spare_latest(lab, db, &chosen, &mut spared)?;
+        spare_those_beside_steps(db, &chosen, &mut spared)?;
         spare_baselines(db, &chosen, i64::MIN, &mut spared)
     })?;
     for &run in runs {
@@ -90,6 +91,75 @@ fn spare_latest(
                 }
                 if played.len() == cases {
                     break;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A result that is not `same`, on the main branch or a release branch.
+struct Step {
+    run: u32,
+    /// Its baseline, or its own run if it has none.
+    from: u32,
+    is_flake: bool,
+    branch: Branch,
+}
+
+/// A series, and the name of a release branch in it.
+type Branch = (String, Option<String>);
+
+/// Spares each quiet result in whose place a descendant might find something else: the first after
+/// a flake, and one that was judged past a step, such as a removal or the other side of a merge.
+fn spare_those_beside_steps(
+    db: &Connection,
+    chosen: &HashSet<u32>,
+    spared: &mut Spared,
+) -> Result<()> {
+    let sql = "SELECT id, series, iif(off_main, branch, NULL) FROM runs WHERE is_baseline";
+    let runs = db.all(sql, [], |row| {
+        <(u32, String, Option<String>)>::try_from(row)
+    })?;
+    let mut steps: HashMap<i64, Vec<Step>> = HashMap::new();
+    let sql = &format!(
+        "SELECT case_id, coalesce(baseline, run_id), verdict = {FLAKY} FROM verdicts
+         WHERE run_id = ? AND verdict NOT IN ({SAME}, {NOT_RUN})"
+    );
+    for (run, series, release) in &runs {
+        for (case, from, is_flake) in db.all(sql, [run], |row| row.try_into())? {
+            steps.entry(case).or_default().push(Step {
+                run: *run,
+                from,
+                is_flake,
+                branch: (series.clone(), release.clone()),
+            });
+        }
+    }
+    let sql = &format!(
+        "SELECT case_id, baseline, coalesce(frames_baseline, baseline) FROM verdicts
+         WHERE run_id = ? AND verdict = {SAME} AND baseline IS NOT NULL"
+    );
+    for (run, series, release) in runs.into_iter().filter(|it| chosen.contains(&it.0)) {
+        for (case, nearest, played) in db.all(sql, [run], |row| <(i64, u32, u32)>::try_from(row))? {
+            let is_beside = |step: &Step| {
+                let (its_series, its_release) = &step.branch;
+                // A release branch has the main branch's results from before it began.
+                let may_be_found =
+                    *its_release == release || its_release.is_none() && step.run < run;
+                step.is_flake && step.run == nearest
+                    || nearest < step.run
+                        && step.from < run
+                        && *its_series == series
+                        && may_be_found
+            };
+            if steps.get(&case).is_some_and(|it| it.iter().any(is_beside)) {
+                // Its baselines stay too, so that the next `gc` finds it again.
+                for kept in [run, nearest, played]
+                    .into_iter()
+                    .filter(|it| chosen.contains(it))
+                {
+                    spared.entry(kept).or_default().insert(case);
                 }
             }
         }

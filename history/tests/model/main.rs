@@ -1,22 +1,27 @@
 //! Random histories, played on a real store and held to a simple oracle.
 //!
-//! `FRAMELAB_HISTORIES=10000` plays more than the usual share, and `=17..18` just one.
+//! `FRAMELAB_HISTORIES=10000` plays more than the usual share, and `=17..18,40..41` just two.
 
 mod history;
 mod oracle;
 mod player;
-
-use std::ops::Range;
 
 use fastrand::Rng;
 use history::History;
 use player::{Player, Seen};
 use rayon::prelude::*;
 
-fn seeds() -> Range<u64> {
-    let wanted = std::env::var("FRAMELAB_HISTORIES").unwrap_or("90".into());
-    let (first, end) = wanted.split_once("..").unwrap_or(("0", &wanted));
-    first.parse().unwrap()..end.parse().unwrap()
+/// The first histories, and rare ones: `gc` beside a merge, a flake and a removal, and a hang
+/// after a flake.
+const USUAL_SHARE: &str = "90,646..647,694..695,811..812,5692..5693,9155..9156";
+
+fn seeds() -> Vec<u64> {
+    let wanted = std::env::var("FRAMELAB_HISTORIES").unwrap_or(USUAL_SHARE.into());
+    let ranges = wanted.split(',').flat_map(|range| {
+        let (first, end) = range.split_once("..").unwrap_or(("0", range));
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    ranges.collect()
 }
 
 #[test]
@@ -26,7 +31,9 @@ fn random_histories_agree_with_the_oracle_however_they_reach_the_lab() {
         .filter_map(|seed| {
             let history = History::random(&mut Rng::with_seed(seed));
             let fault = check(&history, seed).err()?;
-            Some(format!("history {seed}: {fault}\n{history}"))
+            let failure = format!("history {seed}: {fault}\n{history}");
+            eprintln!("{failure}");
+            Some(failure)
         })
         .collect();
     let first = failures.iter().min_by_key(|it| it.len());
@@ -87,16 +94,24 @@ fn in_any_order(history: &History, truth: &[Seen], random: &mut Rng) -> Result<(
 }
 
 /// `gc` takes all that it can, at times under a mask that is lifted again. No verdict differs.
-fn with_gc(history: &History, truth: &[Seen], random: &mut Rng) -> Result<(), String> {
+fn with_gc(history: &History, truths: &[Seen], random: &mut Rng) -> Result<(), String> {
     let mut player = Player::new(history);
     player.set_mask(history.is_masked);
-    for commit in 0..truth.len() {
+    for commit in 0..truths.len() {
         player.run(commit);
         player.review_as_written(commit);
-        for (at, truth) in truth[..=commit].iter().enumerate() {
+        for (at, truth) in truths[..=commit].iter().enumerate() {
             let seen = player.seen(at);
             let must_stay = at == commit || truth.news && history.commits[at].is_baseline();
-            if (must_stay || seen.verdict.is_some()) && seen.meaning() != truth.meaning() {
+            let mut expected = truth.meaning();
+            // A later commit may make the same change, and be the one on which it is decided.
+            let is_decided_here = |it: usize| {
+                history.commits[it].review.is_some() && truths[it].change == truth.change
+            };
+            if !(0..=commit).any(is_decided_here) {
+                expected.decision = seen.decision;
+            }
+            if (must_stay || seen.verdict.is_some()) && seen.meaning() != expected {
                 return Err(format!("after gc, {at} is {seen:?}, not {truth:?}"));
             }
         }
