@@ -184,6 +184,12 @@ impl<'a> Layers<'a> {
         }
     }
 
+    /// The same layers, of which only the first sets the reach of a cut play.
+    pub fn held_to_nearest(mut self) -> Self {
+        self.recent.truncate(1);
+        self
+    }
+
     pub fn nearest(&self) -> &'a Output {
         self.outputs[0]
     }

@@ -82,7 +82,8 @@ pub(crate) fn repeats<'a>(
     now: &Output,
     rules: Rules<'_>,
 ) -> bool {
-    compare(chain.layers(known), now, rules).finding.verdict == Verdict::Same
+    let layers = chain.layers(known).held_to_nearest();
+    compare(layers, now, rules).finding.verdict == Verdict::Same
 }
 
 pub(crate) fn between<'a>(old: &'a Output, new: &Output, rules: Rules<'_>) -> Finding<'a> {

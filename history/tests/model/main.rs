@@ -13,7 +13,8 @@ use rayon::prelude::*;
 
 /// The first histories, and rare ones: `gc` beside a merge, a flake and a removal, and a hang
 /// after a flake.
-const USUAL_SHARE: &str = "90,646..647,694..695,811..812,5692..5693,9155..9156";
+const USUAL_SHARE: &str =
+    "90,646..647,694..695,811..812,2787..2788,3921..3922,5692..5693,9155..9156";
 
 fn seeds() -> Vec<u64> {
     let wanted = std::env::var("FRAMELAB_HISTORIES").unwrap_or(USUAL_SHARE.into());
@@ -46,7 +47,7 @@ fn random_histories_agree_with_the_oracle_however_they_reach_the_lab() {
 }
 
 fn check(history: &History, seed: u64) -> Result<(), String> {
-    let truth = in_order(history);
+    let truth = in_order(history, history.commits.len());
     oracle::check(history, &truth)?;
     let random = &mut Rng::with_seed(!seed);
     match seed % 3 {
@@ -56,15 +57,15 @@ fn check(history: &History, seed: u64) -> Result<(), String> {
     }
 }
 
-/// Each commit is run and reviewed before the next.
-fn in_order(history: &History) -> Vec<Seen> {
+/// Each of the first commits is run and reviewed before the next.
+fn in_order(history: &History, commits: usize) -> Vec<Seen> {
     let mut player = Player::new(history);
     player.set_mask(history.is_masked);
-    for commit in 0..history.commits.len() {
+    for commit in 0..commits {
         player.run(commit);
         player.review_as_written(commit);
     }
-    player.seen_all()
+    (0..commits).map(|commit| player.seen(commit)).collect()
 }
 
 /// Plans, attempts, masks and reviews come in any order, and give the same lab.
@@ -100,20 +101,21 @@ fn with_gc(history: &History, truths: &[Seen], random: &mut Rng) -> Result<(), S
     for commit in 0..truths.len() {
         player.run(commit);
         player.review_as_written(commit);
-        for (at, truth) in truths[..=commit].iter().enumerate() {
-            let seen = player.seen(at);
-            let must_stay = at == commit || truth.news && history.commits[at].is_baseline();
-            let mut expected = truth.meaning();
-            // A later commit may make the same change, and be the one on which it is decided.
-            let is_decided_here = |it: usize| {
-                history.commits[it].review.is_some() && truths[it].change == truth.change
-            };
-            if !(0..=commit).any(is_decided_here) {
-                expected.decision = seen.decision;
-            }
-            if (must_stay || seen.verdict.is_some()) && seen.meaning() != expected {
-                return Err(format!("after gc, {at} is {seen:?}, not {truth:?}"));
-            }
+        let find_fault = |truths: &[Seen]| {
+            truths[..=commit]
+                .iter()
+                .enumerate()
+                .find_map(|(at, truth)| {
+                    let seen = player.seen(at);
+                    let must_stay = at == commit || truth.news && history.commits[at].is_baseline();
+                    let differs =
+                        (must_stay || seen.verdict.is_some()) && seen.meaning() != truth.meaning();
+                    differs.then(|| format!("after gc, {at} is {seen:?}, not {truth:?}"))
+                })
+        };
+        // The review of a later commit may bear on these, if it makes the same change.
+        if find_fault(truths).is_some() {
+            find_fault(&in_order(history, commit + 1)).map_or(Ok(()), Err)?;
         }
         if random.u8(..3) == 0 {
             player.set_mask(history.is_masked || random.bool());

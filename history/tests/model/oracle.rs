@@ -110,7 +110,9 @@ impl Oracle<'_> {
         let is_flake = |it: &usize| self.plays(*it).len() > 1 && !self.is_rejected_flake(*it);
         if earlier.iter().any(is_flake) {
             let is_repeat = !is_flake(&earlier[0]) && self.plays(earlier[0])[0] == *play;
-            return is_repeat.then_some((false, "it does just what it did before"));
+            // A merge is also held to what its other side reached.
+            let is_merge = self.earlier(earlier[0]) != earlier[1..] && !play.is_complete;
+            return (is_repeat && !is_merge).then_some((false, "it does just what it did before"));
         }
         let (news, why) = self.steady_news(play, &earlier);
         // A variant of an older flake may still be known.
