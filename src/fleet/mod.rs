@@ -22,7 +22,7 @@ pub enum Command {
     #[command(subcommand)]
     Build(BuildCommand),
     /// Plan a run of a pushed build on a server, for workers to take its shards
-    Plan(plan::Args),
+    Plan(Box<plan::Args>),
     /// Run a shard of a planned run, fetching the build and the games from the server
     Work(work::Args),
     /// Ask a server what has come of a run, and exit with its verdict
