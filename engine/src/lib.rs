@@ -16,6 +16,6 @@ pub mod lingo;
 pub mod movie;
 mod playback;
 
-pub use host::{Output, PlayError, Played, play};
+pub use host::{Output, PlayError, Played, Screen, play, play_on};
 pub use movie::Version;
 pub use playback::{Clock, Ending, InputError, InputScript, Settings};

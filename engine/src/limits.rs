@@ -44,4 +44,4 @@ pub const NAMED_PICTURES: usize = 10_000;
 /// Roughly, the values and string bytes in one snapshot of the globals.
 pub const SNAPSHOT_BYTES: usize = 1 << 20;
 /// The size of an input script, in bytes.
-pub const INPUT_BYTES: usize = 1 << 20;
+pub const INPUT_BYTES: usize = framelab_input::MAX_BYTES;

@@ -12,6 +12,7 @@ mod explain;
 mod identify;
 mod kernel;
 mod marks;
+mod packed;
 mod picture;
 mod regions;
 mod stream;
@@ -26,5 +27,6 @@ pub use decode::{
 pub use draw::{draw_difference, thumbnail};
 pub use explain::{describe, explain};
 pub use identify::identify;
+pub use packed::{BadPack, Packed, pack};
 pub use picture::Picture;
 pub use stream::{FileCount, Unreadable, count_files};

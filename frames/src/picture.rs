@@ -63,6 +63,18 @@ impl Picture {
         }
     }
 
+    /// Gives rows from `top` on the pixels of an SDL window: blue, green, red and a byte that means
+    /// nothing. What reaches past the picture is left out.
+    pub fn set_rows(&mut self, top: u32, window: &[u8]) {
+        let rows = self
+            .pixels
+            .iter_mut()
+            .skip(top as usize * self.size.width as usize);
+        for (pixel, &bytes) in rows.zip(window.as_chunks().0) {
+            *pixel = (u32::from_be_bytes(bytes) >> 8 | 0xff00_0000).to_le_bytes();
+        }
+    }
+
     /// A row, which is empty below the picture.
     pub(crate) fn row(&self, y: u32) -> &[Rgba] {
         let width = self.size.width as usize;

@@ -126,7 +126,7 @@ pub(crate) fn compare_case(
     report.frames_baseline = report.baseline;
     let notes = [judged.conditions(context, case)?, judged.notes].concat();
     report.set_notes(Note::from_bits(Note::to_bits(&notes)));
-    report.comparison = judged.comparison;
+    report.set_comparison(judged.comparison);
     Ok(Some(report))
 }
 

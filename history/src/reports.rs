@@ -44,11 +44,11 @@ pub(crate) fn case_report(db: &Connection, run: RunId, case: &CaseRow) -> Result
         report.baseline_outcome = VerdictRow::get(db, baseline, case.id)?.map(|row| row.outcome);
     }
     if let Some(id) = row.comparison_id {
-        report.comparison = db
-            .first("SELECT packed FROM comparisons WHERE id = ?", [id], |row| {
-                row.unpack(0)
-            })?
-            .unwrap_or_default();
+        let sql = "SELECT packed FROM comparisons WHERE id = ?";
+        report.set_comparison(
+            db.first(sql, [id], |row| row.unpack(0))?
+                .unwrap_or_default(),
+        );
     }
     let sql = "SELECT digest, news, title, severity FROM changes WHERE id = ?";
     let change = db.first(sql, [row.change_id], |row| {
@@ -85,7 +85,10 @@ pub(crate) fn unjudged(
         baseline_outcome: None,
         frames_baseline: None,
         frames: output.frames.len() as u64,
-        comparison: Comparison::default(),
+        comparison: Comparison {
+            play: output.play_report(),
+            ..Comparison::default()
+        },
         log_errors: output.errors.clone(),
         news: false,
         exact: true,

@@ -22,6 +22,7 @@ pub fn extent(comparisons: &[Comparison]) -> Option<Rect> {
             gone_errors,
             replay,
             trace_changes,
+            play,
         } = comparison;
         frame_changes
             .iter()
@@ -30,6 +31,8 @@ pub fn extent(comparisons: &[Comparison]) -> Option<Rect> {
             && gone_errors.is_empty()
             && replay.is_none()
             && trace_changes.is_empty()
+            // A playthrough lists only some of the pictures that differ.
+            && play.is_none()
     };
     let regions = comparisons
         .iter()

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::log::Reading;
 
+/// How the detail of a playthrough that hangs starts. Its moment follows.
+pub const CLOCK_STOPPED: &str = "the engine stopped moving the clock at ";
+
 /// How a process ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
@@ -139,7 +142,8 @@ fn fault(exit: Exit) -> Option<&'static str> {
     known.map(|(_, name)| *name)
 }
 
-fn is_crash(exit: Exit) -> bool {
+/// Whether a process died of a signal, or is a launcher whose engine did.
+pub fn is_crash(exit: Exit) -> bool {
     matches!(exit, Exit::Signal(_)) || fault(exit).is_some()
 }
 

@@ -4,9 +4,9 @@ use framelab_model::Output;
 
 use crate::Evidence;
 
-/// The lengths of a recording's tracks: pictures, lines and records of state.
+/// The lengths of a recording's tracks: pictures, lines, records of state, and time on the lab's clock.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Reach([usize; 3]);
+pub(crate) struct Reach([usize; 4]);
 
 impl Reach {
     /// A text that is lost counts as long, so that it is compared and found to be lost.
@@ -17,6 +17,7 @@ impl Reach {
             recording.pictures.len(),
             recording.lines.map_or(0, lines),
             recording.state.iter().map(|trace| lines(trace.kept)).sum(),
+            recording.timeline.map_or(0, |it| it.millis as usize),
         ])
     }
 
@@ -54,9 +55,9 @@ mod tests {
 
     #[test]
     fn less_than_half_of_any_track_falls_short() {
-        let of_hundred = |frames| Reach([frames, 9, 0]).shortfall(Reach([100, 9, 0]));
+        let of_hundred = |frames| Reach([frames, 9, 0, 0]).shortfall(Reach([100, 9, 0, 0]));
         let found = [200, 50, 49, 25, 24, 1, 0].map(of_hundred);
         assert_eq!(found, [0, 0, 1, 1, 2, 6, u32::MAX]);
-        assert_eq!(Reach([100, 4, 0]).shortfall(Reach([100, 9, 0])), 1);
+        assert_eq!(Reach([100, 4, 0, 0]).shortfall(Reach([100, 9, 0, 0])), 1);
     }
 }

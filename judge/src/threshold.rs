@@ -21,7 +21,11 @@ pub fn is_no_stricter(now: &Threshold, before: &Threshold) -> bool {
         _ => false,
     };
     let still_masked = |old| now.masks.iter().any(|mask| mask.contains(old));
-    now.tolerance >= before.tolerance && allows_as_many && before.masks.iter().all(still_masked)
+    let is_kept = |mask| now.time_masks.contains(mask);
+    now.tolerance >= before.tolerance
+        && allows_as_many
+        && before.masks.iter().all(still_masked)
+        && before.time_masks.iter().all(is_kept)
 }
 
 /// Whether pictures that pass under it are equal outside its masks.
@@ -76,6 +80,7 @@ mod tests {
     #[test]
     fn a_smaller_mask_a_lower_tolerance_or_fewer_pixels_is_stricter() {
         let masked = |width| Threshold {
+            time_masks: Vec::new(),
             masks: vec![Rect {
                 x: 1,
                 y: 1,

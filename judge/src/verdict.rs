@@ -3,7 +3,7 @@
 use framelab_model::{Comparison, Digest, Extent, Frame, Output, RunId, Verdict};
 
 use crate::baseline::{Baseline, Chain, Layers};
-use crate::content::Content;
+use crate::content::{Content, playthrough};
 use crate::table::{self, End};
 use crate::{Exactness, Rules, errors};
 
@@ -11,7 +11,7 @@ use crate::{Exactness, Rules, errors};
 #[derive(Debug, Clone)]
 pub struct Finding<'a> {
     pub verdict: Verdict,
-    /// Without explanations, which are the business of `frames`.
+    /// Only a playthrough's has explanations. Others are the business of `frames`.
     pub comparison: Comparison,
     pub exactness: Exactness,
     /// The nearest output, and the nearest complete one if there is one; none for a new case.
@@ -106,18 +106,22 @@ fn compare<'a>(layers: Layers<'a>, now: &Output, rules: Rules<'_>) -> Compared<'
         by_ending => by_ending,
     };
     let beside = content.differs_from.unwrap_or(layers.outputs.len() - 1);
+    let mut comparison = Comparison {
+        frame_changes: content.frames,
+        explanations: content.account.explanations,
+        new_errors,
+        gone_errors,
+        replay: content.replay,
+        trace_changes: content.traces,
+        play: None,
+    };
+    let (firsts, sides) = (&content.account.firsts, [layers.outputs[beside], now]);
+    comparison.play = playthrough::report(firsts, &comparison, sides, rules.evidence);
     Compared {
         finding: Finding {
             verdict,
             exactness: content.exactness,
-            comparison: Comparison {
-                frame_changes: content.frames,
-                explanations: Vec::new(),
-                new_errors,
-                gone_errors,
-                replay: content.replay,
-                trace_changes: content.traces,
-            },
+            comparison,
             against: Some((nearest, layers.outputs[layers.complete().unwrap_or(0)])),
         },
         shown_beside: layers.runs.get(beside).copied(),

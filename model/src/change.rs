@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Digest, Rect};
+use crate::{Digest, PlayReport, Rect};
 
 /// Red, green, blue and alpha.
 pub type Rgba = [u8; 4];
@@ -160,6 +160,9 @@ pub struct Comparison {
     /// The first replayed line that differs.
     pub replay: Option<LineDifference>,
     pub trace_changes: Vec<TraceChange>,
+    /// For a playthrough. Its `frame_changes` has the first of each run of pictures that differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub play: Option<PlayReport>,
 }
 
 /// A commit of the engine.

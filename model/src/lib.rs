@@ -8,6 +8,7 @@ mod fleet;
 mod link;
 mod output;
 mod paged;
+mod playthrough;
 mod recipe;
 mod recording;
 mod report;
@@ -35,6 +36,9 @@ pub use link::{
 };
 pub use output::{Ending, Frame, Mismatch, Output, ReferenceCheck, TestTotals, Trace};
 pub use paged::Paged;
+pub use playthrough::{
+    FirstDifference, Moment, PlayReport, Playthrough, TimeMask, Timeline, TrackKind,
+};
 pub use recipe::Recipe;
 pub use recording::{Extent, Recording};
 pub use report::{CaseReport, Counts, Note, RunReport, RunSummary, Status};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Digest, Ending, Frame, Outcome, Output, Trace};
+use crate::{Digest, Ending, Frame, Outcome, Output, PlayReport, Timeline, Trace};
 
 /// How a recording ends, which decides what its missing evidence means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -29,6 +29,8 @@ pub struct Recording<'a> {
     /// The replayed lines of the log.
     pub lines: Option<Digest>,
     pub state: &'a [Trace],
+    /// Only a playthrough has one, and its pictures are named by their [moments](crate::Moment).
+    pub timeline: Option<Timeline<'a>>,
 }
 
 impl Output {
@@ -42,11 +44,23 @@ impl Output {
     }
 
     pub fn recording(&self) -> Recording<'_> {
+        let (state, timeline) = Timeline::split(&self.traces);
         Recording {
             extent: self.extent(),
             pictures: &self.frames,
             lines: self.replay,
-            state: &self.traces,
+            state,
+            timeline,
         }
+    }
+
+    /// For a playthrough, what a report says of it before it is compared.
+    pub fn play_report(&self) -> Option<PlayReport> {
+        self.recording().timeline.map(|timeline| PlayReport {
+            millis: timeline.millis,
+            pictures: self.frames.len() as u64,
+            quit: self.extent() == Extent::Finished,
+            first_difference: None,
+        })
     }
 }

@@ -263,6 +263,12 @@ impl CaseReport {
         self.notes = notes;
     }
 
+    /// Sets the comparison. One in which nothing differs leaves what is known of the playthrough.
+    pub fn set_comparison(&mut self, mut comparison: Comparison) {
+        comparison.play = comparison.play.or(self.comparison.play.take());
+        self.comparison = comparison;
+    }
+
     pub fn decision(&self) -> Decision {
         self.review
             .as_ref()

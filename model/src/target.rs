@@ -10,7 +10,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Digest, Outcome, Threshold};
+use crate::{Digest, Outcome, Playthrough, Threshold};
 
 /// A case's identity across runs.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
@@ -112,6 +112,11 @@ pub struct Case {
     /// Pictures that its frames must match.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub references: Vec<Reference>,
+    /// The frame of a Director movie to start at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_frame: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub play: Option<Playthrough>,
 }
 
 impl Case {
@@ -125,7 +130,8 @@ impl Case {
     /// The files that a worker must fetch to check it.
     pub fn attachments(&self) -> impl Iterator<Item = &Attachment> {
         let pictures = self.references.iter().map(|reference| &reference.picture);
-        self.expected.iter().chain(pictures)
+        let input = self.play.iter().flat_map(|play| &play.input);
+        self.expected.iter().chain(pictures).chain(input)
     }
 }
 

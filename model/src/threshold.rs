@@ -1,7 +1,12 @@
 //! How much a frame may differ and still be the same.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use crate::{TimeMask, TrackKind};
 
 /// A rectangle of pixels, from the top left. It may reach outside a picture.
 #[derive(
@@ -51,6 +56,31 @@ pub struct Threshold {
     pub allowance: Allowance,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub masks: Vec<Rect>,
+    /// For a playthrough.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub time_masks: Vec<TimeMask>,
+}
+
+impl Threshold {
+    /// The threshold for a picture that is shown throughout a time; none if it is wholly masked.
+    pub fn during(&self, millis: Range<u32>) -> Option<Cow<'_, Self>> {
+        let mut threshold = Cow::Borrowed(self);
+        for mask in &self.time_masks {
+            let covers = (mask.from..mask.to).contains(&millis.start) && millis.end <= mask.to;
+            if covers && mask.only != Some(TrackKind::Sound) {
+                threshold.to_mut().masks.push(mask.rect?);
+            }
+        }
+        Some(threshold)
+    }
+
+    /// Whether any of the sound of a time is masked.
+    pub fn hides_sound(&self, millis: Range<u32>) -> bool {
+        self.time_masks.iter().any(|mask| {
+            let is_of_sound = mask.rect.is_none() && mask.only != Some(TrackKind::Picture);
+            is_of_sound && mask.from < millis.end && millis.start < mask.to
+        })
+    }
 }
 
 impl Default for Threshold {
@@ -59,6 +89,7 @@ impl Default for Threshold {
             tolerance: 2,
             allowance: Allowance::Pixels(0),
             masks: Vec::new(),
+            time_masks: Vec::new(),
         }
     }
 }

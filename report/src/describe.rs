@@ -1,8 +1,8 @@
 //! One case in words. All that these functions give is printable.
 
 use framelab_model::{
-    CaseReport, ChangeKind, Counts, FrameChange, LineDifference, Outcome, TestTotals, TraceChange,
-    Verdict,
+    CaseReport, ChangeKind, Counts, FirstDifference, FrameChange, LineDifference, Moment, Outcome,
+    PlayReport, TestTotals, TraceChange, TrackKind, Verdict,
 };
 
 use crate::words::{clip, count, number, some_of};
@@ -91,12 +91,43 @@ pub fn gist(case: &CaseReport) -> String {
         _ => outcome(case.outcome),
     }];
     let changed = case.comparison.frame_changes.len();
-    parts.extend((changed > 0).then(|| count(changed, "frame change")));
+    match &case.comparison.play {
+        Some(play) => parts.push(played(play)),
+        None => parts.extend((changed > 0).then(|| count(changed, "frame change"))),
+    }
     parts.extend(
         (!case.mismatches.is_empty()).then(|| count(case.mismatches.len(), "replay mismatch")),
     );
     parts.extend(case.tests.map(totals));
     parts.join("; ")
+}
+
+/// How far a playthrough got.
+pub fn played(play: &PlayReport) -> String {
+    let verb = if play.quit { "quit at" } else { "played" };
+    format!(
+        "{verb} {}, {}",
+        Moment::roughly(play.millis),
+        count(play.pictures, "picture")
+    )
+}
+
+/// Where a playthrough first differs, and the input just before.
+pub fn first_difference(first: &FirstDifference) -> String {
+    let track = match first.track {
+        TrackKind::Picture => "the picture",
+        TrackKind::Timing => "timing",
+        TrackKind::Sound => "the sound",
+        TrackKind::Log => "the log",
+        _ => "the state",
+    };
+    let input = first.input.last().map(|line| format!(", after `{line}`"));
+    let text = format!(
+        "first difference: {track} at {}{}",
+        Moment::at(first.millis),
+        input.unwrap_or_default()
+    );
+    clip(&text, WIDTH)
 }
 
 pub(crate) fn totals(tests: TestTotals) -> String {
@@ -117,7 +148,10 @@ pub fn details(case: &CaseReport, depth: Depth) -> Vec<String> {
     let changes = &case.comparison;
     lines.plain(case.detail.iter());
     lines.plain(changes.explanations.iter().map(|it| &it.text));
-    lines.plain(frame_changes(&changes.frame_changes).iter());
+    match &changes.play {
+        Some(play) => lines.plain(play.first_difference.iter().map(first_difference)),
+        None => lines.plain(frame_changes(&changes.frame_changes).iter()),
+    }
     if let Some(difference) = &changes.replay {
         lines.difference("the replayed output differs", difference, ["before", "now"]);
     }

@@ -21,6 +21,7 @@ pub struct ThresholdArgs {
 impl ThresholdArgs {
     pub fn threshold(&self) -> Threshold {
         Threshold {
+            time_masks: Vec::new(),
             tolerance: self.tolerance,
             allowance: match self.percent {
                 Some(percent) => Allowance::Percent(percent),

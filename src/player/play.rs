@@ -1,7 +1,7 @@
 //! `framelab play`
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use framelab_engine::{Ending, InputScript, Output, PlayError, Settings, Version, limits};
@@ -23,7 +23,13 @@ pub struct Play {
     /// Stop after this many frames [default: when the movie ends, or after 1000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
-    /// Clicks, drags and keys by frame, in lines such as `3 click 10 20`
+    /// Stop after this time on the movie's clock, such as 20s
+    #[arg(long, value_name = "TIME", value_parser = framelab_flows::movie::time)]
+    duration: Option<u32>,
+    /// The frame of the score to start at
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    start_frame: Option<u32>,
+    /// Clicks, drags and keys by frame or by time, in lines such as `3 click 10 20`
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
     /// The seed of Lingo's random()
@@ -50,6 +56,8 @@ impl Play {
             rules: self.rules,
             seed: self.seed,
             steps: self.steps,
+            duration: self.duration,
+            start_frame: self.start_frame,
             input: self
                 .input
                 .as_deref()
@@ -63,7 +71,7 @@ impl Play {
             state: self.state,
             log_frames: self.log_frames,
         };
-        let played = framelab_engine::play(&self.movie, settings, &output, &mut io::stdout());
+        let played = framelab_flows::movie::play(&self.movie, settings, &output);
         let played = played.map_err(|error| match error {
             PlayError::Open(_) => Failure::input(error),
             PlayError::Output(..) | PlayError::Thread(_) => Failure::lab(error),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use framelab_model::{Allowance, Rect, Target, Threshold};
+use framelab_model::{Allowance, Rect, Target, Threshold, TimeMask};
 
 use crate::cases::Selector;
 use crate::source::Span;
@@ -22,6 +22,9 @@ pub struct Declared {
     pub(crate) exclude: Vec<Written<Selector>>,
     /// Whether its debug flags were left to the lab.
     pub(crate) default_flags: bool,
+    /// Whether its time-out and its limit on frames were left to the lab.
+    pub(crate) default_timeout: bool,
+    pub(crate) default_frames: bool,
     /// The checks of every case.
     pub(crate) checks: Checks,
     /// In the order of the file; a later one wins.
@@ -59,11 +62,19 @@ pub(crate) struct CaseRule {
     pub checks: Checks,
 }
 
-/// Files to compare a case with. None leaves a setting as it was, and an empty one turns it off.
+/// How a case is played, and files to compare it with. None leaves a setting as it was, and an empty one turns it off.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Checks {
     pub expected: Option<Written<Option<String>>>,
     pub references: Option<Written<Vec<ReferenceRule>>>,
+    pub play: Option<Written<Option<PlayRule>>>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct PlayRule {
+    pub millis: u32,
+    pub monkey: Option<u64>,
+    pub input: Option<String>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -79,6 +90,7 @@ pub(crate) struct Adjustment {
     pub tolerance: Option<u8>,
     pub allowance: Option<Allowance>,
     pub masks: Vec<Rect>,
+    pub time_masks: Vec<TimeMask>,
 }
 
 impl Adjustment {
@@ -87,6 +99,7 @@ impl Adjustment {
             tolerance: self.tolerance.unwrap_or(above.tolerance),
             allowance: self.allowance.unwrap_or(above.allowance),
             masks: [&above.masks[..], &self.masks].concat(),
+            time_masks: [&above.time_masks[..], &self.time_masks].concat(),
         }
     }
 }

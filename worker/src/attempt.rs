@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use framelab_judge::log::{RawLog, Surroundings};
-use framelab_judge::outcome::Exit;
-use framelab_model::{Assignment, Ending, Outcome, Time};
+use framelab_judge::outcome::{self, Exit};
+use framelab_model::{Assignment, Blob, BuildKind, Ending, Outcome, Playthrough, Time};
 use rustix::process::Signal;
 use tokio_util::sync::CancellationToken;
 
@@ -16,6 +17,7 @@ use crate::driver::seeds::Seeding;
 use crate::driver::{Engine, Invocation, Layout, Player, Screen, scummvm};
 use crate::error::{Context, WorkError};
 use crate::isolation::{DiskUsage, Game, Isolation, PreparedSlot, Scratch, Slot};
+use crate::playthrough::{self, PlaySetup, Progress, Recorder, Stream};
 use crate::rules::Rules;
 use crate::store::Store;
 use crate::supervisor::{self, LaunchSpec, Report, Watched};
@@ -24,6 +26,7 @@ use crate::supervisor::{self, LaunchSpec, Report, Watched};
 pub(crate) struct ShardContext {
     pub build_root: PathBuf,
     pub engine: PathBuf,
+    pub kind: BuildKind,
     /// The user's folders, which no case may write to.
     pub read_only: Vec<PathBuf>,
     pub isolation: Isolation,
@@ -149,10 +152,18 @@ impl ShardContext {
             scratch: slot.folder.clone(),
         };
         let (out, written) = (layout.out(), stage.written.clone());
-        let launch = match player.invocation(&self.build_root, &layout, Screen::Headless) {
-            Ok(invocation) => lay_out(invocation, stage, player.target.limits.output_bytes)?,
+        let setup = match self.play_setup(task)? {
+            Ok(setup) => setup,
+            Err(reason) => return not_run(reason),
+        };
+        let mut invocation = match player.invocation(&self.build_root, &layout, Screen::Headless) {
+            Ok(invocation) => invocation,
             Err(error) => return not_run(format!("cannot read scummvm.conf: {error}")),
         };
+        setup
+            .iter()
+            .for_each(|setup| setup.apply(&mut invocation, &layout));
+        let launch = lay_out(invocation, stage, player.target.limits.output_bytes)?;
         let seeds = match seeding {
             Some(seeding) => seeding.write_seeds(&player, &assignment.frames, &out, &self.store)?,
             None => None,
@@ -162,13 +173,24 @@ impl ShardContext {
             .target
             .sdl
             .map(|settings| Capture::new(settings, &written));
+        let recorder = setup
+            .as_ref()
+            .map(|it| Recorder::new(task, it, &layout, &self.store));
+        let (mut recorder, mut progress) = (recorder.transpose()?, Progress::new(&layout));
         let (started, clock) = (Instant::now(), Time::now());
+        let mut supervise =
+            |progress| self.supervise(task, &launch, &layout, &written, &mut capture, progress);
         let Watched {
             report,
-            ended,
-            log: raw_log,
+            mut ended,
+            log: mut raw_log,
             stop,
-        } = self.supervise(task, &launch, &layout, &written, &mut capture)?;
+        } = match setup.as_ref().zip(recorder.as_mut()) {
+            Some((setup, recorder)) => {
+                follow(setup, recorder, &layout, || supervise(Some(&mut progress)))?
+            }
+            None => supervise(None)?,
+        };
         let took = started.elapsed();
         if self.stop.is_cancelled() {
             return Ok(PlayResult::Stopped);
@@ -187,6 +209,28 @@ impl ShardContext {
             None if ended.is_cut() => (Exit::Signal(Signal::KILL.as_raw()), false, Duration::ZERO),
             None => return not_run("the process that supervised it was killed".into()),
         };
+
+        let mut recorded = None;
+        if let Some((setup, recorder)) = setup.as_ref().zip(recorder) {
+            // A crash before SDL is started is the engine's, and so is a set-up that fails.
+            let may_lack_hold = set_up_failed
+                || setup.is_builtin()
+                || ended == Ending::Engine && outcome::is_crash(exit);
+            let no_hold = progress.no_hold().filter(|_| !may_lack_hold);
+            let log_times;
+            (raw_log, log_times) = playthrough::strip_marks(&raw_log);
+            if let Some(reason) = recorder.refusal.as_deref().or(no_hold) {
+                return not_run(with_last_line(reason, &raw_log));
+            }
+            match recorder.ended {
+                Some(Ending::OutputCap) => ended = Ending::OutputCap,
+                Some(planned) if ended == Ending::Engine => ended = planned,
+                _ => {}
+            }
+            let is_clean =
+                ended == Ending::FrameLimit || ended == Ending::Engine && !outcome::is_crash(exit);
+            recorded = Some(recorder.finish(&progress, ended, is_clean, log_times)?);
+        }
 
         // Seeds may be what made a play fail, and its log may lack the last lines.
         let is_clean = ended == Ending::Engine && exit == Exit::Code(0);
@@ -208,13 +252,13 @@ impl ShardContext {
             stop,
             log: RawLog {
                 bytes: unseeded.as_deref().unwrap_or(&raw_log),
-                is_cut: ended.is_cut(),
+                is_cut: ended.is_cut() && !(ended == Ending::FrameLimit && recorded.is_some()),
                 has_set_up: !launch.setup.is_empty(),
             },
             surroundings: Surroundings::new(self.paths(&layout), clock, Time::now()),
             out: &out,
         };
-        let collected = CollectedOutput::gather(&played, &self.store, |log| {
+        let collected = CollectedOutput::gather(&played, recorded, &self.store, |log| {
             let frames = capture.map_or_else(
                 || player.frames(&layout, &written, rules.frames.as_ref(), log),
                 Capture::into_frames,
@@ -234,6 +278,43 @@ impl ShardContext {
         })))
     }
 
+    /// None unless the case is a playthrough; or why its input cannot be honoured.
+    fn play_setup(&self, task: &Task<'_>) -> Result<Result<Option<PlaySetup>, String>, WorkError> {
+        let player = task.player;
+        let own = player.own_script(&task.game.folder);
+        let Some(play) = &player.case.play else {
+            return Ok(
+                match own.filter(|_| matches!(player.engine, Engine::Scummvm(_))) {
+                    Some((name, _)) => Err(format!(
+                        "ScummVM takes the input script {name} only in a playthrough: give the case `play`"
+                    )),
+                    None => Ok(None),
+                },
+            );
+        };
+        if play.version != Playthrough::VERSION {
+            return Ok(Err(format!(
+                "the run wants version {} of playthroughs, and this worker has version {}: use one framelab throughout",
+                play.version,
+                Playthrough::VERSION
+            )));
+        }
+        let script = match (&play.input, own) {
+            (Some(input), _) => Some((
+                input.name.clone(),
+                self.store.read(Blob::file(input.digest))?,
+            )),
+            (None, Some((name, path))) => match fs::read(path) {
+                Ok(bytes) => Some((name, bytes)),
+                Err(error) => return Ok(Err(format!("cannot read {name}: {error}"))),
+            },
+            (None, None) => None,
+        };
+        let script = script.as_ref().map(|(name, bytes)| (&**name, &**bytes));
+        let setup = PlaySetup::new(play, script, player.target, self.kind);
+        Ok(setup.map(Some).map_err(|error| error.to_string()))
+    }
+
     /// Runs the launch spec within the case's limits. What ended the play does not depend on whether
     /// the lab happened to check in time: the last check comes after the engine's end.
     fn supervise(
@@ -243,6 +324,7 @@ impl ShardContext {
         layout: &Layout,
         written: &Path,
         capture: &mut Option<Capture<'_>>,
+        mut progress: Option<&mut Progress>,
     ) -> Result<Watched, WorkError> {
         let limits = task.player.target.limits;
         let mut meter = DiskUsage::start(&layout.scratch);
@@ -267,10 +349,26 @@ impl ShardContext {
                 .then_some(Ending::OutputCap)
         };
         let timeout = Duration::from_millis(task.player.timeout_ms());
-        let mut watched = supervisor::watch(launch, timeout, limits.log_bytes, &self.stop, || {
-            inspect(true)
-        })
+        let marks = task
+            .player
+            .case
+            .play
+            .as_ref()
+            .map_or(0, |it| playthrough::room_for_marks(it.millis));
+        let mut watched = supervisor::watch(
+            launch,
+            timeout,
+            limits.log_bytes.saturating_add(marks),
+            &self.stop,
+            || {
+                let has_stalled = progress.as_mut().is_some_and(|it| it.look());
+                inspect(true).or(has_stalled.then_some(Ending::Time))
+            },
+        )
         .map_err(WorkError::Supervision)?;
+        if let Some(progress) = progress.filter(|_| watched.ended == Ending::Engine) {
+            progress.look();
+        }
         let exit = match watched.report {
             Some(Report::Ended { exit, .. }) => Some(exit),
             _ => None,
@@ -307,6 +405,38 @@ impl ShardContext {
         paths
             .map(|(path, mask)| (path.as_os_str().as_encoded_bytes().to_vec(), mask))
             .into()
+    }
+}
+
+/// Has a recorder take in what the library reports, for as long as `supervise` runs the engine.
+fn follow(
+    setup: &PlaySetup,
+    recorder: &mut Recorder<'_>,
+    layout: &Layout,
+    supervise: impl FnOnce() -> Result<Watched, WorkError>,
+) -> Result<Watched, WorkError> {
+    let (stream, open_end) = Stream::open(setup, layout).writing(&layout.scratch)?;
+    thread::scope(|scope| {
+        let reader = thread::Builder::new().spawn_scoped(scope, || recorder.follow(stream));
+        let reader = reader.map_err(WorkError::Supervision)?;
+        let watched = supervise();
+        drop(open_end);
+        reader
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        watched
+    })
+}
+
+/// The loader and the engine's own complaints say more than the lab can.
+fn with_last_line(reason: &str, log: &[u8]) -> String {
+    let log = String::from_utf8_lossy(&log[log.len().saturating_sub(300)..]);
+    match log
+        .lines()
+        .rfind(|line| !line.trim().is_empty() && !line.starts_with("framelab: "))
+    {
+        Some(line) => format!("{reason}; its log ends: {line}"),
+        None => reason.to_owned(),
     }
 }
 

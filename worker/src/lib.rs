@@ -8,6 +8,7 @@ mod collect;
 mod driver;
 mod error;
 mod isolation;
+pub mod playthrough;
 pub mod remote;
 mod rules;
 mod runner;

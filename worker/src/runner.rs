@@ -105,6 +105,7 @@ pub(crate) fn run(
         engine: build_root.join(exe),
         read_only: distinct.into_iter().chain(whole_build).cloned().collect(),
         build_root,
+        kind,
         isolation: options.isolation,
         seeding: options.seed_frames.then(Seeding::default),
         store: Store::new(lab, runtime, stop.clone(), root.clone()),
@@ -272,7 +273,7 @@ impl<'a> ShardRunner<'a> {
             return Ok(None);
         };
         let store = &self.context.store;
-        store.supply(collected.output.blobs(), |blob| collected.content(blob))?;
+        store.supply(collected.blobs(), |blob| collected.content(blob))?;
         let mut result = CaseResult {
             run: self.shard.run,
             key,

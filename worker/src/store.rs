@@ -61,6 +61,28 @@ impl Store {
         }
     }
 
+    /// As `read_if_held`, for one of thousands, which is not kept for the rest of the run.
+    pub fn read_once(&self, blob: Blob) -> Result<Option<Vec<u8>>, WorkError> {
+        let file = tempfile::NamedTempFile::new_in(&self.folder).writing(&self.folder)?;
+        match self.call(self.lab.fetch(blob, file.path())) {
+            Err(LinkError::NotFound(_)) => Ok(None),
+            Err(error) => Err(error.into()),
+            Ok(()) => fs::read(file.path()).map(Some).writing(file.path()),
+        }
+    }
+
+    /// Which of the blobs the lab lacks.
+    pub fn missing(&self, mut blobs: Vec<Blob>) -> Result<Vec<Blob>, WorkError> {
+        // What came from the lab in this run has been checked already.
+        blobs.retain(|blob| {
+            lock(&self.fetches).get(blob).and_then(|fetch| fetch.get()) != Some(&Ok(()))
+        });
+        match blobs.is_empty() {
+            true => Ok(blobs),
+            false => Ok(self.call(self.lab.missing(&blobs))?),
+        }
+    }
+
     /// A baseline's frames. Where the lab has none any more, every picture is kept as it is drawn.
     pub fn pictures(&self, run: RunId, track: Digest) -> Result<Vec<Frame>, WorkError> {
         match self.call(self.lab.pictures(run, track)) {
@@ -69,20 +91,13 @@ impl Store {
         }
     }
 
-    /// Uploads those of the blobs that the lab lacks.
+    /// Uploads those of the blobs that the lab lacks, in their order.
     pub fn supply(
         &self,
-        mut blobs: Vec<Blob>,
+        blobs: Vec<Blob>,
         content: impl Fn(Blob) -> Result<Vec<u8>, WorkError>,
     ) -> Result<(), WorkError> {
-        // What came from the lab in this run has been checked already.
-        blobs.retain(|blob| {
-            lock(&self.fetches).get(blob).and_then(|fetch| fetch.get()) != Some(&Ok(()))
-        });
-        if blobs.is_empty() {
-            return Ok(());
-        }
-        for blob in self.call(self.lab.missing(&blobs))? {
+        for blob in self.missing(blobs)? {
             let mut file = tempfile::NamedTempFile::new_in(&self.folder).writing(&self.folder)?;
             file.write_all(&content(blob)?).writing(&self.folder)?;
             self.call(self.lab.upload(blob, file.path()))?;

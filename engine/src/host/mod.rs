@@ -23,6 +23,14 @@ pub struct Output {
     pub log_frames: bool,
 }
 
+/// Takes the pictures of a play that has a duration, in place of numbered files.
+pub trait Screen {
+    /// The clock has moved on, and the log so far has been written.
+    fn advance(&mut self, millis: u32) -> io::Result<()>;
+    /// The stage has changed. Its pixels are red, green and blue, in rows from the top.
+    fn present(&mut self, width: u32, height: u32, pixels: &[[u8; 3]]) -> io::Result<()>;
+}
+
 /// What a play came to.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Played {
@@ -48,6 +56,17 @@ pub fn play(
     output: &Output,
     log: &mut (dyn Write + Send),
 ) -> Result<Played, PlayError> {
+    play_on(None, movie, settings, output, log)
+}
+
+/// As [`play`], and with a screen the pictures go there.
+pub fn play_on(
+    screen: Option<&mut (dyn Screen + Send)>,
+    movie: &Path,
+    settings: Settings,
+    output: &Output,
+    log: &mut (dyn Write + Send),
+) -> Result<Played, PlayError> {
     // Handlers and frames nest on the machine's stack, so its size must be known.
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
@@ -58,7 +77,7 @@ pub fn play(
         let playing = thread.spawn_scoped(scope, move || {
             #[cfg(test)]
             crate::fault::INJECTED.set(fault);
-            play_here(movie, settings, output, log)
+            play_here(screen, movie, settings, output, log)
         });
         playing
             .map_err(PlayError::Thread)?
@@ -68,6 +87,7 @@ pub fn play(
 }
 
 fn play_here(
+    screen: Option<&mut (dyn Screen + Send)>,
     movie: &Path,
     settings: Settings,
     output: &Output,
@@ -78,7 +98,7 @@ fn play_here(
         |error: OpenError| PlayError::Open(recorder::printable(&error.to_string()).into_owned());
     let (folder, file) = Folder::open(movie)
         .map_err(|error| unopenable(OpenError::Unreadable(movie.display().to_string(), error)))?;
-    let mut recorder = Recorder::new(folder, output, log);
+    let mut recorder = Recorder::new(folder, output, log, screen.map(|it| it as _));
     let (ending, frames) = match Title::open(&recorder, file) {
         Ok(title) => {
             recorder.prepare().map_err(unwritable)?;

@@ -6,7 +6,7 @@ use std::fs;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
-use super::{Folder, Output};
+use super::{Folder, Output, Screen};
 use crate::compositor::{Compositor, Picture};
 use crate::limits;
 use crate::lingo::{Name, Value};
@@ -20,12 +20,22 @@ pub struct Recorder<'a> {
     log: BufWriter<&'a mut dyn Write>,
     state: Option<BufWriter<fs::File>>,
     compositor: Option<Compositor>,
-    /// The last picture and its PNG. Most frames repeat, and need no second encoding.
-    last: Option<(Picture, Vec<u8>)>,
+    /// The last picture and, once it was needed, its PNG. Most frames repeat.
+    last: Option<(Picture, Option<Vec<u8>>)>,
+    screen: Option<&'a mut dyn Screen>,
+    /// Whether the screen lacks the last picture.
+    is_unseen: bool,
+    /// For a play that has a duration.
+    millis: Option<u32>,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(folder: Folder, output: &'a Output, log: &'a mut dyn Write) -> Self {
+    pub fn new(
+        folder: Folder,
+        output: &'a Output,
+        log: &'a mut dyn Write,
+        screen: Option<&'a mut dyn Screen>,
+    ) -> Self {
         Self {
             folder,
             output,
@@ -33,6 +43,9 @@ impl<'a> Recorder<'a> {
             state: None,
             compositor: None,
             last: None,
+            screen,
+            is_unseen: false,
+            millis: None,
         }
     }
 
@@ -51,6 +64,18 @@ impl<'a> Recorder<'a> {
             )?));
         }
         Ok(())
+    }
+
+    fn update_picture(&mut self) {
+        let changed = self
+            .compositor
+            .as_mut()
+            .and_then(Compositor::changed_picture);
+        if let Some(picture) =
+            changed.filter(|it| self.last.as_ref().is_none_or(|last| last.0 != *it))
+        {
+            (self.last, self.is_unseen) = (Some((picture, None)), true);
+        }
     }
 
     pub fn finish(&mut self) -> io::Result<()> {
@@ -79,6 +104,33 @@ impl Host for Recorder<'_> {
         }
     }
 
+    fn time(&mut self, millis: u32, drew: bool) -> io::Result<()> {
+        self.millis = Some(millis);
+        if self.screen.is_some() {
+            self.finish()?;
+            self.update_picture();
+        }
+        let Some(screen) = &mut self.screen else {
+            return Ok(());
+        };
+        screen.advance(millis)?;
+        if let Some((picture, _)) = self.last.as_ref().filter(|_| drew && self.is_unseen) {
+            self.is_unseen = false;
+            let colours = picture.palette.colours();
+            let pixels: Vec<_> = picture
+                .indices
+                .iter()
+                .map(|&it| colours[usize::from(it)])
+                .collect();
+            screen.present(
+                picture.size.width() as u32,
+                picture.size.height() as u32,
+                &pixels,
+            )?;
+        }
+        Ok(())
+    }
+
     fn frame(&mut self, number: u32, globals: &BTreeMap<Name, Value>) -> io::Result<()> {
         if let Some(state) = &mut self.state {
             let mut room = limits::SNAPSHOT_BYTES;
@@ -86,26 +138,28 @@ impl Host for Recorder<'_> {
                 (name.written().to_owned(), value.to_json(0, &mut room))
             };
             let globals = serde_json::Value::from_iter(globals.iter().map(entry));
-            writeln!(state, r#"{{"frame": {number}, "globals": {globals}}}"#)?;
+            let time = self
+                .millis
+                .map(|it| format!(r#" "millis": {it},"#))
+                .unwrap_or_default();
+            writeln!(
+                state,
+                r#"{{"frame": {number},{time} "globals": {globals}}}"#
+            )?;
         }
-        self.screenshot(&number.to_string())?;
+        if self.screen.is_none() {
+            self.screenshot(&number.to_string())?;
+        }
         // A play that is killed has then logged all that its pictures show.
         self.finish()
     }
 
     fn screenshot(&mut self, name: &str) -> io::Result<()> {
-        let changed = self
-            .compositor
-            .as_mut()
-            .and_then(Compositor::changed_picture);
-        if let Some(picture) =
-            changed.filter(|picture| self.last.as_ref().is_none_or(|last| last.0 != *picture))
-        {
-            let png = encode(&picture)?;
-            self.last = Some((picture, png));
-        }
-        let Some((_, png)) = &self.last else {
-            return Ok(());
+        self.update_picture();
+        let png = match &mut self.last {
+            Some((_, Some(png))) => png,
+            Some((picture, png)) => png.insert(encode(picture)?),
+            None => return Ok(()),
         };
         let file = self.output.folder.join(format!("{name}.png"));
         fs::write(&file, png)?;

@@ -43,6 +43,11 @@ impl Clock {
             .unwrap_or(i32::MAX)
     }
 
+    pub(super) fn millis(&self, rounds: u64) -> u32 {
+        let millis = self.micros / 1000 + rounds / Self::ROUNDS_PER_TICK * 1000 / 60;
+        millis.try_into().unwrap_or(u32::MAX)
+    }
+
     /// `the long date` and its like, in the forms of a United States system.
     pub(super) fn formatted(&self, property: &str, rounds: u64) -> Option<String> {
         let format = match property {

@@ -74,7 +74,7 @@ impl Player<'_> {
         }
         let may_wake =
             self.settings.input.len() > 0 || !self.windows.is_empty() || self.listens("idle");
-        if self.settings.frames.is_none() && !may_wake {
+        if self.settings.frames.or(self.settings.duration).is_none() && !may_wake {
             return Err(Stop::Halt);
         }
         self.leave_frame()?;
@@ -178,12 +178,13 @@ impl Player<'_> {
             return Ok(());
         }
         self.close_frame().map_err(Stop::Output)?;
-        if self.played >= self.settings.frames.unwrap_or(limits::FRAMES) {
+        let usual = self.settings.duration.map_or(limits::FRAMES, |_| u32::MAX);
+        if self.played >= self.settings.frames.unwrap_or(usual) {
             return Err(Stop::FrameLimit);
         }
         self.settings.clock.pass_frame(self.movies[STAGE].tempo);
         self.vm.renew_budget();
-        Ok(())
+        self.keep_time(false)
     }
 
     pub(super) fn close_frame(&mut self) -> io::Result<()> {

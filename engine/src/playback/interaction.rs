@@ -1,5 +1,7 @@
 //! The mouse and the keyboard: what they hit, and what follows.
 
+use framelab_input::Place;
+
 use super::events::{Answer, Target};
 use super::input::Event;
 use super::{MovieId, Player, Role, STAGE};
@@ -30,14 +32,16 @@ impl Player<'_> {
     /// Delivers all that is due, one event after another, so that handlers never overlap.
     pub(super) fn deliver_input(&mut self) -> Flow<()> {
         while self.current == STAGE
-            && let Some(event) = self
-                .queue
-                .pop_front()
-                .or_else(|| self.settings.input.next(self.played + 1))
+            && let Some(event) = self.queue.pop_front().or_else(|| {
+                self.settings
+                    .input
+                    .next(self.played + 1, self.settings.clock.millis(self.vm.rounds))
+            })
         {
             self.devices.polls = 0;
             match event {
                 Event::Move(to) => {
+                    let to = self.point(to);
                     self.move_pointer(to);
                     let hit = self.describe_hit();
                     self.log_input(&format!("move {} {} over {hit}", to.x, to.y))?;
@@ -65,16 +69,16 @@ impl Player<'_> {
     pub(super) fn poll_button(&mut self) -> Flow<bool> {
         self.devices.polls += 1;
         if self.queue.is_empty() {
-            let frame = if self.devices.polls > MAX_POLLS {
-                u32::MAX
-            } else {
-                self.played + 1
+            let (frame, millis) = match self.devices.polls > MAX_POLLS {
+                true => (u32::MAX, u32::MAX),
+                false => (self.played + 1, self.millis()),
             };
-            self.queue.extend(self.settings.input.next(frame));
+            self.queue.extend(self.settings.input.next(frame, millis));
         }
         match self.queue.front().copied() {
             Some(Event::Move(to)) => {
                 self.queue.pop_front();
+                let to = self.point(to);
                 self.move_pointer(to);
                 self.log_input(&format!("move {} {} while a handler waits", to.x, to.y))?;
             }
@@ -83,6 +87,12 @@ impl Player<'_> {
             _ => {}
         }
         Ok(self.devices.down)
+    }
+
+    fn point(&self, place: Place) -> Point {
+        let stage = self.movies[STAGE].title.size();
+        let (x, y) = place.pixels((stage.width() as u32, stage.height() as u32));
+        Point::new(x, y)
     }
 
     fn log_input(&mut self, what: &str) -> Flow<()> {
@@ -208,8 +218,8 @@ impl Player<'_> {
     }
 
     /// The innermost movie gets the event first, and its host gets what it leaves.
-    fn button(&mut self, at: Option<Point>, down: bool) -> Flow<()> {
-        let at = at.unwrap_or(self.devices.pointer);
+    fn button(&mut self, at: Option<Place>, down: bool) -> Flow<()> {
+        let at = at.map_or(self.devices.pointer, |at| self.point(at));
         self.move_pointer(at);
         (self.devices.down, self.devices.held) = (down, None);
         let hit = self.describe_hit();

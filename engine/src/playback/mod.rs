@@ -49,6 +49,10 @@ pub struct Settings {
     pub input: InputScript,
     /// The Lingo steps that one frame may take.
     pub steps: u64,
+    /// How many milliseconds to play on the movie's clock. With it, no count of frames is implied.
+    pub duration: Option<u32>,
+    /// The frame of the score to start at, from 1.
+    pub start_frame: Option<u32>,
 }
 
 impl Default for Settings {
@@ -60,6 +64,8 @@ impl Default for Settings {
             clock: Clock::default(),
             input: InputScript::default(),
             steps: limits::STEPS_PER_FRAME,
+            duration: None,
+            start_frame: None,
         }
     }
 }
@@ -83,6 +89,8 @@ pub(crate) trait Host {
     fn log(&mut self, line: &str) -> io::Result<()>;
     /// The stage has been updated.
     fn show(&mut self, scene: Scene);
+    /// The clock has come to this time, and if `drew`, the stage was updated then.
+    fn time(&mut self, millis: u32, drew: bool) -> io::Result<()>;
     /// A frame is over. They are counted from 1.
     fn frame(&mut self, number: u32, globals: &BTreeMap<Name, Value>) -> io::Result<()>;
     /// The movie asks for a picture of the stage.
@@ -261,9 +269,11 @@ impl<'a> Player<'a> {
     }
 
     fn play_stage(&mut self) -> Stop {
-        let started = self
-            .show_blank_stage()
-            .and_then(|()| self.start(&Value::Void));
+        let frame = self
+            .settings
+            .start_frame
+            .map_or(Value::Void, |it| (it as usize).into());
+        let started = self.show_blank_stage().and_then(|()| self.start(&frame));
         started.err().unwrap_or_else(|| self.play_on())
     }
 
@@ -294,6 +304,26 @@ impl<'a> Player<'a> {
             self.host.log(&format!("  step: {step}"))?;
         }
         Ok(Ending::Failed(summary))
+    }
+
+    fn millis(&self) -> u32 {
+        self.settings.clock.millis(self.vm.rounds)
+    }
+
+    /// Tells the host the time, and stops a play that has lasted as long as it should.
+    fn keep_time(&mut self, drew: bool) -> Flow<()> {
+        let Some(duration) = self.settings.duration else {
+            return Ok(());
+        };
+        let (millis, is_over) = (self.millis().min(duration), self.millis() >= duration);
+        self.host
+            .time(millis, drew && !is_over)
+            .map_err(Stop::Output)?;
+        if is_over {
+            Err(Stop::FrameLimit)
+        } else {
+            Ok(())
+        }
     }
 
     fn movie(&self) -> &Playing {

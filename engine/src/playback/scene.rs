@@ -130,7 +130,7 @@ impl Player<'_> {
         }
         self.host.show(scene);
         self.shown = true;
-        Ok(())
+        self.keep_time(true)
     }
 
     pub(super) fn show_blank_stage(&mut self) -> Flow<()> {

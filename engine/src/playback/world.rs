@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use framelab_input::Place;
+
 use super::Player;
 use super::input::Event;
-use crate::geometry::Point;
 use crate::limits;
 use crate::lingo::{Args, Flow, Handle, Name, Object, Stop, Value, Vm, World, fail};
 
@@ -82,7 +83,7 @@ impl World for Player<'_> {
             "mnew" => return Ok(Handle::XObject(xobject.clone()).into()),
             "misrealdirector" => return Ok(false.into()),
             "mdispose" => {}
-            "mmovemouse" => self.queue.push_back(Event::Move(Point::new(
+            "mmovemouse" => self.queue.push_back(Event::Move(Place::Pixels(
                 args.get(0).coordinate()?,
                 args.get(1).coordinate()?,
             ))),

@@ -70,7 +70,8 @@ impl Selection {
             }
             let paths: HashMap<_, _> = registered.attachments.iter().cloned().collect();
             for case in &mut target.cases {
-                case.file = compiled.movie_of(&case.name);
+                let source = case.file.as_ref().unwrap_or(&case.name);
+                case.file = compiled.movie_of(source).or(case.file.take());
                 attachments.extend(
                     case.attachments()
                         .map(|it| (it.digest, paths[&it.digest].clone())),

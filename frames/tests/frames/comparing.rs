@@ -40,6 +40,7 @@ fn every_way_of_counting_follows_the_rule() {
         let mut length = || [random.u32(..150), random.u32(..20), u32::MAX][random.usize(..7) / 3];
         let threshold = Threshold {
             tolerance: [0, 2, 3, 254][round % 4],
+            time_masks: Vec::new(),
             masks: (0..round % 5)
                 .map(|_| rect(length(), length(), length(), length()))
                 .collect(),

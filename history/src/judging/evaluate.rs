@@ -234,7 +234,8 @@ impl Inputs {
         judged.notes.extend(row.is_reused.then_some(Note::Reused));
         let verdict = judged.verdict;
         let dropped_under = judged.output.dropped_under.as_ref();
-        let is_masked = dropped_under.is_some_and(|it| !it.masks.is_empty());
+        let is_masked =
+            dropped_under.is_some_and(|it| !it.masks.is_empty() || !it.time_masks.is_empty());
         judged.is_measured = self.was_measured || is_masked || self.has_differing_pictures(verdict);
         judged.adds_evidence |=
             verdict == Verdict::Same && judged.is_measured && self.has_own_pictures();
@@ -273,7 +274,9 @@ impl Inputs {
         let in_doubt = found.judgement.is_in_doubt();
         let output = Arc::clone(&attempts[found.judgement.shown].output);
         let mut comparison = found.judgement.finding.comparison;
-        if !comparison.frame_changes.is_empty() {
+        if comparison.play.is_some() {
+            name_cause(&mut comparison);
+        } else if comparison.explanations.is_empty() && !comparison.frame_changes.is_empty() {
             let old: Vec<_> = found.old_frames.into_iter().cloned().collect();
             comparison.explanations =
                 framelab_frames::explain(&old, &output.frames, &comparison.frame_changes);
@@ -323,8 +326,13 @@ impl Inputs {
         for frame in nearest_first.flat_map(|output| &output.frames) {
             kept.entry(&frame.name).or_insert(frame.kept);
         }
+        // A playthrough's picture is also compared with those of other moments.
+        let is_timed = self.attempts[0].output.recording().timeline.is_some();
         let mut frames = self.attempts.iter().flat_map(|it| &it.output.frames);
-        frames.any(|frame| *kept.entry(&frame.name).or_insert(frame.kept) != frame.kept)
+        frames.any(|frame| {
+            is_timed && !kept.contains_key(&frame.name)
+                || *kept.entry(&frame.name).or_insert(frame.kept) != frame.kept
+        })
     }
 
     /// Whether any two of the outputs that a verdict looked at have other pictures for one frame.
@@ -345,6 +353,9 @@ impl Inputs {
             .chain(earlier)
             .collect();
         outputs.dedup_by(|one, other| Arc::ptr_eq(one, other));
+        if outputs[0].recording().timeline.is_some() {
+            return outputs.iter().any(|it| it.frames != outputs[0].frames);
+        }
         let mut pictures = HashMap::new();
         let mut frames = outputs.iter().flat_map(|output| &output.frames);
         outputs.len() > 1
@@ -352,6 +363,19 @@ impl Inputs {
                 let own = (frame.seen, frame.kept);
                 *pictures.entry(&frame.name).or_insert(own) != own
             })
+    }
+}
+
+/// Adds to what is said of a playthrough's pictures how the first that differs does.
+fn name_cause(comparison: &mut Comparison) {
+    let cause = comparison
+        .frame_changes
+        .first()
+        .and_then(|it| it.cause.as_ref());
+    if let (Some(cause), Some(first)) = (cause, comparison.explanations.first_mut())
+        && first.kind == ExplanationKind::Redrawn
+    {
+        first.text += &format!(" ({})", framelab_frames::describe(cause));
     }
 }
 

@@ -188,6 +188,10 @@ fn can_alter(db: &Connection, row: &VerdictRow, mask: Rect) -> Result<bool> {
     }
     let sql = "SELECT packed FROM comparisons WHERE id = ?";
     let comparison: Option<Comparison> = db.first(sql, [row.comparison_id], |row| row.unpack(0))?;
+    // A playthrough lists only some of the pictures that differ.
+    if comparison.as_ref().is_some_and(|it| it.play.is_some()) {
+        return Ok(true);
+    }
     let overlaps = |it: &Rect| {
         it.x < mask.right() && mask.x < it.right() && it.y < mask.bottom() && mask.y < it.bottom()
     };

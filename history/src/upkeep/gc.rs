@@ -152,6 +152,7 @@ impl Collector<'_> {
     /// so no result can come to rest on a blob as it goes.
     fn sweep(&mut self, db: &Connection, of_old_results: &HashSet<Blob>) -> Result<()> {
         let mut needed = holdings::of_results(db)?;
+        holdings::add_bases(self.lab, &mut needed);
         needed.extend(holdings::of_inputs(self.lab, db)?);
         needed.extend(self.lab.fleet().pushed_roots()?);
         let is_busy: bool = db.value(

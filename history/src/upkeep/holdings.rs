@@ -84,3 +84,13 @@ pub(super) fn of_inputs(lab: &Lab, db: &Connection) -> Result<HashSet<Blob>> {
     }
     Ok(blobs)
 }
+
+/// Adds the pictures that those among some blobs are stored as differences from.
+pub(super) fn add_bases(lab: &Lab, blobs: &mut HashSet<Blob>) {
+    let pictures = blobs.iter().filter(|blob| blob.kind == BlobKind::Picture);
+    let mut waiting: Vec<Digest> = pictures.map(|blob| blob.digest).collect();
+    while let Some(picture) = waiting.pop() {
+        let base = lab.blobs().base_of(picture);
+        waiting.extend(base.filter(|&base| blobs.insert(Blob::picture(base))));
+    }
+}

@@ -1,6 +1,7 @@
 //! A recording's tracks against those of its baseline.
 
 mod pictures;
+pub(crate) mod playthrough;
 mod text;
 
 use framelab_model::{
@@ -66,6 +67,7 @@ pub(crate) struct Content<'a> {
     pub fingerprint: Vec<Digest>,
     /// Whether it is a cut play that got less than half as far as the recent ones.
     pub fell_short: bool,
+    pub account: playthrough::Account,
 }
 
 /// A comparison under way.
@@ -113,7 +115,9 @@ impl<'a> Content<'a> {
                 ..Self::default()
             },
         };
-        comparer.compare_pictures();
+        if !comparer.compare_playthroughs() {
+            comparer.compare_pictures();
+        }
         if ![old[0], new].map(End::of).contains(&End::Imported) {
             comparer.compare_lines();
             comparer.compare_state();

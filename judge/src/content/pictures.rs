@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use framelab_model::{ChangeKind, Digest, Frame, FrameChange, Output};
+use framelab_model::{ChangeKind, Digest, Frame, FrameChange, Output, Threshold};
 
 use super::{Comparer, Exactness};
 use crate::table::Gap;
@@ -27,7 +27,13 @@ impl Comparer<'_, '_> {
         for is in new {
             let paired = old.get(is.name.as_str()).copied();
             match paired {
-                Some((layer, was)) => self.compare_frames(layer, was, is),
+                Some((layer, was)) => {
+                    if let Some(change) = self.compare_frames(layer, was, is, self.rules.threshold)
+                    {
+                        self.count(layer, Digest::of_json(&(&is.name, was.kept, is.kept)));
+                        self.found.frames.push(change);
+                    }
+                }
                 None => self.found.frames.push(unpaired(is, ChangeKind::Added)),
             }
             let is_gain = paired.is_none_or(|(layer, _)| layer > 0) && self.row.gained == Gap::News;
@@ -53,7 +59,13 @@ impl Comparer<'_, '_> {
         }
     }
 
-    fn compare_frames(&mut self, layer: usize, was: &Frame, is: &Frame) {
+    pub(super) fn compare_frames(
+        &mut self,
+        layer: usize,
+        was: &Frame,
+        is: &Frame,
+        threshold: &Threshold,
+    ) -> Option<FrameChange> {
         let (old, new) = (self.old[layer], self.new);
         let old_stands_in = was.seen == was.kept || self.still_stands_in(old);
         // A change that a mask or a laxer threshold hid is shown when its picture is first stored.
@@ -63,7 +75,7 @@ impl Comparer<'_, '_> {
             if !old_stands_in && !self.as_drawn && !self.still_stands_in(new) {
                 self.doubt(Exactness::InDoubt);
             }
-            return;
+            return None;
         }
         if !old_stands_in && was.seen != is.seen {
             self.doubt(Exactness::BaselineDropped);
@@ -74,21 +86,17 @@ impl Comparer<'_, '_> {
         {
             self.doubt(Exactness::InDoubt);
         }
-        let change = (was.kept != is.kept).then(|| self.measure(was, is));
-        match change.flatten() {
-            Some(change) => {
-                self.count(layer, Digest::of_json(&(&is.name, was.kept, is.kept)));
-                self.found.frames.push(change);
+        let change = (was.kept != is.kept)
+            .then(|| self.measure(was, is, threshold))
+            .flatten();
+        if change.is_none() && self.as_drawn && was.seen != was.kept {
+            // Two pictures that are each close to a third need not be close to each other.
+            let is_the_third = is.kept == was.kept && (is.seen == is.kept || lost_nothing(new));
+            if !(old_stands_in && (is_the_third || lost_nothing(old))) {
+                self.doubt(Exactness::InDoubt);
             }
-            None if self.as_drawn && was.seen != was.kept => {
-                // Two pictures that are each close to a third need not be close to each other.
-                let is_the_third = is.kept == was.kept && (is.seen == is.kept || lost_nothing(new));
-                if !(old_stands_in && (is_the_third || lost_nothing(old))) {
-                    self.doubt(Exactness::InDoubt);
-                }
-            }
-            None => {}
         }
+        change
     }
 
     /// Whether the frames that an output dropped would be dropped under today's threshold too.
@@ -98,33 +106,27 @@ impl Comparer<'_, '_> {
     }
 
     /// The change between two stored pictures, if it is past the threshold.
-    fn measure(&mut self, was: &Frame, is: &Frame) -> Option<FrameChange> {
+    fn measure(&mut self, was: &Frame, is: &Frame, threshold: &Threshold) -> Option<FrameChange> {
         let change = FrameChange {
             old: Some(was.kept),
             ..unpaired(is, ChangeKind::Pixels)
         };
-        let rules = self.rules;
-        let Some(found) = rules
-            .evidence
-            .difference(was.kept, is.kept, rules.threshold)
-        else {
+        let Some(found) = self.rules.evidence.difference(was.kept, is.kept, threshold) else {
             self.doubt(Exactness::InDoubt);
             return Some(change);
         };
         let (old_size, new_size) = (found.old_size, found.new_size);
-        threshold::is_changed(rules.threshold, old_size, new_size, found.pixels).then_some(
-            FrameChange {
-                kind: match old_size == new_size {
-                    true => ChangeKind::Pixels,
-                    false => ChangeKind::Resized,
-                },
-                pixels: found.pixels,
-                visibility: found.visibility,
-                regions: found.regions,
-                cause: found.cause,
-                ..change
+        threshold::is_changed(threshold, old_size, new_size, found.pixels).then_some(FrameChange {
+            kind: match old_size == new_size {
+                true => ChangeKind::Pixels,
+                false => ChangeKind::Resized,
             },
-        )
+            pixels: found.pixels,
+            visibility: found.visibility,
+            regions: found.regions,
+            cause: found.cause,
+            ..change
+        })
     }
 }
 
@@ -133,7 +135,7 @@ fn lost_nothing(output: &Output) -> bool {
     (output.dropped_under.as_ref()).is_some_and(threshold::is_exact)
 }
 
-fn unpaired(frame: &Frame, kind: ChangeKind) -> FrameChange {
+pub(super) fn unpaired(frame: &Frame, kind: ChangeKind) -> FrameChange {
     let is_old = kind == ChangeKind::Missing;
     FrameChange {
         frame: frame.name.clone(),

@@ -10,11 +10,12 @@ use framelab_model::{
 };
 use toml::Spanned;
 
+use super::masks::Mask;
 use super::syntax::{self, Home};
-use super::values::{CaseName, Mask, OneOrMany, Regex, Setting, Text, TextOrTable, Word};
+use super::values::{CaseName, OneOrMany, Regex, Setting, TableOrFalse, Text, TextOrTable, Word};
 use super::{SCREENSHOT_FLAG, split_flags};
 use crate::cases::Selector;
-use crate::declared::{Adjustment, CaseRule, Checks, Declared, ReferenceRule, Written};
+use crate::declared::{Adjustment, CaseRule, Checks, Declared, PlayRule, ReferenceRule, Written};
 use crate::from_build::write_patterns;
 use crate::mistake::Mistake;
 use crate::source::Source;
@@ -57,6 +58,7 @@ impl Table<'_> {
         rules.sort_by_key(|(name, _)| name.span.as_ref().map(|span| span.start));
         let usual = Limits::default();
         let name = written.name.into_inner().0;
+        let default_timeout = written.timeout.is_none();
         let target = Target {
             id: name.clone(),
             edition: written.edition.map(|word| word.0),
@@ -107,7 +109,9 @@ impl Table<'_> {
             cases,
             exclude,
             default_flags: written.debugflags.is_none(),
-            checks: self.checks(written.expected, written.reference)?,
+            default_timeout,
+            default_frames: written.limits.frames.is_none(),
+            checks: self.checks(written.expected, written.reference, written.play)?,
             rules,
         })
     }
@@ -261,7 +265,7 @@ impl Table<'_> {
             Home::Build => {
                 let reason = "cannot apply to cases that come with the build";
                 self.refuse(
-                    &["case", "expected", "reference"],
+                    &["case", "expected", "reference", "play"],
                     reason,
                     "remove it, or give those cases a target of their own",
                 )?;
@@ -293,7 +297,7 @@ impl Table<'_> {
             args: texts(case.args),
             threshold: adjustment(case.threshold, case.masks),
             timeout_ms: case.timeout.map(|it| it.0),
-            checks: self.checks(case.expected, case.reference)?,
+            checks: self.checks(case.expected, case.reference, case.play)?,
         };
         Ok((Written { value, span }, rule))
     }
@@ -302,7 +306,26 @@ impl Table<'_> {
         &self,
         expected: Option<Spanned<OneOrMany<Word>>>,
         references: Option<syntax::References>,
+        play: Option<Spanned<TableOrFalse<syntax::Play>>>,
     ) -> Result<Checks, Mistake> {
+        let play = play
+            .map(Written::from)
+            .map(|Written { value, span }| Written {
+                value: value.0.map(play_rule),
+                span,
+            });
+        if let Some(Written {
+            value: Some(rule),
+            span,
+        }) = &play
+        {
+            self.refuse(&["sdl"], "has no meaning with `play`", "remove one of them")?;
+            if rule.millis == 0 {
+                return Err(self
+                    .source
+                    .mistake(span.clone(), "a play needs a duration above zero"));
+            }
+        }
         let expected = expected.map(Written::from);
         if let Some(many) = expected.as_ref().filter(|it| it.value.0.len() > 1) {
             return Err(self
@@ -310,6 +333,7 @@ impl Table<'_> {
                 .mistake(many.span.clone(), "a case has one expected file"));
         }
         Ok(Checks {
+            play,
             expected: expected.map(|Written { mut value, span }| Written {
                 value: value.0.pop().map(|word| word.0),
                 span,
@@ -351,10 +375,25 @@ fn texts(list: Vec<Text>) -> Vec<String> {
 }
 
 fn adjustment(threshold: syntax::Threshold, masks: Vec<Mask>) -> Adjustment {
-    Adjustment {
+    let mut adjustment = Adjustment {
         tolerance: threshold.tolerance,
         allowance: threshold.allowance,
-        masks: masks.into_iter().map(|mask| mask.0).collect(),
+        ..Adjustment::default()
+    };
+    for mask in masks {
+        match mask {
+            Mask::Always(rect) => adjustment.masks.push(rect),
+            Mask::Timed(mask) => adjustment.time_masks.push(mask),
+        }
+    }
+    adjustment
+}
+
+fn play_rule(play: syntax::Play) -> PlayRule {
+    PlayRule {
+        millis: play.duration.0,
+        monkey: play.monkey,
+        input: play.input.map(|word| word.0),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The lab's own format, `framelab.toml`.
 
 mod declare;
+mod masks;
 mod syntax;
 mod values;
 

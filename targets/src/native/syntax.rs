@@ -7,9 +7,10 @@ use framelab_model::{Allowance, Digest};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::masks::Mask;
 use super::values::{
-    Bytes, CaseName, Distance, Mask, Meaning, Millis, OneOrMany, OutPattern, Percent, Regex,
-    Setting, Text, TextOrTable, Word,
+    Bytes, CaseName, Distance, Meaning, Millis, OneOrMany, OutPattern, Percent, Regex, Setting,
+    TableOrFalse, Text, TextOrTable, Time, Word,
 };
 
 #[derive(Deserialize)]
@@ -39,6 +40,7 @@ pub(super) struct Target {
     #[serde(default)]
     pub env: BTreeMap<Spanned<String>, Setting>,
     pub sdl: Option<Sdl>,
+    pub play: Option<Spanned<TableOrFalse<Play>>>,
 
     pub game_id: Option<Word>,
     pub debugflags: Option<OneOrMany<Text>>,
@@ -104,8 +106,17 @@ pub(super) struct Case {
     #[serde(default)]
     pub masks: Vec<Mask>,
     pub timeout: Option<Millis>,
+    pub play: Option<Spanned<TableOrFalse<Play>>>,
     pub expected: Option<Spanned<OneOrMany<Word>>>,
     pub reference: Option<References>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Play {
+    pub duration: Time,
+    pub monkey: Option<u64>,
+    pub input: Option<Word>,
 }
 
 #[derive(Deserialize)]

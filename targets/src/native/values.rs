@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use framelab_model::{Outcome, Rect};
+use framelab_model::Outcome;
 use jiff::SignedDuration;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, IntoDeserializer, MapAccess, SeqAccess, Visitor};
@@ -103,7 +103,13 @@ checked! {
 }
 
 checked! {
-    Mask(Rect), |rect: Rect| require(rect.width > 0 && rect.height > 0, rect, "this mask covers no pixel: give it a width and a height")
+    /// A time on the lab's clock: text such as `90s` or `1:30`, or a number of seconds.
+    Time(u32), |value: Value| {
+        let text = scalar(&value).unwrap_or_default();
+        let parse = framelab_input::parse_time;
+        parse(text.trim()).or_else(|| parse(&format!("{}s", text.trim())))
+            .ok_or_else(|| r#"expected a time of at most a day, such as "500ms", "20s", "10m" or "1:36.7""#.to_owned())
+    }
 }
 
 checked! {
@@ -205,5 +211,36 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for TextOrTable<T> {
         }
 
         deserializer.deserialize_any(Either(PhantomData))
+    }
+}
+
+/// A table, or `false` to go without.
+#[derive(Debug, Clone)]
+pub(crate) struct TableOrFalse<T>(pub Option<T>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for TableOrFalse<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Table<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Table<T> {
+            type Value = Option<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(r#"a table such as { duration = "20s", monkey = 1 }, or false"#)
+            }
+
+            fn visit_bool<E: de::Error>(self, flag: bool) -> Result<Option<T>, E> {
+                match flag {
+                    true => Err(E::invalid_value(de::Unexpected::Bool(true), &self)),
+                    false => Ok(None),
+                }
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Option<T>, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(map)).map(Some)
+            }
+        }
+
+        deserializer.deserialize_any(Table(PhantomData)).map(Self)
     }
 }

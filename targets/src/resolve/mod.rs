@@ -1,6 +1,7 @@
 //! From what a file says to what is on this machine.
 
 mod names;
+mod play;
 mod settings;
 
 use std::collections::HashMap;
@@ -92,14 +93,16 @@ impl Resolver<'_> {
             let contents = listed.get(folder);
             found = contents.is_some();
             let names = self.names(contents);
-            let is_source = |name: &String| {
-                self.plays_movies() && contents.is_some_and(|it| it.is_source(name))
-            };
-            sources = names
+            let movies = names
                 .iter()
-                .filter(|name| is_source(name))
-                .cloned()
-                .collect();
+                .map(|name| self.start_of(name, contents).map_or(&**name, |it| it.0));
+            for movie in movies {
+                let is_source =
+                    self.plays_movies() && contents.is_some_and(|it| it.is_source(movie));
+                if is_source && !sources.iter().any(|it| it == movie) {
+                    sources.push(movie.to_owned());
+                }
+            }
             if found {
                 self.check_rules(&names);
                 self.check_game(folder);
@@ -114,14 +117,17 @@ impl Resolver<'_> {
                     r#"remove data = "worker""#,
                 );
             }
-            for name in names {
-                let source = sources.contains(&name).then(|| folder.join(&name));
+            for name in &names {
+                let source = sources.contains(name).then(|| folder.join(name));
                 // Without the data no case will run, and these files may be gone with it.
                 let will_run = found || target.data.digest.is_some();
-                target
-                    .cases
-                    .push(self.case(name, source.as_deref(), will_run));
+                let mut case = self.case(name.clone(), source.as_deref(), will_run);
+                if let Some((movie, frame)) = self.start_of(name, contents) {
+                    (case.file, case.start_frame) = (Some(movie.to_owned()), Some(frame));
+                }
+                target.cases.push(case);
             }
+            self.fit_to_plays(&mut target);
         }
         if let Driver::Scummvm(driver) = &mut target.driver
             && declared.default_flags

@@ -46,9 +46,12 @@ impl Resolver<'_> {
                     message,
                     "remove one; it runs once",
                 );
-            } else if let Some(contents) =
-                contents.filter(|it| self.plays_movies() && !it.has_movie(name))
-            {
+            } else if let Some(contents) = contents.filter(|it| {
+                let movie = self
+                    .start_of(name, contents)
+                    .map_or(name, |(movie, _)| movie);
+                self.plays_movies() && !it.has_movie(movie) && !self.is_whole_game(name)
+            }) {
                 // Looking for a similar name costs a pass over the folder, so a long list goes without.
                 let few = self.mistakes.len() < 100;
                 let mend = did_you_mean(

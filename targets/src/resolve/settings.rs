@@ -52,11 +52,18 @@ impl Resolver<'_> {
                 }
             }
         }
+        self.set_play(&mut case, checks.play, will_run);
         case.threshold = (threshold != declared.target.threshold).then_some(threshold);
         case
     }
 
-    fn attach(&mut self, key: &str, template: &str, case: &str, span: &Span) -> Option<Attachment> {
+    pub(super) fn attach(
+        &mut self,
+        key: &str,
+        template: &str,
+        case: &str,
+        span: &Span,
+    ) -> Option<Attachment> {
         let name = fill(template, case, &self.declared.path.value);
         let path = self.file.folder().join(&name);
         // Opening a pipe would wait for ever.
@@ -77,9 +84,13 @@ impl Resolver<'_> {
                 Some(Attachment { name, digest })
             }
             Err(error) => {
+                let without = match key {
+                    "input" => "give it a `play` of its own".to_owned(),
+                    key => format!("set {key} = false"),
+                };
                 let mend = format!(
                     "the path is relative to the target file, and may hold {{path}}, {{case}} and {{stem}}; \
-                     to go without, set {key} = false under [target.case.{case:?}]"
+                     to go without, {without} under [target.case.{case:?}]"
                 );
                 let message = format!("cannot read {name:?} for the case {case:?}: {error}");
                 self.note(MistakeKind::MissingFile, span, message, mend);
@@ -92,6 +103,7 @@ impl Resolver<'_> {
 impl Checks {
     fn override_with(&mut self, nearer: &Self) {
         self.expected = nearer.expected.clone().or(self.expected.take());
+        self.play = nearer.play.clone().or(self.play.take());
         self.references = nearer.references.clone().or(self.references.take());
     }
 }
@@ -108,6 +120,7 @@ fn checks_of_source(folder: &Path) -> Checks {
         ..ReferenceRule::default()
     };
     Checks {
+        play: None,
         expected: Some(Written::unplaced(present(SOURCE_LOG))),
         references: Some(Written::unplaced(
             present(SOURCE_PICTURE).map(rule).into_iter().collect(),

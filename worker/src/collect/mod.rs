@@ -2,6 +2,7 @@
 //! and the log with its checks.
 
 mod pictures;
+mod playthrough;
 mod traces;
 
 use std::collections::HashMap;
@@ -12,11 +13,13 @@ use std::path::{Path, PathBuf};
 use framelab_judge::log::{RawLog, Reading, Surroundings};
 use framelab_judge::outcome::{self, Exit, Play};
 use framelab_judge::replay::SILENT_AT_STOP;
-use framelab_model::{Assignment, Blob, Digest, Ending, LinkError, Outcome, Output};
+use framelab_model::{Assignment, Blob, BlobKind, Digest, Ending, LinkError, Outcome, Output};
+pub(crate) use pictures::{Similarity, similarity};
 use rustix::fs::{Mode, OFlags};
 
 use crate::driver::{Found, Player};
 use crate::error::WorkError;
+use crate::playthrough::{Recorded, Spool};
 use crate::rules::Rules;
 use crate::store::Store;
 use crate::supervisor::Stop;
@@ -67,6 +70,8 @@ pub(crate) struct CollectedOutput {
     pub output: Output,
     /// The files stay in their slot until the next case.
     pictures: HashMap<Digest, PathBuf>,
+    /// In place of those, for a playthrough.
+    spool: Option<Spool>,
     texts: HashMap<Digest, String>,
     /// What the lab itself found wrong.
     faults: Vec<String>,
@@ -80,15 +85,23 @@ impl CollectedOutput {
         collected
     }
 
-    /// Checks a play. `find_frames` gets the masked log.
+    /// Checks a play. Unless it is a playthrough, `find_frames` is called, with the masked log.
     pub fn gather(
         played: &Played<'_>,
+        mut recorded: Option<Recorded>,
         store: &Store,
         find_frames: impl FnOnce(&str) -> Vec<Found>,
     ) -> Result<Self, WorkError> {
         let Played { player, rules, .. } = played;
         let log = rules.checks.read(played.log, &played.surroundings);
-        let mut found = find_frames(&log.masked);
+        let mut found = match &mut recorded {
+            Some(recorded) => std::mem::take(&mut recorded.for_references),
+            None => find_frames(&log.masked),
+        };
+        let drew = recorded
+            .as_ref()
+            .map_or(!found.is_empty(), |it| !it.frames.is_empty());
+        let hang = recorded.as_mut().and_then(|it| it.hang.take());
         let mut ended = played.ended;
         let most_frames = player.target.limits.frames as usize;
         if found.len() > most_frames {
@@ -103,15 +116,20 @@ impl CollectedOutput {
             set_up_failed: played.set_up_failed,
             exit_codes: &player.exit_codes(),
             log: &log,
-            lacks: player.lacks(&log, !found.is_empty()),
+            lacks: player.lacks(&log, drew),
             has_faults: false,
         };
         // A play that broke off leaves half-written files and fails its checks as a matter of course.
         let is_checked = outcome::decide(&play).outcome <= Outcome::Failed;
 
         let mut collected = Self::empty(Outcome::Ok);
-        collected.add_frames(&found, played.assignment, store)?;
+        if recorded.is_none() {
+            collected.add_frames(&found, played.assignment, store)?;
+        }
         collected.add_traces(played, store)?;
+        if let Some(recorded) = recorded {
+            collected.add_playthrough(recorded, played.assignment, store)?;
+        }
         if is_checked {
             collected.check_references(player.case, &found, store)?;
             collected.check_expected(played, &log, store)?;
@@ -144,7 +162,9 @@ impl CollectedOutput {
             outcome: ruling.outcome,
             ended,
             complete: ruling.complete,
-            detail: ruling.detail,
+            detail: hang
+                .filter(|_| ruling.outcome == Outcome::TimedOut)
+                .or(ruling.detail),
             log: Some(collected.add_text(masked)),
             replay: (!replay.is_empty()).then(|| collected.add_text(replay)),
             errors,
@@ -156,8 +176,21 @@ impl CollectedOutput {
         Ok(collected)
     }
 
+    /// The output's blobs that the lab may lack, each after any that it rests on.
+    pub fn blobs(&self) -> Vec<Blob> {
+        let mut blobs = self.output.blobs();
+        if let Some(spool) = &self.spool {
+            blobs.retain(|blob| blob.kind != BlobKind::Picture);
+            blobs.extend(spool.order.iter().copied().map(Blob::picture));
+        }
+        blobs
+    }
+
     /// The bytes under which one of the output's blobs is stored.
     pub fn content(&self, blob: Blob) -> Result<Vec<u8>, WorkError> {
+        if let Some(packed) = self.spool.as_ref().and_then(|it| it.read(blob.digest)) {
+            return packed;
+        }
         match (
             self.texts.get(&blob.digest),
             self.pictures.get(&blob.digest),
@@ -175,6 +208,7 @@ impl CollectedOutput {
         Self {
             output: Output::bare(outcome),
             pictures: HashMap::new(),
+            spool: None,
             texts: HashMap::new(),
             faults: Vec::new(),
         }

@@ -52,28 +52,45 @@ impl Drawn {
         let Some((old, new)) = old.zip(Picture::decode(&self.file).ok()) else {
             return Ok(Similarity::Unlike);
         };
-        Ok(if !compare(&old, &new, threshold).1 {
-            Similarity::Unlike
-        } else if !threshold.masks.is_empty() && compare(&old, &new, &masks_alone(threshold)).1 {
-            Similarity::EqualOutsideMasks
-        } else {
-            Similarity::WithinThreshold
-        })
+        Ok(similarity(&old, &new, threshold))
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Similarity {
+/// From least to most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Similarity {
     Unlike,
     WithinThreshold,
     EqualOutsideMasks,
+}
+
+impl Similarity {
+    /// As much of a threshold as such a picture needs to pass. The less that is, the more later
+    /// comparisons are still exact.
+    pub fn needs(self, threshold: &Threshold) -> Option<Threshold> {
+        match self {
+            Self::Unlike => None,
+            Self::WithinThreshold => Some(threshold.clone()),
+            Self::EqualOutsideMasks => Some(masks_alone(threshold)),
+        }
+    }
+}
+
+pub(crate) fn similarity(old: &Picture, new: &Picture, threshold: &Threshold) -> Similarity {
+    if !compare(old, new, threshold).1 {
+        Similarity::Unlike
+    } else if !threshold.masks.is_empty() && compare(old, new, &masks_alone(threshold)).1 {
+        Similarity::EqualOutsideMasks
+    } else {
+        Similarity::WithinThreshold
+    }
 }
 
 fn masks_alone(threshold: &Threshold) -> Threshold {
     Threshold {
         tolerance: 0,
         allowance: Allowance::Pixels(0),
-        masks: threshold.masks.clone(),
+        ..threshold.clone()
     }
 }
 
@@ -146,13 +163,8 @@ impl CollectedOutput {
                 line: *line,
             });
         }
-        // The less it took to pass, the more later comparisons are still exact.
-        let needed = |similarity| alike.values().any(|&it| it == similarity);
-        if needed(Similarity::WithinThreshold) {
-            self.output.dropped_under = Some(assignment.threshold.clone());
-        } else if needed(Similarity::EqualOutsideMasks) {
-            self.output.dropped_under = Some(masks_alone(&assignment.threshold));
-        }
+        let passed = alike.into_values().filter(|&it| it != Similarity::Unlike);
+        self.output.dropped_under = passed.min().and_then(|it| it.needs(&assignment.threshold));
         Ok(())
     }
 

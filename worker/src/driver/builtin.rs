@@ -7,6 +7,7 @@ use framelab_model::{Outcome, ScummvmDriver};
 
 use super::found::{files_under, is_number, mentions};
 use super::{Found, Invocation, Layout, Placeholders, Player};
+use crate::playthrough::PlaySetup;
 
 pub(super) const STATE_FILE: &str = "state.jsonl";
 /// What `fewframesonly` gives in ScummVM since 2.9.0.
@@ -34,15 +35,28 @@ pub(super) fn start(
         .debugflags
         .iter()
         .any(|flag| flag.eq_ignore_ascii_case("fewframesonly"));
-    let frames = options.frames.or(is_short.then_some(FEW_FRAMES));
+    let play = player.case.play.as_ref();
+    let is_short = is_short && play.is_none_or(|play| play.keeps_flags);
+    let frames = options
+        .frames
+        .filter(|_| play.is_none())
+        .or(is_short.then_some(FEW_FRAMES));
     if let Some(frames) = frames.filter(|_| is_free("--frames")) {
         run.option("--frames", frames.to_string());
     }
-    let input = format!("{}.input", player.movie());
-    if layout.data.join(&input).is_file() && is_free("--input") {
-        run.option("--input", input);
+    if let Some(frame) = player.case.start_frame {
+        run.option("--start-frame", frame.to_string());
     }
-    if is_free("--log-frames") {
+    if let Some(play) = play {
+        run.option("--duration", format!("{}ms", play.millis));
+        run.option("--input", PlaySetup::script_file(layout));
+    } else if let Some((name, _)) = player
+        .own_script(&layout.data)
+        .filter(|_| is_free("--input"))
+    {
+        run.option("--input", name);
+    }
+    if is_free("--log-frames") && play.is_none() {
         run.arg("--log-frames");
     }
     if options.state && is_free("--state") {

@@ -146,10 +146,11 @@ impl<'a> Player<'a> {
         let Engine::Scummvm(driver) = self.engine else {
             return None;
         };
-        (!self.is_unlimited && scummvm::is_limited_test(&self, driver)).then_some(Self {
-            is_unlimited: true,
-            ..self
-        })
+        (!self.is_unlimited && self.case.play.is_none() && scummvm::is_limited_test(&self, driver))
+            .then_some(Self {
+                is_unlimited: true,
+                ..self
+            })
     }
 
     pub fn invocation(
@@ -183,6 +184,9 @@ impl<'a> Player<'a> {
                 run.set("SDL_VIDEO_DUMMY_SAVE_FRAMES", "1");
             }
         }
+        if screen == Screen::Headless && self.case.play.is_some() {
+            self.prepare_sdl_for_play(&mut run);
+        }
         let values = Placeholders::new(build, layout, self.movie());
         match self.engine {
             Engine::Scummvm(driver) => {
@@ -195,6 +199,38 @@ impl<'a> Player<'a> {
             run.set(name, values.fill(value));
         }
         Ok(run)
+    }
+
+    fn prepare_sdl_for_play(&self, run: &mut Invocation) {
+        // It has OpenGL too, which ScummVM would take if it could, and be many times slower.
+        if matches!(self.engine, Engine::Command(_)) {
+            run.set("SDL_VIDEODRIVER", "offscreen");
+            run.set("SDL_VIDEO_DRIVER", "offscreen");
+        }
+        for (name, value) in [
+            ("SDL_RENDER_DRIVER", "software"),
+            ("SDL_FRAMEBUFFER_ACCELERATION", "0"),
+            ("EGL_PLATFORM", "surfaceless"),
+            ("LIBGL_ALWAYS_SOFTWARE", "1"),
+            ("LP_NUM_THREADS", "0"),
+            ("MESA_SHADER_CACHE_DISABLE", "true"),
+            // The machine's own pads are no part of a play, and the lab's has no window's focus.
+            ("SDL_JOYSTICK_HIDAPI", "0"),
+            ("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1"),
+            // An engine that is told to stop draws no farewell.
+            ("SDL_NO_SIGNAL_HANDLERS", "1"),
+            // OpenAL would look for the machine's sound card.
+            ("ALSOFT_DRIVERS", "null"),
+        ] {
+            run.set(name, value);
+        }
+    }
+
+    /// The script that lies beside a movie, as its name and its path.
+    pub fn own_script(&self, data: &Path) -> Option<(String, PathBuf)> {
+        let name = format!("{}.input", self.movie());
+        let path = data.join(&name);
+        (!matches!(self.engine, Engine::Command(_)) && path.is_file()).then_some((name, path))
     }
 
     pub fn timeout_ms(&self) -> u64 {
@@ -217,6 +253,7 @@ impl<'a> Player<'a> {
     /// Whether a play without frames has no output.
     pub fn wants_frames(&self) -> bool {
         self.target.sdl.is_some()
+            || self.case.play.is_some()
             || match self.engine {
                 Engine::Command(driver) => driver.frames.is_some(),
                 Engine::Scummvm(driver) | Engine::Builtin(driver) => {
@@ -267,12 +304,12 @@ impl<'a> Player<'a> {
 
     /// Why the case does not count as played, if it does not.
     pub fn lacks(&self, log: &Reading, drew: bool) -> Option<&'static str> {
-        if drew {
-            None
-        } else if matches!(self.engine, Engine::Scummvm(_)) && !scummvm::opened(log) {
+        // A playthrough has pictures of ScummVM's own dialogs too.
+        let may_be_unopened = !drew || self.case.play.is_some() && !log.masked.is_empty();
+        if may_be_unopened && matches!(self.engine, Engine::Scummvm(_)) && !scummvm::opened(log) {
             Some("the engine did not open the case")
         } else {
-            self.wants_frames().then_some("the engine drew no frames")
+            (!drew && self.wants_frames()).then_some("the engine drew no frames")
         }
     }
 

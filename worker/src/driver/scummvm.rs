@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use framelab_frames::Picture;
 use framelab_judge::log::{FEW_FRAMES_STOP, Reading};
 use framelab_model::ScummvmDriver;
 
@@ -41,6 +42,15 @@ const CAPTURE_SETTINGS: [(&str, &str); 5] = [
     ("scale_factor", "1"),
     ("aspect_ratio", "false"),
 ];
+/// Nothing that depends on the machine, and no saving behind the player's back.
+const PLAY_SETTINGS: [(&str, &str); 3] = [
+    ("gfx_mode", "surfacesdl"),
+    ("vsync", "false"),
+    ("autosave_period", "0"),
+];
+/// The splash screen's background, and how late it may come.
+const SPLASH_COLOUR: [u8; 3] = [0xcc, 0x66, 0x00];
+const MAX_SPLASH_MILLIS: u32 = 2000;
 /// After the first two it exits with 0, as it does after a whole play.
 const NOT_OPENED: [&str; 4] = [
     "Cannot open main movie",
@@ -62,12 +72,14 @@ pub(super) fn start(
         .game_id
         .as_deref()
         .or(is_captured.then(|| player.movie()));
+    let play = player.case.play.as_ref();
     let mut ini = Ini::default();
-    for (key, value) in if is_captured {
-        CAPTURE_SETTINGS
-    } else {
-        MOVIE_SETTINGS
-    } {
+    let settings = match (play, is_captured) {
+        (Some(_), _) => [&CAPTURE_SETTINGS[..], &PLAY_SETTINGS].concat(),
+        (None, true) => CAPTURE_SETTINGS.into(),
+        (None, false) => MOVIE_SETTINGS.into(),
+    };
+    for (key, value) in settings {
         if screen == Screen::Headless || !["disable_display", "scale_factor"].contains(&key) {
             ini.set(GLOBAL, key, value);
         }
@@ -124,9 +136,10 @@ fn play_movie(
     if player.is_unlimited {
         flags.retain(|flag| !flag.eq_ignore_ascii_case(FEW_FRAMES));
     }
-    if screen == Screen::Window {
+    let play = player.case.play.as_ref();
+    if screen == Screen::Window || play.is_some_and(|play| !play.keeps_flags) {
         flags.retain(|flag| ![FEW_FRAMES, "fast", "screenshot"].contains(flag));
-    } else if player.wants_frames() {
+    } else if player.wants_frames() && play.is_none() {
         if !flags.contains(&"screenshot") {
             flags.push("screenshot");
         }
@@ -138,7 +151,26 @@ fn play_movie(
     if !flags.is_empty() {
         run.option("--debugflags", flags.join(","));
     }
-    run.option("--start-movie", player.movie());
+    let is_whole_game = play.is_some() && driver.game_id.as_ref() == Some(&player.case.name);
+    match player.case.start_frame {
+        Some(frame) => run.option("--start-movie", format!("{}@{frame}", player.movie())),
+        None if is_whole_game => {}
+        None => run.option("--start-movie", player.movie()),
+    }
+}
+
+/// Whether a picture is the splash screen, which shows the build's version.
+pub(crate) fn is_splash(millis: u32, picture: &Picture) -> bool {
+    let (size, pixels) = (picture.size(), picture.pixels());
+    // The window may hold fewer bits of each colour.
+    let is_background = |pixel: &[u8; 4]| {
+        pixel
+            .iter()
+            .zip(SPLASH_COLOUR)
+            .all(|(is, was)| is.abs_diff(was) < 8)
+    };
+    let first_row = &pixels[..size.width as usize];
+    millis <= MAX_SPLASH_MILLIS && first_row.iter().chain(pixels.last()).all(is_background)
 }
 
 /// Whether it is a script of ScummVM's own tests under `fewframesonly`, which stops it after 1,000

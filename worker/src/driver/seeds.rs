@@ -71,6 +71,7 @@ impl Seeding {
             .collect();
         let applies = player.wants_frames()
             && player.target.sdl.is_none()
+            && player.case.play.is_none()
             && movie.len() < MAX_NAME_LENGTH
             && spells_as_is(&movie)
             && spells_as_is(name);

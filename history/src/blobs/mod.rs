@@ -1,12 +1,15 @@
-//! Files stored by digest: pictures as plain PNG, and everything else under zstd. A blob is checked
-//! before it gets its name, so no crash or full disk can leave a wrong one.
+//! Files stored by digest: pictures as plain PNG or packed, and everything else under zstd. A blob
+//! is checked before it gets its name, so no crash or full disk can leave a wrong one.
+
+mod packed;
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use framelab_frames::{DecodeError, Picture, identify};
+use framelab_frames::{DecodeError, Packed, Picture, identify};
 use framelab_model::{Blob, BlobKind, Digest};
 use sha2::{Digest as _, Sha256};
 use tempfile::NamedTempFile;
@@ -24,6 +27,7 @@ pub struct Blobs {
     dir: PathBuf,
     /// The size and time of each file when this process last found it sound.
     sound: Cache<Blob, (u64, SystemTime), 100_000>,
+    unpacked: Cache<Digest, Arc<Picture>, 16>,
 }
 
 impl Blobs {
@@ -31,6 +35,7 @@ impl Blobs {
         Self {
             dir: dir.to_owned(),
             sound: Cache::default(),
+            unpacked: Cache::default(),
         }
     }
 
@@ -49,6 +54,13 @@ impl Blobs {
 
     /// Where a blob is, or would be.
     pub fn path(&self, blob: Blob) -> PathBuf {
+        let packed = (blob.kind == BlobKind::Picture).then(|| self.packed_path(blob.digest));
+        packed
+            .filter(|path| path.is_file())
+            .unwrap_or_else(|| self.plain_path(blob))
+    }
+
+    fn plain_path(&self, blob: Blob) -> PathBuf {
         let digest = blob.digest.to_string();
         let extension = match blob.kind {
             BlobKind::Picture => "png",
@@ -66,16 +78,21 @@ impl Blobs {
 
     /// Which of these should be sent: the absent and the damaged.
     pub fn missing(&self, blobs: &[Blob]) -> Vec<Blob> {
-        blobs
-            .iter()
-            .copied()
-            .filter(|&blob| !self.keep(blob))
-            .collect()
+        let mut depths = packed::Depths::new();
+        let is_missing = |blob: &Blob| match blob.kind {
+            BlobKind::Picture => self.keep_picture(blob.digest, &mut depths).is_none(),
+            BlobKind::File => !self.keep_plain(*blob),
+        };
+        blobs.iter().copied().filter(is_missing).collect()
     }
 
     /// Whether a blob is there and sound; if so it is kept from `gc` for a while.
     fn keep(&self, blob: Blob) -> bool {
-        let path = self.path(blob);
+        self.missing(&[blob]).is_empty()
+    }
+
+    fn keep_plain(&self, blob: Blob) -> bool {
+        let path = self.plain_path(blob);
         let Some((size, modified)) = stamp(&path) else {
             return false;
         };
@@ -84,9 +101,7 @@ impl Blobs {
             tracing::warn!("{}", error.in_full());
             return false;
         }
-        if modified.elapsed().is_ok_and(|age| age > FRESH) {
-            let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-        }
+        freshen(&path);
         self.remember(blob, &path)
     }
 
@@ -98,17 +113,29 @@ impl Blobs {
 
     /// Reads a blob through, and says what is wrong with it.
     pub fn check(&self, blob: Blob) -> Result<()> {
+        if blob.kind == BlobKind::Picture && self.packed_path(blob.digest).is_file() {
+            return self.picture_at(blob.digest, 0).map(drop);
+        }
         self.copy_to(blob, &mut io::sink()).map(drop)
     }
 
     /// A stored picture's pixels.
     pub fn picture(&self, digest: Digest) -> Result<Picture> {
-        let blob = Blob::picture(digest);
-        let bytes = self.unchecked_png(blob)?;
-        decode(&bytes, digest).map_err(|reason| self.damaged(blob, reason))
+        self.picture_at(digest, 0).map(Arc::unwrap_or_clone)
     }
 
-    fn unchecked_png(&self, blob: Blob) -> Result<Vec<u8>> {
+    /// `depth` pictures that are being read rest on it.
+    fn picture_at(&self, digest: Digest, depth: u32) -> Result<Arc<Picture>> {
+        let blob = Blob::picture(digest);
+        let bytes = self.unchecked_picture(blob)?;
+        let picture = match Packed::is_packed(&bytes) {
+            true => self.unpack(&bytes, digest, depth),
+            false => decode(&bytes, digest).map(Arc::new),
+        };
+        picture.map_err(|reason| self.damaged(blob, reason))
+    }
+
+    fn unchecked_picture(&self, blob: Blob) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.open(blob)?
             .take(MAX_IN_MEMORY)
@@ -142,8 +169,12 @@ impl Blobs {
             source,
         };
         if blob.kind == BlobKind::Picture {
-            let bytes = self.unchecked_png(blob)?;
-            check_png(&bytes, blob.digest).map_err(|reason| self.damaged(blob, reason))?;
+            let bytes = self.unchecked_picture(blob)?;
+            let png = match Packed::is_packed(&bytes) {
+                true => self.unpack(&bytes, blob.digest, 0).map(|it| it.to_png()),
+                false => check_png(&bytes, blob.digest).map(|()| bytes),
+            };
+            let bytes = png.map_err(|reason| self.damaged(blob, reason))?;
             return to
                 .write_all(&bytes)
                 .map(|()| bytes.len() as u64)
@@ -205,13 +236,18 @@ impl Blobs {
         let mut file = new_file(&incoming).map_err(Error::io(&incoming))?;
         let refused =
             |reason: String| Error::Invalid(format!("what was sent is not the {blob}: {reason}"));
+        let mut is_packed = false;
         match blob.kind {
             BlobKind::Picture => {
                 let mut bytes = Vec::new();
                 from.take(MAX_IN_MEMORY)
                     .read_to_end(&mut bytes)
                     .map_err(|error| refused(error.to_string()))?;
-                check_png(&bytes, blob.digest).map_err(refused)?;
+                is_packed = Packed::is_packed(&bytes);
+                match is_packed {
+                    true => bytes = self.admit_packed(bytes, blob.digest).map_err(refused)?,
+                    false => check_png(&bytes, blob.digest).map_err(refused)?,
+                }
                 file.write_all(&bytes).map_err(Error::io(&incoming))?;
             }
             BlobKind::File => {
@@ -227,12 +263,19 @@ impl Blobs {
                 };
             }
         }
-        let path = self.path(blob);
+        let path = self.plain_path(blob);
         file.as_file()
             .sync_data()
             .and_then(|()| path.parent().map_or(Ok(()), fs::create_dir_all))
-            .and_then(|()| file.persist(&path).map_err(|failed| failed.error))
             .map_err(Error::io(&path))?;
+        if is_packed {
+            return self.store_packed(file, blob.digest);
+        }
+        file.persist(&path)
+            .map_err(|failed| Error::io(&path)(failed.error))?;
+        if blob.kind == BlobKind::Picture {
+            let _ = fs::remove_file(self.packed_path(blob.digest));
+        }
         self.remember(blob, &path);
         Ok(())
     }
@@ -241,6 +284,13 @@ impl Blobs {
 /// A temporary file that is as readable as any other the user makes.
 fn new_file(dir: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().make_in(dir, |path| File::create_new(path))
+}
+
+/// Keeps a file from `gc` for a while.
+fn freshen(path: &Path) {
+    if stamp(path).is_some_and(|(_, modified)| modified.elapsed().is_ok_and(|age| age > FRESH)) {
+        let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+    }
 }
 
 fn stamp(path: &Path) -> Option<(u64, SystemTime)> {

@@ -1,0 +1,85 @@
+//! The library's side of the protocol, for an engine that keeps its own clock: the built-in one.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+
+use crate::protocol::{self, MOMENT_END, MOMENT_MILLIS, MOMENT_START, Record, Status};
+
+/// Reports one play to the lab.
+pub struct Reporter {
+    stream: File,
+    status: File,
+    millis: u32,
+    last_mark: u32,
+}
+
+impl Reporter {
+    /// None unless the lab started this process for a playthrough.
+    pub fn from_env() -> io::Result<Option<Self>> {
+        let Some(folder) = std::env::var_os(protocol::FOLDER_VARIABLE).map(PathBuf::from) else {
+            return Ok(None);
+        };
+        // A command that `repro` printed has no lab to report to.
+        if !folder.join(protocol::STREAM_FILE).exists() {
+            return Ok(None);
+        }
+        let open = |name| File::options().write(true).open(folder.join(name));
+        let mut reporter = Self {
+            stream: open(protocol::STREAM_FILE)?,
+            status: open(protocol::STATUS_FILE)?,
+            millis: 0,
+            last_mark: 0,
+        };
+        for word in [Status::IsLoaded, Status::HasHold, Status::TakesInput] {
+            reporter.set(word, 1)?;
+        }
+        reporter.send(Record::Start, &[])?;
+        Ok(Some(reporter))
+    }
+
+    fn set(&self, word: Status, value: u32) -> io::Result<()> {
+        self.status
+            .write_all_at(&value.to_ne_bytes(), word as u64 * 4)
+    }
+
+    fn send(&mut self, record: Record, payload: &[u8]) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        record.write(self.millis, payload.len(), &mut bytes);
+        bytes.extend(payload);
+        self.stream.write_all(&bytes)
+    }
+
+    /// Moves the clock on. All that was logged before must have been flushed.
+    pub fn advance(&mut self, millis: u32) -> io::Result<()> {
+        self.millis = millis;
+        if millis >= self.last_mark + MOMENT_MILLIS {
+            self.last_mark = millis;
+            io::stderr().write_all(format!("{MOMENT_START}{millis}{MOMENT_END}").as_bytes())?;
+        }
+        self.set(Status::Millis, millis)
+    }
+
+    /// The pixels are red, green and blue, in rows from the top.
+    pub fn picture(&mut self, width: u32, height: u32, pixels: &[[u8; 3]]) -> io::Result<()> {
+        let pixels: Vec<_> = pixels
+            .iter()
+            .map(|&[red, green, blue]| [blue, green, red, 0])
+            .collect();
+        self.send(
+            Record::Rows {
+                width,
+                height,
+                top: 0,
+            },
+            pixels.as_flattened(),
+        )?;
+        self.send(Record::Picture, &[])
+    }
+
+    /// Says that the play has lasted as long as it should.
+    pub fn end(mut self) -> io::Result<()> {
+        self.send(Record::End, &[])
+    }
+}

@@ -1,0 +1,14 @@
+//! Playthroughs: setting an engine up to be played by the preload library, and taking in what that
+//! reports.
+
+mod log_times;
+mod pictures;
+mod plan;
+mod recorder;
+mod stream;
+
+pub(crate) use log_times::{room_for_marks, strip_marks};
+pub(crate) use pictures::Spool;
+pub use plan::{PlaySetup, UnplayableScript, actions};
+pub(crate) use recorder::{Progress, Recorded, Recorder};
+pub use stream::{Reported, Stream};
