@@ -1,5 +1,5 @@
 # Sourced by ci/test and ci/lint: installs what they need and is missing, and says where it is.
-# All but Chromium and ImageMagick goes into one folder, FRAMELAB_TOOLS. What cannot be had fails in CI; elsewhere
+# All but Debian's packages goes into one folder, FRAMELAB_TOOLS. What cannot be had fails in CI; elsewhere
 # the tests that need it say that they were skipped.
 # shellcheck shell=bash
 
@@ -51,9 +51,23 @@ imagemagick() {
   convert -version 2>/dev/null | grep --quiet ImageMagick || apt_packages imagemagick
 }
 
+# What the playthroughs' tests compile, play and type with.
+sdl_tools() {
+  local packages=(libsdl2-dev libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri chocolate-doom freedoom xvfb xdotool)
+  dpkg --status "${packages[@]}" >/dev/null 2>&1 || apt_packages "${packages[@]}"
+}
+
+# Debian 12 has no SDL 3.
+sdl3() {
+  [[ -f $FRAMELAB_ENGINES/sdl3/include/SDL3/SDL.h ]] ||
+    micromamba create --quiet --yes --prefix "$FRAMELAB_ENGINES/sdl3" --channel conda-forge sdl3
+}
+
 install_for_tests() {
   provide "Chromium (Debian's chromium and chromium-driver)" browser &&
     provide "ImageMagick" imagemagick &&
+    provide "SDL 2, Mesa, Chocolate Doom and Xvfb" sdl_tools &&
+    provide "SDL 3 (conda-forge's, through micromamba)" sdl3 &&
     provide "Buildbot" python_tools &&
     provide "ScummVM 2.7.0" ci/get-scummvm bookworm "$FRAMELAB_ENGINES/bookworm" &&
     provide "ScummVM 2.9.0" ci/get-scummvm trixie "$FRAMELAB_ENGINES/trixie" &&

@@ -1,6 +1,7 @@
 """What the benchmarks share: their arguments, and a game on which bare ScummVM can draw."""
 
 import argparse
+import json
 import os
 import shutil
 import sys
@@ -38,3 +39,20 @@ def copy_game(game: Path, copy: Path) -> Path:
         folder.chmod(0o755)
     (copy / "dumps").mkdir()
     return copy
+
+
+def corpus_targets(settings: str) -> str:
+    """Give the corpus's movies as a `framelab.toml`, with these settings for each target."""
+    games = folder_from("FRAMELAB_CORPUS") / "director-tests"
+    tables = []
+    for target in json.loads((games / "targets.json").read_text()):
+        keys = {
+            "name": target["name"],
+            "path": str(games / target["directory"]),
+            "cases": target["movienames"],
+        }
+        if not target.get("autodetect"):
+            keys["game_id"] = target["game_id"]
+        lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items()]
+        tables.append("\n".join(["[[target]]", *lines, settings, ""]))
+    return "\n".join(tables)

@@ -17,6 +17,7 @@ mod error;
 pub mod fleet;
 mod git;
 mod leftovers;
+pub mod live;
 mod locator;
 pub mod movie;
 pub mod pictures;
@@ -28,6 +29,7 @@ mod revision;
 pub mod run;
 mod shard;
 mod shortfall;
+mod staging;
 mod stale;
 pub mod targets;
 

@@ -178,6 +178,31 @@ pub enum Refusal {
     /// Git cannot give a file as it was in a commit.
     #[error("git cannot give {object:?}: {reason}")]
     NotInCommit { object: String, reason: String },
+    /// A case that is to be watched has no `play`.
+    #[error("the case is no playthrough: `--window` prints a command that shows it")]
+    NoPlaythrough,
+    /// The moment to watch from is not in the play.
+    #[error("the playthrough ends at {end}: name an earlier moment")]
+    PastTheEnd { end: String },
+    /// More than one case was chosen to record.
+    #[error(
+        "{cases} cases are chosen, and one is recorded at a time: name it with --target and --case"
+    )]
+    SeveralCases { cases: usize },
+    /// The built-in engine cannot be played live.
+    #[error("recording needs an SDL engine: name one with --engine")]
+    RecordOnBuiltin,
+    /// A recording is hard to make again.
+    #[error("{} exists: name another file, or remove it", file.display())]
+    FileExists { file: PathBuf },
+    /// There is no display to open a window on.
+    #[error(
+        "cannot open a window: {cause}; it needs an X11 or XWayland display of 24 bits, named by DISPLAY"
+    )]
+    NoDisplay { cause: String },
+    /// ScummVM finds no game, or several, in a folder.
+    #[error("ScummVM finds {found} in {}: name the game with --game-id", folder.display())]
+    NotOneGame { folder: PathBuf, found: String },
     /// The engine to lint has no entries.
     #[error("there are no entries for --engine-id {engine:?}")]
     NoEntries { engine: String },

@@ -24,4 +24,7 @@ pub enum Shortfall {
         "{new:?} has only filtered runs, which cannot speak for it: run it in full, or compare run {run} by its number"
     )]
     OnlyFiltered { new: String, run: RunId },
+    /// An engine could not be played in a window.
+    #[error("the engine cannot be played: {why}; its log ends: {last_line:?}")]
+    NotPlayed { why: String, last_line: String },
 }

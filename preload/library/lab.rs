@@ -185,6 +185,10 @@ pub fn send(write: impl FnOnce(&mut Vec<u8>) -> bool) {
     });
 }
 
+pub fn is_sending() -> bool {
+    STREAM.try_lock().is_err()
+}
+
 fn report(record: Record, payload: &[u8]) {
     send(|bytes| {
         record.write(clock::millis(), payload.len(), bytes);

@@ -38,6 +38,17 @@ pub fn is_sdl3() -> bool {
     SDL_VERSION.load(Relaxed) == 3
 }
 
+/// A function of the SDL 3 that SDL 2's interface is built on; null where it is not.
+pub fn under_sdl2(name: &CStr) -> Pointer {
+    // SAFETY: with RTLD_NOLOAD no code runs, and the handle is the loader's.
+    unsafe {
+        match dlopen(c"libSDL3.so.0".as_ptr(), RTLD_LAZY | RTLD_NOLOAD) {
+            library if library.is_null() || is_sdl3() => null_mut(),
+            library => dlsym(library, name.as_ptr()),
+        }
+    }
+}
+
 /// Null if there is no such function.
 pub fn find(known: &AtomicPtr<c_void>, name: &str) -> Pointer {
     let found = known.load(Relaxed);

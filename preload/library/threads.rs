@@ -18,6 +18,12 @@ pub type Key = usize;
 /// How often the kernel is asked about a thread that is at work.
 const POLL_INTERVAL: Duration = Duration::from_micros(500);
 
+/// How /proc shows the system calls `write` and `writev`.
+const WRITES: [&str; 2] = match cfg!(target_arch = "x86_64") {
+    true => ["1 ", "20 "],
+    false => ["64 ", "66 "],
+};
+
 unsafe extern "C" {
     safe fn gettid() -> c_int;
 }
@@ -159,12 +165,17 @@ pub fn next_wake() -> Time {
     with_threads(|threads| threads.iter().filter_map(|it| Some(it.waits?.1)).min()).unwrap_or(NEVER)
 }
 
-/// Whether the kernel has a thread running or reading a disk; none if the thread has ended.
-fn is_at_work(stat: &File) -> Option<bool> {
+/// Whether the kernel has a thread running, reading a disk, or held up in writing, as it is when
+/// the lab is behind with the pictures or the log. None if the thread has ended.
+fn is_at_work(id: c_int, stat: &File) -> Option<bool> {
     let mut text = [0; 40];
     let length = stat.read_at(&mut text, 0).ok()?;
     let name_end = text[..length].iter().rposition(|&byte| byte == b')')?;
-    Some(matches!(text.get(name_end + 2), Some(b'R' | b'D')))
+    let is_writing = || {
+        let call = fs::read_to_string(format!("/proc/self/task/{id}/syscall")).unwrap_or_default();
+        call.starts_with("running") || WRITES.iter().any(|number| call.starts_with(number))
+    };
+    Some(matches!(text.get(name_end + 2), Some(b'R' | b'D')) || lab::is_sending() || is_writing())
 }
 
 /// Returns when no other thread is at work. One that waits in some way which the library does not
@@ -184,7 +195,7 @@ pub fn settle() {
                 // While the lock is held, a thread that needs it would seem to be at rest.
                 drop(threads);
                 for (id, stat) in busy {
-                    match stat.and_then(|stat| is_at_work(&stat)) {
+                    match stat.and_then(|stat| is_at_work(id, &stat)) {
                         Some(is_at_work) => must_wait |= is_at_work,
                         None => lock(&THREADS).retain(|thread| thread.id != id),
                     }

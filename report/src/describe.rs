@@ -121,7 +121,7 @@ pub fn first_difference(first: &FirstDifference) -> String {
         TrackKind::Log => "the log",
         _ => "the state",
     };
-    let input = first.input.last().map(|line| format!(", after `{line}`"));
+    let input = first.input.last().map(|line| format!(", after {line}"));
     let text = format!(
         "first difference: {track} at {}{}",
         Moment::at(first.millis),

@@ -156,6 +156,8 @@ impl Args {
             return Ok(None);
         }
         let new = NewTarget {
+            game_id: None,
+            without_play: false,
             folder: dir.to_owned(),
             name: None,
             edition: Some(edition.to_owned()),

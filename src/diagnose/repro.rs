@@ -40,6 +40,9 @@ pub struct Args {
     /// A file that holds a reviewer's token for the server [default: $FRAMELAB_TOKEN]
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
+    /// Show a playthrough in a window, from its start or from a moment such as 1:30
+    #[arg(long, value_name = "FROM", num_args = 0..=1, default_missing_value = "0s", value_parser = framelab_flows::movie::time, conflicts_with = "PrintArgs")]
+    watch: Option<u32>,
     #[command(flatten)]
     lab: LabDir,
     #[command(flatten)]
@@ -79,6 +82,10 @@ impl Args {
         let context = self.machine.context(self.lab.cache(), Cases::Hidden);
         let engine = self.engine.map(|path| Engine::new(Some(path), self.exe));
         let repro = stored.locate(engine, self.targets, &context).await?;
+        if let Some(from) = self.watch {
+            repro.watch(from, &context).await?;
+            return Ok(Exit::Quiet);
+        }
         let (folder, debugger) = (self.print.folder.as_deref(), self.print.debugger.as_deref());
         if self.print.print || self.print.window || debugger.is_some() || folder.is_some() {
             let screen = if self.print.window {

@@ -5,6 +5,7 @@ pub mod engine;
 pub mod location;
 mod log;
 pub mod machine;
+mod record;
 mod report;
 mod review;
 pub mod revision;
@@ -20,6 +21,8 @@ use crate::exit::Finish;
 pub enum Command {
     /// Run a build over the targets, and say what changed
     Run(Box<run::Args>),
+    /// Play a case yourself in a window, and get its input script
+    Record(Box<record::Args>),
     /// List the lab's runs
     Runs(runs::Args),
     /// Show a run again, as it is judged now
@@ -40,6 +43,7 @@ impl Command {
     pub fn run(self) -> Finish {
         match self {
             Self::Run(args) => args.run(),
+            Self::Record(args) => args.run(),
             Self::Runs(args) => args.run(),
             Self::Report(args) => args.run(),
             Self::Compare(args) => args.run(),

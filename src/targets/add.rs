@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use framelab_flows::targets::detect_game;
+use framelab_flows::{Engine, default_cache};
 use framelab_report::{count, printable};
 use framelab_targets::{Added, DEFAULT_FILE, Edit, NewTarget};
 
@@ -21,13 +23,36 @@ pub struct Args {
     /// The catalogue entry that its data should match
     #[arg(long)]
     edition: Option<String>,
+    /// ScummVM's id for a game that is not made of Director movies, such as sky
+    #[arg(long, value_name = "ID")]
+    game_id: Option<String>,
+    /// A ScummVM build to ask for that id
+    #[arg(long, value_name = "PATH", conflicts_with = "game_id")]
+    engine: Option<PathBuf>,
+    /// Give its movies no playthrough, so that only their first frames are seen
+    #[arg(long)]
+    no_play: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args) -> Finish {
+    let detect = |path| {
+        detect_game(
+            &Engine::new(Some(path), None),
+            &args.dir,
+            &default_cache(&std::env::temp_dir()),
+        )
+    };
     let new = NewTarget {
+        game_id: args
+            .engine
+            .map(detect)
+            .transpose()?
+            .flatten()
+            .or(args.game_id),
+        without_play: args.no_play,
         folder: args.dir,
         name: args.name,
         edition: args.edition,
@@ -57,6 +82,9 @@ fn describe(
     file: &str,
 ) -> Vec<String> {
     let mut lines = vec![match edit {
+        Edit::Added if found.movies.is_empty() => {
+            format!("Added {target:?} to {file}, to be played from its beginning.")
+        }
         Edit::Added => format!(
             "Added {target:?} to {file}, with {}.",
             count(found.movies.len(), "movie")

@@ -8,11 +8,15 @@ use crate::cases::Selector;
 use crate::discover::{Discovery, discover};
 use crate::file::is_json;
 use crate::mistake::{Mistake, MistakeKind};
+use crate::resolve::SOURCE_CHECKS;
 use crate::source::read_small;
 use crate::{Declared, Options, TargetFile};
 
 /// A game that is further from the target file than this gets an absolute path.
 const MAX_STEPS_UP: usize = 3;
+
+const MOVIE_PLAY: &str = r#"play = { duration = "20s", monkey = 1 }"#;
+const GAME_PLAY: &str = r#"play = { duration = "2m", monkey = 1 }"#;
 
 /// A game to register.
 #[derive(Debug, Clone, Default)]
@@ -22,6 +26,10 @@ pub struct NewTarget {
     pub name: Option<String>,
     /// The catalogue entry that its data should match.
     pub edition: Option<String>,
+    /// ScummVM's id for a game of any engine, which is then played from its beginning.
+    pub game_id: Option<String>,
+    /// Whether to leave `play` out, so that only each movie's first frames are seen.
+    pub without_play: bool,
 }
 
 /// What registering a game did to the target file.
@@ -50,8 +58,9 @@ pub fn add(file: &Path, new: &NewTarget) -> Result<Added, Mistake> {
     let refuse =
         |message: String| Mistake::new(MistakeKind::Invalid, &file.to_string_lossy(), message);
     let failed = |error: io::Error| refuse(format!("cannot change the target file: {error}"));
-    let found = discover(&new.folder)
+    let mut found = discover(&new.folder)
         .map_err(|error| refuse(error.with_cause()).mend("name the game's folder"))?;
+    found.game_id = new.game_id.clone().or(found.game_id);
     let real = file
         .canonicalize()
         .or_else(|_| std::path::absolute(file))
@@ -79,7 +88,7 @@ pub fn add(file: &Path, new: &NewTarget) -> Result<Added, Mistake> {
             old.name.clone(),
             set_edition(&before, old, new, &mut text, newline)?,
         ),
-        None if found.movies.is_empty() => {
+        None if found.movies.is_empty() && (found.game_id.is_none() || new.without_play) => {
             return Err(
                 refuse(format!("there is no Director movie in {:?}", new.folder))
                     .mend(without_movies(&found)),
@@ -160,7 +169,7 @@ fn set_edition(
 fn without_movies(found: &Discovery) -> String {
     match found.other_games.first() {
         Some(game) => format!("it holds games of their own, such as {game:?}: add each of them"),
-        None => r#"for another engine, write a [[target]] with driver = "command""#.to_owned(),
+        None => r#"for another of ScummVM's engines, give --engine or --game-id; for any other, write a [[target]] with driver = "command""#.to_owned(),
     }
 }
 
@@ -195,6 +204,22 @@ fn table(name: &str, path: &str, new: &NewTarget, found: &Discovery) -> Vec<Stri
             .map(|edition| setting("edition", edition)),
     );
     lines.extend(found.game_id.iter().map(|id| setting("game_id", id)));
+    if let Some(id) = found.game_id.as_ref().filter(|_| found.movies.is_empty()) {
+        lines.extend([
+            format!("cases = [{}]", quoted(&Selector::escape(id))),
+            GAME_PLAY.to_owned(),
+        ]);
+        return lines;
+    }
+    // What a movie's source is expected to show, it shows with no input.
+    let has_checks = |movie: &String| {
+        SOURCE_CHECKS
+            .iter()
+            .any(|it| new.folder.join(movie).join(it).exists())
+    };
+    if !new.without_play && !found.movies.iter().any(has_checks) {
+        lines.push(MOVIE_PLAY.to_owned());
+    }
     lines.push("cases = [".to_owned());
     lines.extend(
         found

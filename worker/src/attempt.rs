@@ -281,7 +281,7 @@ impl ShardContext {
     /// None unless the case is a playthrough; or why its input cannot be honoured.
     fn play_setup(&self, task: &Task<'_>) -> Result<Result<Option<PlaySetup>, String>, WorkError> {
         let player = task.player;
-        let own = player.own_script(&task.game.folder);
+        let own = playthrough::own_script(player.target, player.case, &task.game.folder);
         let Some(play) = &player.case.play else {
             return Ok(
                 match own.filter(|_| matches!(player.engine, Engine::Scummvm(_))) {

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use framelab_history::Lab;
-use framelab_model::{LabLink, Origin, Recipe, RunId, RunKind, RunReport, Verdict};
+use framelab_model::{Blob, LabLink, Moment, Origin, Recipe, RunId, RunKind, RunReport, Verdict};
+use framelab_worker::playthrough::{PlaySetup, own_script};
 use framelab_worker::remote::RemoteLab;
 use framelab_worker::{LocalBuild, Screen};
 
@@ -19,7 +20,8 @@ pub use self::address::Address;
 use crate::locator::BuildLocator;
 use crate::probe::Subject;
 use crate::results::choose_one;
-use crate::{Context, Engine, Error, Refusal, Result};
+use crate::staging::stage;
+use crate::{Context, Engine, Error, Refusal, Result, live};
 
 /// The series of results that came from a server.
 const SERIES: &str = "repro";
@@ -44,6 +46,8 @@ pub struct Repro {
     stored: StoredCase,
     subject: Subject,
     build: LocalBuild,
+    /// For a playthrough.
+    setup: Option<PlaySetup>,
     /// Keeps in the cache what was fetched.
     _locator: BuildLocator,
 }
@@ -95,7 +99,7 @@ impl StoredCase {
             Source::Here(lab, _) => Arc::new(lab.clone()),
             Source::Server(_, server) => server.clone(),
         };
-        let mut locator = BuildLocator::new(link, context)?;
+        let mut locator = BuildLocator::new(Arc::clone(&link), context)?;
         let build = match engine {
             Some(engine) => Some(engine.resolve(&context.cache)?),
             None => locator.build(&recipe.build, origin).await?,
@@ -112,12 +116,43 @@ impl StoredCase {
             folder: locator.game(&recipe.target, targets).await?,
         };
         Ok(Repro {
+            setup: play_setup(&subject, &build, &*link).await?,
             stored: self,
             subject,
             build,
             _locator: locator,
         })
     }
+}
+
+async fn play_setup(
+    subject: &Subject,
+    build: &LocalBuild,
+    lab: &dyn LabLink,
+) -> Result<Option<PlaySetup>> {
+    let case = &subject.target.cases[0];
+    let Some(play) = &case.play else {
+        return Ok(None);
+    };
+    let fetched = tempfile::NamedTempFile::new().map_err(Error::system)?;
+    let file = match &play.input {
+        Some(input) => {
+            lab.fetch(Blob::file(input.digest), fetched.path()).await?;
+            Some((input.name.clone(), fetched.path().to_owned()))
+        }
+        None => subject
+            .folder_on(build)
+            .and_then(|data| own_script(&subject.target, case, &data)),
+    };
+    let bytes = file
+        .as_ref()
+        .map(|(_, path)| fs::read(path))
+        .transpose()
+        .map_err(Error::input)?;
+    let script = file.as_ref().map(|(name, _)| &**name).zip(bytes.as_deref());
+    PlaySetup::new(play, script, &subject.target, build.build.kind)
+        .map(Some)
+        .map_err(Error::input)
 }
 
 impl Repro {
@@ -176,6 +211,25 @@ impl Repro {
                 .map(tempfile::TempDir::keep),
         };
         let dir = dir.map_err(Error::system)?;
-        script::prepare(&self.subject, &self.build, &dir, screen, debugger, context)
+        let setup = self.setup.as_ref().filter(|_| screen == Screen::Headless);
+        let (run, _) = stage(&self.subject, &self.build, &dir, screen, setup)?;
+        Ok(script::text(&run, screen, debugger, context))
+    }
+
+    /// Shows a playthrough in a window. It gets to the moment `from` as fast as it can, and goes on
+    /// from there in real time.
+    pub async fn watch(self, from: u32, context: &Context) -> Result<()> {
+        let setup = self.setup.clone().ok_or(Refusal::NoPlaythrough)?;
+        if from >= setup.millis {
+            return Err(Refusal::PastTheEnd {
+                end: Moment::roughly(setup.millis),
+            }
+            .into());
+        }
+        let stop = context.stop_token()?;
+        let watch = move || live::watch((&self.subject, &self.build), &setup, from, &stop);
+        tokio::task::spawn_blocking(watch)
+            .await
+            .map_err(Error::system)?
     }
 }

@@ -1,80 +1,23 @@
-//! A case's exact command, as text for a shell, with a folder made ready for it.
+//! A case's exact command, as text for a shell.
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
-use std::fs::{self, Permissions};
-use std::io::{self, Read};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
+use std::io::Read;
 use std::path::Path;
 use std::process::Command;
 
-use framelab_model::Tree;
-use framelab_targets::{HashCache, snapshot};
-use framelab_worker::{Invocation, Layout, LocalBuild, Screen, invocation_in};
+use framelab_worker::{Invocation, Screen};
 
-use crate::probe::Subject;
-use crate::{Context, Error, Refusal, Result};
+use crate::Context;
 
-/// Copies the game into `dir`, which is empty, writes what the engine needs beside it, and gives
-/// the command. A `debugger` is shell text to go in front of the engine.
-pub(super) fn prepare(
-    subject: &Subject,
-    build: &LocalBuild,
-    dir: &Path,
+/// A `debugger` is shell text to go in front of the engine.
+pub(super) fn text(
+    run: &Invocation,
     screen: Screen,
     debugger: Option<&str>,
     context: &Context,
-) -> Result<String> {
-    let data = subject.folder_on(build).ok_or(Refusal::NotInBuild)?;
-    let layout = Layout {
-        engine: build
-            .root
-            .join(Tree::decode_path(&build.build.exe).map_err(Error::input)?),
-        game: dir.join("game"),
-        scratch: dir.to_owned(),
-        data,
-    };
-    let tree = snapshot(&layout.data, &mut HashCache::default()).map_err(Error::input)?;
-    let made = copy(&tree, &layout.data, &layout.game).and_then(|()| {
-        let run = invocation_in(
-            &build.root,
-            &subject.target,
-            &subject.target.cases[0],
-            build.build.kind,
-            &layout,
-            screen,
-        )?;
-        run.folders.iter().try_for_each(fs::create_dir_all)?;
-        run.files
-            .iter()
-            .try_for_each(|(path, bytes)| fs::write(path, bytes))?;
-        Ok(run)
-    });
-    let run = made.map_err(|error| {
-        Error::system(error).context(format!("cannot set the case up in {}", dir.display()))
-    })?;
-    Ok(text(&run, screen, debugger, context))
-}
-
-fn copy(tree: &Tree, from: &Path, to: &Path) -> io::Result<()> {
-    let path = |text: &str| Tree::decode_path(text).map_err(io::Error::other);
-    fs::create_dir_all(to)?;
-    for folder in &tree.empty_folders {
-        fs::create_dir_all(to.join(path(folder)?))?;
-    }
-    for file in &tree.files {
-        let (original, copy) = (from.join(path(&file.path)?), to.join(path(&file.path)?));
-        copy.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::copy(original, &copy)?;
-        fs::set_permissions(
-            &copy,
-            Permissions::from_mode(if file.executable { 0o755 } else { 0o644 }),
-        )?;
-    }
-    Ok(())
-}
-
-fn text(run: &Invocation, screen: Screen, debugger: Option<&str>, context: &Context) -> String {
+) -> String {
     // A window needs the user's display, and a debugger the terminal.
     let mut env = if screen == Screen::Headless && debugger.is_none() {
         "env -i"

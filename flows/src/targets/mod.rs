@@ -2,6 +2,7 @@
 
 mod check;
 mod editions;
+mod game;
 mod list;
 mod prepare;
 mod references;
@@ -10,6 +11,7 @@ mod sources;
 
 pub use check::{Findings, check};
 pub use editions::EditionWarning;
+pub use game::detect_game;
 pub use list::{Listing, list};
 pub(crate) use prepare::Prepared;
 pub use selection::Selection;

@@ -7,6 +7,7 @@ mod drawing;
 mod explanations;
 mod formats;
 mod other_formats;
+mod packing;
 
 use framelab_frames::Picture;
 use framelab_model::{Rect, Rgba, Size};

@@ -239,3 +239,54 @@ fn a_backup_made_while_results_arrive_opens_whole() {
             .is_bad_input()
     );
 }
+
+fn put_packed(lab: &Fixture, level: u8, base: Option<u8>) -> framelab_history::Result<Blob> {
+    let (picture, base) = (dot(level), base.map(dot));
+    let file = framelab_frames::pack(
+        &picture,
+        picture.digest(),
+        base.as_ref().map(|it| (it, it.digest())),
+    );
+    let blob = Blob::picture(picture.digest());
+    lab.lab.blobs().put(blob, &mut &*file).map(|()| blob)
+}
+
+#[test]
+fn a_picture_stays_while_a_needed_one_is_stored_as_its_difference() {
+    let lab = Fixture::new();
+    let chain = [(1, None), (2, Some(1)), (3, Some(2)), (4, Some(3))];
+    let blobs = chain.map(|(level, base)| put_packed(&lab, level, base).unwrap());
+    lab.draw(3);
+    blobs.iter().for_each(|&blob| age(&lab, blob));
+    assert_eq!(
+        lab.lab
+            .upkeep()
+            .gc(ALL_IT_CAN, false)
+            .unwrap()
+            .removed_blobs,
+        1
+    );
+    assert_eq!(lab.lab.blobs().missing(&blobs), blobs[3..]);
+}
+
+#[test]
+fn no_picture_comes_to_rest_on_itself_or_on_too_many_or_on_none() {
+    let lab = Fixture::new();
+    assert!(
+        put_packed(&lab, 1, Some(0))
+            .unwrap_err()
+            .to_string()
+            .contains("lost or damaged")
+    );
+    put_packed(&lab, 0, None).unwrap();
+    let blobs: Vec<_> = (1..200)
+        .map(|level| put_packed(&lab, level, Some(level - 1)).unwrap())
+        .collect();
+    put_packed(&lab, 0, Some(1)).unwrap();
+    let reopened = framelab_history::Lab::open(lab.dir.path()).unwrap();
+    assert_eq!(
+        reopened.blobs().picture(blobs[198].digest).unwrap(),
+        dot(199)
+    );
+    assert_eq!(reopened.upkeep().fsck().unwrap().problems, [""; 0]);
+}

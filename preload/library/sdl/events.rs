@@ -2,7 +2,7 @@
 
 use std::ffi::{CString, c_int};
 
-use crate::real::{Pointer, is_sdl3};
+use crate::real::{Pointer, is_sdl3, under_sdl2};
 
 const KEY_DOWN: u32 = 0x300;
 const KEY_UP: u32 = 0x301;
@@ -14,19 +14,30 @@ const MOUSE_WHEEL: u32 = 0x403;
 
 pub type Point = (i32, i32);
 
+type Push = unsafe extern "C" fn(Pointer) -> c_int;
+
 #[repr(C, align(8))]
-pub struct Event([u8; 128]);
+pub struct Event {
+    bytes: [u8; 128],
+    is_sdl3: bool,
+    /// SDL's function that takes it, if not the engine's own version's.
+    push: Option<Push>,
+}
 
 impl Event {
     fn new(kind: u32) -> Self {
-        let mut event = Self([0; 128]);
+        let mut event = Self {
+            bytes: [0; 128],
+            is_sdl3: is_sdl3(),
+            push: None,
+        };
         event.put([0, 0], &kind.to_ne_bytes());
         event
     }
 
     /// The offsets are SDL 2's and SDL 3's.
     fn put(&mut self, offsets: [usize; 2], bytes: &[u8]) {
-        self.0[offsets[usize::from(is_sdl3())]..][..bytes.len()].copy_from_slice(bytes);
+        self.bytes[offsets[usize::from(self.is_sdl3)]..][..bytes.len()].copy_from_slice(bytes);
     }
 
     /// SDL 2 has whole numbers where SDL 3 has fractions.
@@ -73,7 +84,12 @@ impl Event {
     pub fn text(character: char) -> Self {
         let mut event = Self::new(TEXT_INPUT);
         let text = character.to_string();
-        if is_sdl3() {
+        // SDL 2's interface on top of SDL 3 can pass text up to the engine, but not down from it.
+        // SAFETY: it is null, or that function.
+        event.push =
+            unsafe { std::mem::transmute::<Pointer, Option<Push>>(under_sdl2(c"SDL_PushEvent")) };
+        event.is_sdl3 |= event.push.is_some();
+        if event.is_sdl3 {
             // Nothing says when the engine has done with it.
             let kept = CString::new(text).unwrap_or_default().into_raw();
             event.put([0, 24], &kept.expose_provenance().to_ne_bytes());
@@ -83,7 +99,7 @@ impl Event {
         event
     }
 
-    /// Puts it in SDL's queue, past the engine's filters and the renderer's scaling.
+    /// Puts it in SDL's queue, by way of the engine's filters and the renderer's scaling.
     pub fn push(mut self, window: Pointer) {
         // SAFETY: SDL checks the window, and copies the event.
         unsafe {
@@ -92,7 +108,11 @@ impl Event {
                 false => real!(SDL_GetWindowID(window => Pointer) -> u32),
             };
             self.put([8, 16], &id.to_ne_bytes());
-            real!(SDL_PushEvent((&raw mut self).cast() => Pointer) -> c_int);
+            let event = (&raw mut self.bytes).cast();
+            match self.push {
+                Some(push) => push(event),
+                None => real!(SDL_PushEvent(event => Pointer) -> c_int),
+            };
         }
     }
 }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use framelab_model::{DataHome, Digest, Driver, Target};
 
+pub(crate) use self::settings::SOURCE_CHECKS;
 use crate::cases::Contents;
 use crate::data::walk;
 use crate::discover::configured_games;

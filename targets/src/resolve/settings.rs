@@ -13,6 +13,7 @@ use crate::source::{Span, read_small};
 /// Files of a movie source folder that count without being named.
 const SOURCE_LOG: &str = "expected.log";
 const SOURCE_PICTURE: &str = "expected.png";
+pub(crate) const SOURCE_CHECKS: [&str; 2] = [SOURCE_LOG, SOURCE_PICTURE];
 
 impl Resolver<'_> {
     /// The target's settings, then those of each rule that names the case.

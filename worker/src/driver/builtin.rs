@@ -7,7 +7,7 @@ use framelab_model::{Outcome, ScummvmDriver};
 
 use super::found::{files_under, is_number, mentions};
 use super::{Found, Invocation, Layout, Placeholders, Player};
-use crate::playthrough::PlaySetup;
+use crate::playthrough::{PlaySetup, own_script};
 
 pub(super) const STATE_FILE: &str = "state.jsonl";
 /// What `fewframesonly` gives in ScummVM since 2.9.0.
@@ -50,9 +50,8 @@ pub(super) fn start(
     if let Some(play) = play {
         run.option("--duration", format!("{}ms", play.millis));
         run.option("--input", PlaySetup::script_file(layout));
-    } else if let Some((name, _)) = player
-        .own_script(&layout.data)
-        .filter(|_| is_free("--input"))
+    } else if let Some((name, _)) =
+        own_script(player.target, player.case, &layout.data).filter(|_| is_free("--input"))
     {
         run.option("--input", name);
     }

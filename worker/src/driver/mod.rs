@@ -226,13 +226,6 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// The script that lies beside a movie, as its name and its path.
-    pub fn own_script(&self, data: &Path) -> Option<(String, PathBuf)> {
-        let name = format!("{}.input", self.movie());
-        let path = data.join(&name);
-        (!matches!(self.engine, Engine::Command(_)) && path.is_file()).then_some((name, path))
-    }
-
     pub fn timeout_ms(&self) -> u64 {
         self.case
             .timeout_ms

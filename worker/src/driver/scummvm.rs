@@ -42,8 +42,10 @@ const CAPTURE_SETTINGS: [(&str, &str); 5] = [
     ("scale_factor", "1"),
     ("aspect_ratio", "false"),
 ];
-/// Nothing that depends on the machine, and no saving behind the player's back.
-const PLAY_SETTINGS: [(&str, &str); 3] = [
+/// Nothing that depends on the machine, and no saving behind the player's back. Few games have
+/// sound of a higher rate, and mixing is the largest part of a play.
+const PLAY_SETTINGS: [(&str, &str); 4] = [
+    ("output_rate", "22050"),
     ("gfx_mode", "surfacesdl"),
     ("vsync", "false"),
     ("autosave_period", "0"),

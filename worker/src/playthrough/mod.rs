@@ -9,6 +9,6 @@ mod stream;
 
 pub(crate) use log_times::{room_for_marks, strip_marks};
 pub(crate) use pictures::Spool;
-pub use plan::{PlaySetup, UnplayableScript, actions};
+pub use plan::{PlaySetup, UnplayableScript, own_script};
 pub(crate) use recorder::{Progress, Recorded, Recorder};
 pub use stream::{Reported, Stream};

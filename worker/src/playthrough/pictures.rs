@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use framelab_frames::{Picture, pack};
 use framelab_input::parse_time;
 use framelab_model::{Assignment, Blob, Case, Digest, Frame, Moment, Size, Threshold};
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::collect::{Similarity, similarity};
 use crate::driver::Found;
@@ -62,6 +63,8 @@ pub(super) struct Pictures<'a> {
     baseline: Vec<(Moment, Digest)>,
     /// Those that the lab holds.
     known: HashSet<Digest>,
+    /// By a hash that is ten times as quick. Animations go round, so most pictures come again.
+    digests: HashMap<(Size, u128), Digest>,
     /// What is on the screen, and since when. What stands for it depends on how long it stays.
     shown: Option<(Held, Moment)>,
     /// The last picture that is stored as it was drawn, and how many it rests on.
@@ -100,6 +103,7 @@ impl<'a> Pictures<'a> {
             threshold: &assignment.threshold,
             baseline,
             known,
+            digests: HashMap::new(),
             shown: None,
             base: None,
             fetched: None,
@@ -132,7 +136,12 @@ impl<'a> Pictures<'a> {
 
     /// A repeat of the picture before is folded.
     pub fn add(&mut self, millis: u32, picture: &Picture) -> Result<(), WorkError> {
-        let (digest, mut at) = (picture.digest(), Moment::at(millis));
+        let quick = (picture.size(), xxh3_128(picture.pixels().as_flattened()));
+        let digest = *self
+            .digests
+            .entry(quick)
+            .or_insert_with(|| picture.digest());
+        let mut at = Moment::at(millis);
         if let Some((shown, since)) = &self.shown {
             if shown.digest == digest {
                 return Ok(());

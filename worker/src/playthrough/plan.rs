@@ -1,10 +1,10 @@
 //! From a case's settings and script to what the library, or the built-in engine, is given.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use framelab_input::{Key, Place, Script, ScriptError, Step, monkey};
-use framelab_model::{BuildKind, Driver, Playthrough, Target};
+use framelab_model::{BuildKind, Case, Driver, Playthrough, Target};
 use framelab_preload::protocol::{self, Action, Plan, Status};
 
 use crate::{Invocation, Layout};
@@ -77,7 +77,8 @@ impl PlaySetup {
         Self::folder(layout).join("input")
     }
 
-    pub(crate) const fn is_builtin(&self) -> bool {
+    /// Whether the built-in engine plays it, and not the library.
+    pub const fn is_builtin(&self) -> bool {
         self.is_builtin
     }
 
@@ -118,8 +119,15 @@ impl PlaySetup {
     }
 }
 
+/// The script that lies beside a movie, as its name and its path. `data` is the target's folder.
+pub fn own_script(target: &Target, case: &Case, data: &Path) -> Option<(String, PathBuf)> {
+    let name = format!("{}.input", case.file.as_ref().unwrap_or(&case.name));
+    let path = data.join(&name);
+    (matches!(target.driver, Driver::Scummvm(_)) && path.is_file()).then_some((name, path))
+}
+
 /// What the library does for a script's lines that have a time.
-pub fn actions(script: &Script) -> Vec<(u32, Action)> {
+pub(super) fn actions(script: &Script) -> Vec<(u32, Action)> {
     let steps = script
         .steps()
         .into_iter()

@@ -6,8 +6,9 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::path::Path;
 
 use framelab_frames::{MAX_PIXELS, MAX_SIDE, Picture};
+use framelab_input::Script;
 use framelab_model::Size;
-use framelab_preload::protocol::{self, Action, Record};
+use framelab_preload::protocol::{self, Record};
 use framelab_sound::Format;
 use rustix::fs::{CWD, Mode, OFlags};
 
@@ -134,9 +135,9 @@ impl Stream {
     }
 
     /// Lets a live play go on, with what the player has done.
-    pub fn answer(&mut self, actions: &[(u32, Action)]) -> io::Result<()> {
+    pub fn answer(&mut self, input: &Script) -> io::Result<()> {
         let mut bytes = Vec::new();
-        protocol::write_actions(actions, &mut bytes);
+        protocol::write_actions(&super::plan::actions(input), &mut bytes);
         self.answers
             .as_ref()
             .ok_or(ErrorKind::Unsupported)?

@@ -108,7 +108,7 @@ impl Sides {
             .transpose()?;
         // Of a flaky baseline's variants, the one compared leaves least unexplained.
         let unexplained = |old: &Output| {
-            let steps = strip::fold(&old.frames, frames(&new), &report.comparison.frame_changes);
+            let steps = strip::of(Some(old), new.as_deref(), &report.comparison.frame_changes);
             steps
                 .iter()
                 .filter(|step| step.kind.is_none() && step.old != step.new)
@@ -126,9 +126,9 @@ impl Sides {
     }
 
     pub fn steps(&self) -> Vec<Step> {
-        strip::fold(
-            frames(&self.old),
-            frames(&self.new),
+        strip::of(
+            self.old.as_deref(),
+            self.new.as_deref(),
             &self.report.comparison.frame_changes,
         )
     }

@@ -159,7 +159,10 @@ async fn page(
             lab.browse().select_changes(&ChangeSelection { run, group, current, listed: false })
         });
         let new_errors: HashSet<_> = report.comparison.new_errors.iter().collect();
-        let telling = most_informative(&report.comparison.frame_changes).map(|it| it.frame.as_str());
+        let (changes, play) = (&report.comparison.frame_changes, report.comparison.play.as_ref());
+        // In a playthrough, the rest follows from the first.
+        let telling = if play.is_some() { changes.first() } else { most_informative(changes) };
+        let telling = telling.map(|it| it.frame.as_str());
         // A frame that only a flaky case's other attempt drew is not in the strip.
         let telling = telling.filter(|name| steps.iter().any(|step| step.holds(name)));
         let data = json!({
@@ -168,6 +171,8 @@ async fn page(
             "old": report.frames_baseline.and_then(|old| lab.summary(old).ok()),
             "title": describe::title(report),
             "strip": Strip::round(&steps, opening.frame.as_deref().or(telling))?,
+            "played": play.map(describe::played),
+            "first_difference": play.and_then(|it| it.first_difference.as_ref()).map(describe::first_difference),
             "neighbours": neighbours,
             "undecided_alike": alike.transpose()?.map_or(0, |changes| changes.len()),
             "notes": report.notes.iter().map(|note| note.text()).collect::<Vec<_>>(),

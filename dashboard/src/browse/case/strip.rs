@@ -1,8 +1,8 @@
 //! A case's frames beside its baseline's, with repeats folded.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use framelab_model::{ChangeKind, Digest, Frame, FrameChange, Rect};
+use framelab_model::{ChangeKind, Digest, Frame, FrameChange, Moment, Output, Rect};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -14,7 +14,8 @@ pub(crate) struct Step {
     /// None where that side has no such frame.
     pub old: Option<Digest>,
     pub new: Option<Digest>,
-    /// None where the judge found no change.
+    /// None where the judge found no change. Of a playthrough, it lists only the first pair of
+    /// each run that differs.
     pub kind: Option<ChangeKind>,
     pub pixels: u64,
     pub regions: Vec<Rect>,
@@ -28,11 +29,23 @@ impl Step {
     }
 }
 
-/// Pairs frames by name. One that only the baseline has follows the frame that it followed there.
-pub(crate) fn fold(old: &[Frame], new: &[Frame], changes: &[FrameChange]) -> Vec<Step> {
+/// The steps of two outputs.
+pub(crate) fn of(old: Option<&Output>, new: Option<&Output>, changes: &[FrameChange]) -> Vec<Step> {
+    let frames = [old, new].map(|side| side.map_or(&[][..], |it| &it.frames));
+    let ends =
+        [old, new].map(|side| side.map_or(Some(0), |it| Some(it.recording().timeline?.millis)));
+    match ends {
+        [Some(old_end), Some(new_end)] => {
+            fold(pair_by_moment(frames, [old_end, new_end], changes), changes)
+        }
+        _ => fold(pair(frames[0], frames[1]), changes),
+    }
+}
+
+fn fold(pairs: Vec<Pair<'_>>, changes: &[FrameChange]) -> Vec<Step> {
     let changes: HashMap<_, _> = changes.iter().map(|c| (c.frame.as_str(), c)).collect();
     let mut steps: Vec<Step> = Vec::new();
-    for (name, old, new) in pair(old, new) {
+    for (name, old, new) in pairs {
         let change = changes.get(name);
         let mut step = Step {
             frames: Vec::new(),
@@ -62,6 +75,37 @@ pub(crate) fn fold(old: &[Frame], new: &[Frame], changes: &[FrameChange]) -> Vec
 
 type Pair<'a> = (&'a str, Option<&'a Frame>, Option<&'a Frame>);
 
+/// What two playthroughs show at each moment at which either presents a picture.
+fn pair_by_moment<'a>(
+    sides: [&'a [Frame]; 2],
+    ends: [u32; 2],
+    changes: &'a [FrameChange],
+) -> Vec<Pair<'a>> {
+    let mut moments = BTreeMap::new();
+    let listed = changes.iter().map(|it| (&it.frame, None));
+    let presented = (0..2).flat_map(|side| {
+        sides[side]
+            .iter()
+            .map(move |it| (&it.name, Some((side, it))))
+    });
+    for (name, frame) in listed.chain(presented) {
+        let (_, frames) = moments
+            .entry(Moment::of_name(name).unwrap_or_default())
+            .or_insert((name, Vec::new()));
+        frames.extend(frame);
+    }
+    let mut shown = [None; 2];
+    let pair = |(at, (name, frames)): (Moment, (&'a String, Vec<(usize, &'a Frame)>))| {
+        frames
+            .into_iter()
+            .for_each(|(side, frame)| shown[side] = Some(frame));
+        let [old, new] = [0, 1].map(|side| shown[side].filter(|_| at.millis <= ends[side]));
+        (name.as_str(), old, new)
+    };
+    moments.into_iter().map(pair).collect()
+}
+
+/// Pairs frames by name. One that only the baseline has follows the frame that it followed there.
 fn pair<'a>(old: &'a [Frame], new: &'a [Frame]) -> Vec<Pair<'a>> {
     let in_new: HashSet<_> = new.iter().map(|frame| frame.name.as_str()).collect();
     let places: HashMap<_, _> = old.iter().zip(0..).map(|(f, at)| (&f.name, at)).collect();
@@ -89,7 +133,7 @@ mod tests {
     }
 
     fn names(old: &str, new: &str) -> Vec<String> {
-        let steps = fold(&frames(old), &frames(new), &[]);
+        let steps = fold(pair(&frames(old), &frames(new)), &[]);
         steps.iter().map(|step| step.frames.concat()).collect()
     }
 

@@ -30,7 +30,7 @@ pub(super) struct Span {
     pub to: Option<Moment>,
     /// How many pictures the old and the new play present in it.
     pub presented: [usize; 2],
-    /// Its first pair.
+    /// Its first pair, under the name of its moment.
     pub change: FrameChange,
 }
 
@@ -118,7 +118,10 @@ impl<'a> Comparer<'a, '_> {
                     from: at,
                     to: None,
                     presented,
-                    change,
+                    change: FrameChange {
+                        frame: at.to_string(),
+                        ..change
+                    },
                 }),
             }
         }
