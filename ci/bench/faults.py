@@ -4,8 +4,8 @@ movies, with playthroughs and without.
 
 A fault makes one void method of the Director engine return at once. It is drawn from those that
 the movies reach, and is run on the movies that reach it until one shows it. Whether an uncaught
-fault changes anything is decided without the lab's judge, from the library's raw stream and the log.
-Needs FRAMELAB_CORPUS, FRAMELAB_ENGINES, a C++ compiler, and SDL 2's, FreeType's and libpng's headers.
+fault changes anything is decided without the judge, from the library's raw stream and the log.
+Needs FRAMELAB_CORPUS, FRAMELAB_ENGINES, g++, and the headers of SDL 2, FreeType and libpng.
 Exits with 1 if playthroughs catch under 95% of the faults that change anything, or a clean build
 raises news.
 """
@@ -99,7 +99,7 @@ class Bench:
         return None
 
     def raw(self, fault: object, movie: Movie) -> tuple[str, list[str], list[str]]:
-        """Give a digest of every picture and sample with its time, the `put` lines, and the rest."""
+        """Give a digest of the pictures and samples, the `put` lines, and the whole log."""
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
             flags = [f"--target={movie[0]}", f"--engine={self.engine(fault)}", f"--dir={folder}"]
             command = self.call(self.scratch / "played", "repro", "1", movie[1], *flags)
@@ -161,14 +161,14 @@ def main() -> int:
 
         def try_fault(fault: int) -> tuple[bool, bool, str]:
             plain, played = (bench.catch(way, fault, reach[way][fault]) for way in WAYS)
-            first = played and (played.get("play") or {}).get("first_difference") or {}
+            first = (played or {}).get("play", {}).get("first_difference") or {}
             how = f"{played['verdict']}, {first.get('track')}" if played else unseen(fault)
             print(f"{names[fault]}: plain {'caught' if plain else 'same'}; played: {how}")
             return plain is not None, played is not None, how
 
         chosen = random.Random(args.seed).sample(reached, args.faults)
         results = list(pool.map(try_fault, chosen))
-    plain, played = (sum(result[side] for result in results) for side in (0, 1))
+    plain, played = sum(result[0] for result in results), sum(result[1] for result in results)
     missed = sum(how.startswith("MISSED") for _, _, how in results)
     messages = sum(how.startswith("only") for _, _, how in results)
     either = sum(result[0] or result[1] for result in results)

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Measure what playthroughs cost, and whether twenty of them agree under load.
 
-`cost` times Steel Sky, and the corpus's movies beside bare ScummVM. `agree` plays each of some real
-engines again and again, with more cases at once than there are cores. Needs FRAMELAB_CORPUS,
-FRAMELAB_ENGINES, what ci/test installs, and Debian's chromium-bsu. Exits with 1 if a goal is missed.
+`cost` times Steel Sky, and the corpus's movies beside bare ScummVM. `agree` plays six real engines
+again and again, with more cases at once than there are cores. Needs FRAMELAB_CORPUS,
+FRAMELAB_ENGINES, what ci/test installs, and Debian's chromium-bsu.
+Exits with 1 if a goal is missed.
 """
 
 import json
@@ -106,9 +107,8 @@ def cost(top: Lab, rounds: int) -> bool:
         runs = [lab.unchanged() for _ in range(rounds)]
         cpu[name] = statistics.median(run.cpu for run in runs)
         pictures = stored.cases[0]["play"]["pictures"]
-        print(
-            f"{name}: {pictures} pictures, {before / 1e6:.1f} MB; CPU first {stored.cpu:.1f} s, then {cpu[name]:.1f} s"
-        )
+        print(f"{name}: {pictures} pictures, {before / 1e6:.1f} MB")
+        print(f"{name}: {stored.cpu:.1f} s of CPU at first, then {cpu[name]:.1f} s")
         if duration == "10m":
             figures.append((f"s of CPU for {name}", cpu[name], 6))
             figures.append(("kB added by each", (lab.stored_bytes() - before) / rounds / 1e3, 50))
@@ -176,9 +176,7 @@ def agree(top: Lab, plays: int) -> bool:
                 tallies[lab].update(case["verdict"] for case in run.cases)
                 for case in run.cases:
                     if case["verdict"] not in ("new", "same") or case["frames"] < 1:
-                        print(
-                            f"{case['name']}: {case['verdict']}, {case['group']}, {case.get('play')}"
-                        )
+                        print(case["name"], case["verdict"], case["group"], case.get("play"))
     for lab, tally in tallies.items():
         print(f"{lab.folder.name}: {dict(tally)}")
     return all(

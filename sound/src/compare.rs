@@ -127,7 +127,8 @@ fn kind(old: &[Window], new: &[Window]) -> Kind {
         Kind::Added
     } else if (left - right).abs() > 3.0 {
         Kind::Balance
-    } else if gain != 0.0 && old.iter().zip(new).filter(is_only_gain).count() * 10 >= old.len() * 9
+    } else if gain.abs() >= 2.0
+        && old.iter().zip(new).filter(is_only_gain).count() * 10 >= old.len() * 9
     {
         Kind::Louder(gain as i8)
     } else {

@@ -7,7 +7,6 @@ mod holding;
 mod judging;
 mod live;
 mod real;
-#[allow(dead_code, reason = "other tests use the rest")]
 #[path = "../support/server.rs"]
 mod server;
 mod storing;

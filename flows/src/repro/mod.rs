@@ -211,7 +211,10 @@ impl Repro {
                 .map(tempfile::TempDir::keep),
         };
         let dir = dir.map_err(Error::system)?;
-        let setup = self.setup.as_ref().filter(|_| screen == Screen::Headless);
+        let setup = self
+            .setup
+            .as_ref()
+            .filter(|it| screen == Screen::Headless || it.is_builtin());
         let (run, _) = stage(&self.subject, &self.build, &dir, screen, setup)?;
         Ok(script::text(&run, screen, debugger, context))
     }

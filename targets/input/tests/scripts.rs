@@ -79,7 +79,14 @@ fn the_monkey_never_changes_and_a_longer_play_starts_as_a_shorter_one() {
         .iter()
         .map(ToString::to_string)
         .collect();
-    assert_eq!(lines, ["MONKEY"]);
+    assert_eq!(
+        lines,
+        [
+            "0.7s click 85.19% 5.9%",
+            "1.365s click 0.48% 70.45%",
+            "1.828s click 69.5% 67.37%"
+        ]
+    );
     assert!(monkey(7, None, 60_000).starts_with(&monkey(7, None, 20_000)));
     assert_ne!(monkey(7, None, 5000), monkey(8, None, 5000));
     assert!(monkey(7, Some(9000), 20_000)[0].when > When::Millis(9000));

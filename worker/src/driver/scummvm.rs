@@ -50,9 +50,11 @@ const PLAY_SETTINGS: [(&str, &str); 4] = [
     ("vsync", "false"),
     ("autosave_period", "0"),
 ];
-/// The splash screen's background, and how late it may come.
-const SPLASH_COLOUR: [u8; 3] = [0xcc, 0x66, 0x00];
+/// The splash screen's background, the green of its logo, and how late it may come.
+const SPLASH_COLOURS: [[u8; 3]; 2] = [[0xcc, 0x66, 0x00], [0x00, 0xcc, 0x33]];
 const MAX_SPLASH_MILLIS: u32 = 2000;
+/// One pixel in so many is looked at for those colours.
+const SPLASH_SAMPLE: usize = 7;
 /// After the first two it exits with 0, as it does after a whole play.
 const NOT_OPENED: [&str; 4] = [
     "Cannot open main movie",
@@ -163,16 +165,19 @@ fn play_movie(
 
 /// Whether a picture is the splash screen, which shows the build's version.
 pub(crate) fn is_splash(millis: u32, picture: &Picture) -> bool {
-    let (size, pixels) = (picture.size(), picture.pixels());
-    // The window may hold fewer bits of each colour.
-    let is_background = |pixel: &[u8; 4]| {
-        pixel
-            .iter()
-            .zip(SPLASH_COLOUR)
-            .all(|(is, was)| is.abs_diff(was) < 8)
+    let pixels = picture.pixels();
+    let count = |colour: [u8; 3]| {
+        // The window may hold fewer bits of each colour.
+        let is_near = |pixel: &&[u8; 4]| {
+            pixel
+                .iter()
+                .zip(colour)
+                .all(|(is, was)| is.abs_diff(was) < 8)
+        };
+        pixels.iter().step_by(SPLASH_SAMPLE).filter(is_near).count() * SPLASH_SAMPLE
     };
-    let first_row = &pixels[..size.width as usize];
-    millis <= MAX_SPLASH_MILLIS && first_row.iter().chain(pixels.last()).all(is_background)
+    let [background, logo] = SPLASH_COLOURS;
+    millis <= MAX_SPLASH_MILLIS && count(background) * 3 > pixels.len() && count(logo) > 0
 }
 
 /// Whether it is a script of ScummVM's own tests under `fewframesonly`, which stops it after 1,000

@@ -89,20 +89,22 @@ fn pair_by_moment<'a>(
             .map(move |it| (&it.name, Some((side, it))))
     });
     for (name, frame) in listed.chain(presented) {
-        let (_, frames) = moments
-            .entry(Moment::of_name(name).unwrap_or_default())
-            .or_insert((name, Vec::new()));
-        frames.extend(frame);
+        let at = Moment::of_name(name).unwrap_or_default();
+        moments
+            .entry(at)
+            .or_insert((name, Vec::new()))
+            .1
+            .extend(frame);
     }
-    let mut shown = [None; 2];
-    let pair = |(at, (name, frames)): (Moment, (&'a String, Vec<(usize, &'a Frame)>))| {
+    let (mut pairs, mut shown) = (Vec::new(), [None; 2]);
+    for (at, (name, frames)) in moments {
         frames
             .into_iter()
             .for_each(|(side, frame)| shown[side] = Some(frame));
         let [old, new] = [0, 1].map(|side| shown[side].filter(|_| at.millis <= ends[side]));
-        (name.as_str(), old, new)
-    };
-    moments.into_iter().map(pair).collect()
+        pairs.push((name.as_str(), old, new));
+    }
+    pairs
 }
 
 /// Pairs frames by name. One that only the baseline has follows the frame that it followed there.
