@@ -47,6 +47,7 @@ fn it_ends_at_a_dashboard_with_real_changes_however_often_it_runs() {
         "changed 12-matte-hit-area",
         "changed 14-sorted-lists",
         "changed Up/Down",
+        "changed loop-freezes-on-go-the-frame",
         "changed loop-swap-keeps-place",
     ];
     assert_eq!(news(&fixture, "2"), expected);
