@@ -11,9 +11,10 @@ import subprocess
 from pathlib import Path
 
 CI = Path(__file__).resolve().parent.parent
-# The engine's own files and its cast members', less those that no play of a movie runs.
-FILES = ["*.cpp", "castmember/*.cpp"]
+# The engine's main files, less those that no play of a movie runs, and generated ones.
+FILES = ["*.cpp", "castmember/*.cpp", "lingo/lingo*.cpp"]
 LEFT_OUT = {"debugger.cpp", "detection.cpp", "metaengine.cpp", "tests.cpp"}
+LEFT_OUT |= {"lingo-gr.cpp", "lingo-lex.cpp"}
 VOID_METHOD = re.compile(r"^void (\w+::\w+)\([^;{]*\) (?:const )?\{$", re.MULTILINE)
 CONFIGURE = ["--disable-all-engines", "--enable-engine=director", "--disable-detection-full"]
 CONFIGURE += ["--disable-debug", "--disable-optimizations", "--disable-scalers", "--disable-cloud"]

@@ -22,6 +22,8 @@ const DEADLOCK: Time = 30 * SECOND;
 
 static NOW: AtomicU64 = AtomicU64::new(0);
 static LAST_PICTURE: AtomicU64 = AtomicU64::new(0);
+/// Since when the main thread has waited for another, with no time set.
+static BLOCKED_SINCE: AtomicU64 = AtomicU64::new(NEVER);
 static LAST_MARK: AtomicU32 = AtomicU32::new(0);
 
 thread_local! {
@@ -85,6 +87,7 @@ pub fn end_next_sleep_at(time: Time) {
 /// Notes a picture, and says whether this thread has slept since its last one.
 pub fn note_picture() -> bool {
     LAST_PICTURE.store(now(), Relaxed);
+    publish();
     HAS_SLEPT.take()
 }
 
@@ -95,6 +98,7 @@ pub fn wait(key: Option<Key>, until: Time, then: impl FnOnce()) -> bool {
     threads::prepare_to_wait(key, until);
     then();
     let is_signalled = match threads::is_main() {
+        true if until == NEVER => blocked(|| lab::inside(|| drive(until))),
         true => lab::inside(|| drive(until)),
         false => threads::rest(),
     };
@@ -107,25 +111,52 @@ pub fn wait(key: Option<Key>, until: Time, then: impl FnOnce()) -> bool {
 /// Tries something until it works, and lets time pass between the tries. It is for the main
 /// thread, where what it waits for is up to another.
 pub fn retry(mut attempt: impl FnMut() -> bool) {
-    let started = now();
-    while {
-        threads::settle();
-        !attempt()
-    } {
-        match is_deadlocked(started) {
-            true => threads::yield_for_real(),
-            false => pass(MILLISECOND),
+    blocked(|| {
+        while {
+            threads::settle();
+            !attempt()
+        } {
+            match is_deadlocked() {
+                true => threads::yield_for_real(),
+                false => pass(MILLISECOND),
+            }
         }
-    }
+    });
 }
 
-fn is_deadlocked(since: Time) -> bool {
-    now() >= since.max(LAST_PICTURE.load(Relaxed)) + DEADLOCK
+/// For a wait of the main thread that only another can end. Its time counts only once that
+/// happens, so that a deadlock is a hang at its own moment, however near the end of the play.
+fn blocked<T>(wait: impl FnOnce() -> T) -> T {
+    BLOCKED_SINCE.store(now(), Relaxed);
+    let result = wait();
+    BLOCKED_SINCE.store(NEVER, Relaxed);
+    publish();
+    result
+}
+
+/// Since when the engine has shown no sign of life, if its main thread is blocked.
+fn stuck_since() -> Time {
+    BLOCKED_SINCE.load(Relaxed).max(LAST_PICTURE.load(Relaxed))
+}
+
+fn is_deadlocked() -> bool {
+    let is_deadlocked = now() >= stuck_since().saturating_add(DEADLOCK);
+    lab::set_status(Status::IsDeadlocked, is_deadlocked.into());
+    is_deadlocked
+}
+
+/// Tells the lab how far the play has got, and ends one that has got far enough.
+fn publish() {
+    let end = Time::from(lab::plan().millis) * MILLISECOND;
+    let reached = now().min(stuck_since()).min(end);
+    lab::set_status(Status::Millis, (reached / MILLISECOND) as u32);
+    if reached == end {
+        lab::finish();
+    }
 }
 
 /// The main thread's wait: it wakes the others in turn, each at its moment.
 fn drive(until: Time) -> bool {
-    let started = now();
     loop {
         threads::settle();
         if threads::main_is_signalled() {
@@ -137,7 +168,7 @@ fn drive(until: Time) -> bool {
         if now() >= until {
             return threads::stop_waiting();
         }
-        if until == NEVER && is_deadlocked(started) {
+        if until == NEVER && is_deadlocked() {
             threads::yield_for_real();
             continue;
         }
@@ -154,15 +185,10 @@ fn drive(until: Time) -> bool {
 }
 
 fn move_to(time: Time) {
-    NOW.store(
-        time.min(Time::from(lab::plan().millis) * MILLISECOND),
-        Relaxed,
-    );
-    let millis = millis();
-    lab::set_status(Status::Millis, millis);
-    if millis == lab::plan().millis {
-        lab::finish();
-    }
+    let end = Time::from(lab::plan().millis) * MILLISECOND;
+    NOW.store(if now() < end { time.min(end) } else { time }, Relaxed);
+    publish();
+    let millis = millis().min(lab::plan().millis);
     if millis >= LAST_MARK.load(Relaxed) + MOMENT_MILLIS {
         LAST_MARK.store(millis, Relaxed);
         lab::mark_log(millis);

@@ -202,8 +202,26 @@ pub fn mark_log(millis: u32) {
     if let Some(mut log) = LOG.get() {
         // SAFETY: `stdout` is the C library's own stream.
         unsafe { fflush(stdout) };
+        flush_cout();
         let mark = format!("{}{millis}{}", protocol::MOMENT_START, protocol::MOMENT_END);
         let _ = log.write_all(mark.as_bytes());
+    }
+}
+
+/// C++ programs often give `std::cout` a buffer of its own.
+fn flush_cout() {
+    static FOUND: OnceLock<[usize; 2]> = OnceLock::new();
+    let find =
+        || [c"_ZSt4cout", c"_ZNSo5flushEv"].map(|name| real::anywhere(name).expose_provenance());
+    let [cout, flush] = FOUND
+        .get_or_init(find)
+        .map(std::ptr::with_exposed_provenance_mut::<c_void>);
+    // SAFETY: they are null, or the stream and its method. A stream that was never made is all zeros.
+    unsafe {
+        let flush: Option<unsafe extern "C" fn(*mut c_void)> = std::mem::transmute(flush);
+        if let Some(flush) = flush.filter(|_| !cout.is_null() && cout.cast::<usize>().read() != 0) {
+            flush(cout);
+        }
     }
 }
 
@@ -226,6 +244,7 @@ pub fn pause() -> Vec<(u32, Action)> {
 
 /// Ends the engine where it stands. Every thread is waiting, so all that it printed is whole.
 pub fn finish() -> ! {
+    inside(flush_cout);
     report(Record::End, &[]);
     // SAFETY: it flushes the C library's streams, and ends the process.
     unsafe {

@@ -9,6 +9,7 @@
 #[macro_use]
 mod real;
 
+mod affinity;
 mod c;
 mod clock;
 mod lab;

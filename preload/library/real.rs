@@ -49,6 +49,12 @@ pub fn under_sdl2(name: &CStr) -> Pointer {
     }
 }
 
+/// A symbol of the engine or any of its libraries, or null.
+pub fn anywhere(name: &CStr) -> Pointer {
+    // SAFETY: a null handle means the whole process.
+    unsafe { dlsym(null_mut(), name.as_ptr()) }
+}
+
 /// Null if there is no such function.
 pub fn find(known: &AtomicPtr<c_void>, name: &str) -> Pointer {
     let found = known.load(Relaxed);

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use crate::clock::{NEVER, Time};
 use crate::protocol::Status;
-use crate::{lab, lock};
+use crate::{affinity, lab, lock};
 
 /// The address of a condition variable or a semaphore.
 pub type Key = usize;
@@ -40,6 +40,8 @@ struct Thread {
     is_woken: bool,
     is_signalled: bool,
     wake: Arc<Condvar>,
+    /// The processor that it is held to.
+    held: Option<usize>,
 }
 
 /// In the order in which they were found, which decides between two that are due at once.
@@ -72,6 +74,7 @@ fn entry(threads: &mut Vec<Thread>, id: c_int) -> &mut Thread {
             is_woken: false,
             is_signalled: false,
             wake: Arc::default(),
+            held: None,
         });
         threads.len() - 1
     });
@@ -97,8 +100,14 @@ pub fn find_new() {
             lab::refuse("the engine's threads cannot be followed without /proc");
         };
         let ids = tasks.filter_map(|task| task.ok()?.file_name().to_str()?.parse().ok());
+        // A new thread is held where its maker is.
+        let held = entry(threads, own_id()).held;
         for id in ids {
+            let count = threads.len();
             entry(threads, id);
+            if let Some(new) = threads.get_mut(count) {
+                new.held = held;
+            }
         }
     });
 }
@@ -115,6 +124,7 @@ pub fn stop_waiting() -> bool {
     with_threads(|threads| {
         let thread = entry(threads, own_id());
         thread.waits = None;
+        affinity::hold(thread.id, &mut thread.held, None);
         thread.is_signalled
     })
 }
@@ -146,7 +156,15 @@ fn wake_first(is_signal: bool, wanted: impl Fn(c_int, Option<Key>, Time) -> bool
         let thread = threads.iter_mut().find(is_wanted)?;
         (thread.waits, thread.is_resting, thread.is_signalled) = (None, false, is_signal);
         thread.is_woken = true;
-        Some(Arc::clone(&thread.wake))
+        let wake = Arc::clone(&thread.wake);
+        // After a signal, both threads go on. Otherwise the main one waits for the other's turn.
+        let processor = affinity::current().filter(|_| !is_signal);
+        affinity::hold(thread.id, &mut thread.held, processor);
+        if !is_signal {
+            let main = entry(threads, own_id());
+            affinity::hold(main.id, &mut main.held, processor);
+        }
+        Some(wake)
     });
     wake.map(|wake| wake.notify_one()).is_some()
 }
@@ -190,6 +208,10 @@ pub fn settle() {
             let take_woken = |found, it: &mut Thread| std::mem::take(&mut it.is_woken) | found;
             let mut must_wait = threads.iter_mut().fold(false, take_woken);
             if !must_wait {
+                // A turn that takes long is better taken where there is room.
+                for thread in threads.iter_mut().filter(|it| is_busy(it)) {
+                    affinity::hold(thread.id, &mut thread.held, None);
+                }
                 let busy = threads.iter().filter(|it| is_busy(it));
                 let busy: Vec<_> = busy.map(|it| (it.id, it.stat.clone())).collect();
                 // While the lock is held, a thread that needs it would seem to be at rest.

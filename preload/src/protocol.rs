@@ -156,6 +156,8 @@ pub enum Status {
     TakesInput,
     /// The engine has started SDL's joysticks, and has the lab's game pad.
     HasPad,
+    /// The clock stands because the main thread waits for another in vain.
+    IsDeadlocked,
 }
 
 impl Status {

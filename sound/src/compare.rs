@@ -13,6 +13,8 @@ const SLACK: usize = 1;
 /// How many decibels a window's loudness, and one of its bands, may be off.
 const LOUDNESS_TOLERANCE: u8 = 4;
 const BAND_TOLERANCE: u8 = 9;
+/// How many decibels under the other track a gap is.
+const GAP_DEPTH: u8 = 10;
 /// Over so many windows, the loudness may be off by much less.
 const LONG_RUN: usize = 50;
 const LONG_RUN_TOLERANCE: f32 = 1.5;
@@ -60,6 +62,29 @@ fn stands_out(window: &Window, around: &[Window]) -> bool {
     })
 }
 
+/// Whether one track falls silent for a moment where the other goes on. A short gap that lies
+/// across two windows is deep in neither, so the time around it must have lost loudness too.
+fn is_gap(
+    one: &[Window],
+    other: &[Window],
+    at: usize,
+    widened: impl Fn(Range<usize>) -> Range<usize>,
+) -> bool {
+    let around = widened(at..at + 1);
+    (0..2).any(|channel| {
+        let least = other[around.clone()]
+            .iter()
+            .map(|it| it[channel])
+            .min()
+            .unwrap_or(0);
+        let mean = |track: &[Window], at: usize| mean_level(&track[widened(at..at + 1)], channel);
+        least > AUDIBLE.max(one[at][channel] + GAP_DEPTH)
+            && around
+                .clone()
+                .all(|near| mean(other, near) > mean(one, at) + f32::from(LOUDNESS_TOLERANCE))
+    })
+}
+
 /// The loudness of one channel over some windows.
 fn mean_level(windows: &[Window], channel: usize) -> f32 {
     let power = |window: &Window| 10_f32.powf(f32::from(window[channel]) / 10.0);
@@ -81,7 +106,11 @@ pub fn compare(old: &Track, new: &Track, is_masked: impl Fn(Range<u32>) -> bool)
     }
     let is_off = |at: usize| {
         let around = widened(at..at + 1);
-        stands_out(&old[at], &new[around.clone()]) || stands_out(&new[at], &old[around])
+        [(old, &new[..]), (&new[..], old)]
+            .into_iter()
+            .any(|(one, other)| {
+                stands_out(&one[at], &other[around.clone()]) || is_gap(one, other, at, widened)
+            })
     };
     let mut differs: Vec<bool> = (0..length).map(is_off).collect();
     for start in (0..length).step_by(LONG_RUN) {

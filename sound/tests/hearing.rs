@@ -105,3 +105,30 @@ fn any_bytes_in_any_format_make_a_track() {
     assert_eq!(Track::parse(&track.to_string()).unwrap().millis(), 5000);
     assert!(Format::new(44_100, 2, 0x1234).is_err() && Format::new(0, 2, 0x8010).is_err());
 }
+
+#[test]
+fn a_stutter_is_heard_and_a_pause_that_moves_a_little_is_not() {
+    let paused = |start: f32, length: f32| {
+        track(22_050, move |time| {
+            let is_paused = (start..start + length).contains(&(time % 1.0));
+            [if is_paused {
+                0.0
+            } else {
+                0.3 * (TAU * 440.0 * time).sin()
+            }; 2]
+        })
+    };
+    for start in [0.3, 0.33, 0.37] {
+        assert_ne!(
+            compare(&paused(0.0, 0.0), &paused(start, 0.24), |_| false),
+            []
+        );
+        for length in [0.1, 0.15, 0.19, 0.24, 0.3] {
+            assert_eq!(
+                compare(&paused(0.35, length), &paused(start, length), |_| false),
+                [],
+                "{start} {length}"
+            );
+        }
+    }
+}

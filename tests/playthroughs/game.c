@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <threads.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -87,10 +88,11 @@ static void draw(void) {
   int step = has("fast") ? ticks : ticks / 2;
   fill((SDL_Rect){0, 0, WIDTH, HEIGHT}, 10 + has("tint"), 20, 90);
   fill((SDL_Rect){step % 60, 4 + step / 60, 4, 4}, 250, 200, has("diverge") && now() >= 2000 ? 200 : 0);
-  if (has("glitch") && now() >= 1500 && now() < 1600) fill((SDL_Rect){50, 40, 6, 6}, 255, 0, 0);
+  if (has("glitch") && now() >= 1500 && (now() < 1600 || has("lasting"))) fill((SDL_Rect){50, 40, 6, 6}, 255, 0, 0);
   for (int at = 0; at < dot_count; at++) fill(dots[at], 255, 255, 255);
   if (has("opengl")) SDL_GL_SwapWindow(window);
   else if (renderer) SDL_RenderPresent(renderer);
+  else if (has("rects")) SDL_UpdateWindowSurfaceRects(window, &(SDL_Rect){-5, 0, 99, has("lazy") && now() >= 1000 ? 2 : 99}, 1);
   else SDL_UpdateWindowSurface(window);
 }
 
@@ -129,7 +131,7 @@ static void *load(void *data) {
   for (volatile long work = 0; work < 30000000 || has("endless"); work++) {}
   usleep(100000);
   pthread_mutex_unlock(&lock);
-  usleep(100000);
+  thrd_sleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
   pthread_mutex_lock(&lock);
   loaded = 1;
   pthread_cond_signal(&ready);
@@ -155,6 +157,7 @@ int main(int count, char **arguments) {
   if (has("loader")) {
     pthread_t loader;
     pthread_create(&loader, NULL, load, NULL);
+    if (has("cancel")) pthread_cancel(loader);
     pthread_mutex_lock(&lock);
     printf("%u locked\n", now());
     while (!loaded) pthread_cond_wait(&ready, &lock);
@@ -175,7 +178,8 @@ int main(int count, char **arguments) {
 #endif
     draw();
     if (now() >= 1200 && !has_spoken++) puts(has("chatty") ? "level two" : "level one");
-    while (has("hang") && now() >= 1000) for (volatile int busy = 1; busy;) {}
+    while (has("deadlock") && now() >= 1000) pthread_mutex_lock(&lock);
+    while (has("hang") && now() >= (has("later") ? 1690 : 1000)) for (volatile int busy = 1; busy;) {}
     if (has("spin")) for (unsigned until = now() + 10; now() < until;) {}
     else if (!has("unpaced")) SDL_Delay(10);
   }

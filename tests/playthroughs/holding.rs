@@ -11,7 +11,7 @@ fn every_way_to_draw_and_sound_gives_one_recording() {
     };
     let mut last_pictures = Vec::new();
     for (lab, ways) in [
-        (two, &["renderer", "opengl", "queue"][..]),
+        (two, &["renderer", "opengl", "queue", "rects"][..]),
         (three, &["renderer", "opengl"]),
     ] {
         let case = lab.input("1s click 20 30").play("surface").is(0, "new");
@@ -178,4 +178,66 @@ fn the_printed_command_plays_it_the_same_way() {
         .output()
         .unwrap();
     assert_eq!(String::from_utf8(output.stdout).unwrap(), lab.log());
+}
+
+#[test]
+fn a_deadlock_is_a_hang_at_its_own_moment_however_soon_the_play_would_end() {
+    let Some(lab) = Fixture::of(Build::Sdl2) else {
+        return;
+    };
+    let case = lab.settings("timeout = '4s'").play("deadlock").is(1, "new");
+    let detail = "the engine stopped moving the clock at 0:01.000: its main thread waits for another in vain";
+    assert_eq!(case["detail"], detail);
+    // This wait ends, though only after the play does.
+    let case = lab
+        .settings("play = { duration = '500ms' }")
+        .play("loader")
+        .cases()
+        .remove(0);
+    assert_eq!(
+        (&case["ended"], &case["play"]["millis"]),
+        (&"frame_limit".into(), &500.into())
+    );
+    let case = lab.play("loader cancel").is(3, "not_run");
+    assert!(
+        case["detail"]
+            .as_str()
+            .unwrap()
+            .contains("it cancels a thread"),
+        "{case:#}"
+    );
+}
+
+#[test]
+fn a_part_of_the_window_that_is_not_updated_stays_as_it_was() {
+    let Some(lab) = Fixture::of(Build::Sdl2) else {
+        return;
+    };
+    lab.play("rects").is(0, "new");
+    assert_eq!(
+        first(&lab.play("rects lazy").is(1, "changed")),
+        ("picture", 1000)
+    );
+}
+
+#[test]
+fn what_waits_in_the_buffer_of_cout_is_in_the_log() {
+    let Some(lab) = Fixture::of(Build::Sdl2) else {
+        return;
+    };
+    let source = "#include <SDL2/SDL.h>\n#include <iostream>\n\
+                  int main() { std::ios::sync_with_stdio(false); SDL_Init(0); std::cout << \"score 1\\n\"; SDL_Delay(9999); }";
+    let source = framelab_testkit::write(lab.path("score.cc"), source);
+    let mut compiler = std::process::Command::new("c++");
+    assert!(
+        compiler
+            .arg(source)
+            .args(["-lSDL2", "-o"])
+            .arg(lab.path("engine/play"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    lab.play("");
+    assert_eq!(lab.log(), "score 1\n");
 }

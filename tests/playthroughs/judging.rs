@@ -170,3 +170,33 @@ fn a_reference_picture_is_held_to_its_moment() {
         36
     );
 }
+
+#[test]
+fn in_a_play_that_hangs_a_flash_and_a_lasting_fault_are_two_changes() {
+    let Some(lab) = Fixture::of(Build::Sdl2) else {
+        return;
+    };
+    lab.settings("timeout = '2s'\nmasks = [{ x = 0, y = 0, width = 64, height = 9 }]")
+        .play("hang later")
+        .is(1, "new");
+    let mut changes = Vec::new();
+    for (words, branch) in [
+        ("hang later glitch", "one"),
+        ("hang later glitch lasting", "other"),
+    ] {
+        let run = [
+            "run", "--engine", "engine", "--exe", "play", "--json", "--branch", branch,
+        ];
+        changes.push(lab.build(words).framelab(&run).is(1, "changed")["change"].clone());
+    }
+    assert_ne!(changes[0], changes[1]);
+}
+
+#[test]
+fn sound_that_a_mask_hid_is_not_known_once_the_mask_is_gone() {
+    let Some(lab) = started("masks = [{ from = '1s', only = 'sound' }]") else {
+        return;
+    };
+    lab.play("mute").is(0, "same");
+    assert_eq!(lab.settings("").play("").is(0, "same")["exact"], false);
+}

@@ -65,3 +65,18 @@ fn the_limit_on_pictures_ends_a_play() {
     );
     lab.play("again").is(0, "same");
 }
+
+#[test]
+fn pictures_that_take_too_much_room_are_refused_each_time() {
+    let Some(lab) = Fixture::of(Build::Sdl2) else {
+        return;
+    };
+    lab.settings("limits = { output = '2kB' }");
+    for words in ["", "again"] {
+        let case = lab.play(words).is(3, "not_run");
+        assert!(
+            case["detail"].as_str().unwrap().contains("`limits.output`"),
+            "{case:#}"
+        );
+    }
+}

@@ -2,12 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use framelab_judge::log::{RawLog, Surroundings};
 use framelab_judge::outcome::{self, Exit};
-use framelab_model::{Assignment, Blob, BuildKind, Ending, Outcome, Playthrough, Time};
+use framelab_model::{Assignment, BuildKind, Ending, Outcome, Time};
 use rustix::process::Signal;
 use tokio_util::sync::CancellationToken;
 
@@ -17,7 +16,7 @@ use crate::driver::seeds::Seeding;
 use crate::driver::{Engine, Invocation, Layout, Player, Screen, scummvm};
 use crate::error::{Context, WorkError};
 use crate::isolation::{DiskUsage, Game, Isolation, PreparedSlot, Scratch, Slot};
-use crate::playthrough::{self, PlaySetup, Progress, Recorder, Stream};
+use crate::playthrough::{self, Progress, Recorder};
 use crate::rules::Rules;
 use crate::store::Store;
 use crate::supervisor::{self, LaunchSpec, Report, Watched};
@@ -152,7 +151,7 @@ impl ShardContext {
             scratch: slot.folder.clone(),
         };
         let (out, written) = (layout.out(), stage.written.clone());
-        let setup = match self.play_setup(task)? {
+        let setup = match playthrough::setup_of(task, self.kind, &self.store)? {
             Ok(setup) => setup,
             Err(reason) => return not_run(reason),
         };
@@ -187,7 +186,7 @@ impl ShardContext {
             stop,
         } = match setup.as_ref().zip(recorder.as_mut()) {
             Some((setup, recorder)) => {
-                follow(setup, recorder, &layout, || supervise(Some(&mut progress)))?
+                playthrough::follow(setup, recorder, &layout, || supervise(Some(&mut progress)))?
             }
             None => supervise(None)?,
         };
@@ -220,7 +219,7 @@ impl ShardContext {
             let log_times;
             (raw_log, log_times) = playthrough::strip_marks(&raw_log);
             if let Some(reason) = recorder.refusal.as_deref().or(no_hold) {
-                return not_run(with_last_line(reason, &raw_log));
+                return not_run(playthrough::with_last_line(reason, &raw_log));
             }
             match recorder.ended {
                 Some(Ending::OutputCap) => ended = Ending::OutputCap,
@@ -276,43 +275,6 @@ impl ShardContext {
             took,
             cpu,
         })))
-    }
-
-    /// None unless the case is a playthrough; or why its input cannot be honoured.
-    fn play_setup(&self, task: &Task<'_>) -> Result<Result<Option<PlaySetup>, String>, WorkError> {
-        let player = task.player;
-        let own = playthrough::own_script(player.target, player.case, &task.game.folder);
-        let Some(play) = &player.case.play else {
-            return Ok(
-                match own.filter(|_| matches!(player.engine, Engine::Scummvm(_))) {
-                    Some((name, _)) => Err(format!(
-                        "ScummVM takes the input script {name} only in a playthrough: give the case `play`"
-                    )),
-                    None => Ok(None),
-                },
-            );
-        };
-        if play.version != Playthrough::VERSION {
-            return Ok(Err(format!(
-                "the run wants version {} of playthroughs, and this worker has version {}: use one framelab throughout",
-                play.version,
-                Playthrough::VERSION
-            )));
-        }
-        let script = match (&play.input, own) {
-            (Some(input), _) => Some((
-                input.name.clone(),
-                self.store.read(Blob::file(input.digest))?,
-            )),
-            (None, Some((name, path))) => match fs::read(path) {
-                Ok(bytes) => Some((name, bytes)),
-                Err(error) => return Ok(Err(format!("cannot read {name}: {error}"))),
-            },
-            (None, None) => None,
-        };
-        let script = script.as_ref().map(|(name, bytes)| (&**name, &**bytes));
-        let setup = PlaySetup::new(play, script, player.target, self.kind);
-        Ok(setup.map(Some).map_err(|error| error.to_string()))
     }
 
     /// Runs the launch spec within the case's limits. What ended the play does not depend on whether
@@ -405,38 +367,6 @@ impl ShardContext {
         paths
             .map(|(path, mask)| (path.as_os_str().as_encoded_bytes().to_vec(), mask))
             .into()
-    }
-}
-
-/// Has a recorder take in what the library reports, for as long as `supervise` runs the engine.
-fn follow(
-    setup: &PlaySetup,
-    recorder: &mut Recorder<'_>,
-    layout: &Layout,
-    supervise: impl FnOnce() -> Result<Watched, WorkError>,
-) -> Result<Watched, WorkError> {
-    let (stream, open_end) = Stream::open(setup, layout).writing(&layout.scratch)?;
-    thread::scope(|scope| {
-        let reader = thread::Builder::new().spawn_scoped(scope, || recorder.follow(stream));
-        let reader = reader.map_err(WorkError::Supervision)?;
-        let watched = supervise();
-        drop(open_end);
-        reader
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        watched
-    })
-}
-
-/// The loader and the engine's own complaints say more than the lab can.
-fn with_last_line(reason: &str, log: &[u8]) -> String {
-    let log = String::from_utf8_lossy(&log[log.len().saturating_sub(300)..]);
-    match log
-        .lines()
-        .rfind(|line| !line.trim().is_empty() && !line.starts_with("framelab: "))
-    {
-        Some(line) => format!("{reason}; its log ends: {line}"),
-        None => reason.to_owned(),
     }
 }
 

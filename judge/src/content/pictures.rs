@@ -100,7 +100,7 @@ impl Comparer<'_, '_> {
     }
 
     /// Whether the frames that an output dropped would be dropped under today's threshold too.
-    fn still_stands_in(&self, output: &Output) -> bool {
+    pub(super) fn still_stands_in(&self, output: &Output) -> bool {
         let then = output.dropped_under.as_ref();
         then.is_some_and(|then| threshold::is_no_stricter(self.rules.threshold, then))
     }

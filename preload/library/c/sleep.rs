@@ -22,6 +22,11 @@ replace! {
         0
     }
 
+    fn thrd_sleep(time: *const Timespec, left: *mut Timespec) -> c_int, |_| {
+        clock::sleep(time.read().length());
+        0
+    }
+
     fn usleep(micros: c_uint) -> c_int, |_| {
         clock::sleep(Time::from(micros) * 1000);
         0
@@ -48,7 +53,23 @@ replace! {
         }
     }
 
-    /// As `poll`.
+    /// As `poll`, and so are the next two.
+    fn ppoll(files: Pointer, count: c_ulong, time: *const Timespec, signals: Pointer) -> c_int, |real| {
+        if count > 0 || time.is_null() {
+            return real(files, count, time, signals);
+        }
+        clock::sleep(time.read().length());
+        0
+    }
+
+    fn pselect(count: c_int, read: Pointer, write: Pointer, error: Pointer, time: *const Timespec, signals: Pointer) -> c_int, |real| {
+        if count > 0 || time.is_null() {
+            return real(count, read, write, error, time, signals);
+        }
+        clock::sleep(time.read().length());
+        0
+    }
+
     fn select(count: c_int, read: Pointer, write: Pointer, error: Pointer, time: *mut Timeval) -> c_int, |real| {
         if count > 0 || time.is_null() {
             return real(count, read, write, error, time);

@@ -14,9 +14,23 @@ unsafe extern "C" {
     fn pthread_mutex_trylock(mutex: Pointer) -> c_int;
     fn pthread_mutex_unlock(mutex: Pointer) -> c_int;
     fn pthread_tryjoin_np(thread: c_ulong, result: Pointer) -> c_int;
+    fn pthread_rwlock_tryrdlock(lock: Pointer) -> c_int;
+    fn pthread_rwlock_trywrlock(lock: Pointer) -> c_int;
     fn sem_trywait(semaphore: Pointer) -> c_int;
     fn sem_getvalue(semaphore: Pointer, value: *mut c_int) -> c_int;
     fn __errno_location() -> *mut c_int;
+}
+
+/// Takes what another thread may hold. Only the main thread has to keep the clock going meanwhile.
+fn take(attempt: impl Fn() -> c_int, wait: impl FnOnce() -> c_int) -> c_int {
+    let mut result = attempt();
+    if result == EBUSY && crate::lab::is_playing() && threads::is_main() {
+        clock::retry(|| {
+            result = attempt();
+            result != EBUSY
+        });
+    }
+    if result == EBUSY { wait() } else { result }
 }
 
 /// Allocators lock mutexes before any symbol can be looked up, so the usual way looks none up.
@@ -24,17 +38,8 @@ unsafe extern "C" {
 unsafe extern "C" fn pthread_mutex_lock(mutex: Pointer) -> c_int {
     // SAFETY: the caller gives a mutex.
     unsafe {
-        let mut result = pthread_mutex_trylock(mutex);
-        if result == EBUSY && crate::lab::is_playing() && threads::is_main() {
-            clock::retry(|| {
-                result = pthread_mutex_trylock(mutex);
-                result != EBUSY
-            });
-        }
-        match result {
-            EBUSY => real!(pthread_mutex_lock(mutex => Pointer) -> c_int),
-            result => result,
-        }
+        let wait = || real!(pthread_mutex_lock(mutex => Pointer) -> c_int);
+        take(|| pthread_mutex_trylock(mutex), wait)
     }
 }
 
@@ -77,15 +82,19 @@ replace! {
     }
 
     fn pthread_join(thread: c_ulong, value: Pointer) -> c_int, |real| {
-        if !threads::is_main() {
-            return real(thread, value);
-        }
-        let mut result = 0;
-        clock::retry(|| {
-            result = pthread_tryjoin_np(thread, value);
-            result != EBUSY
-        });
-        result
+        take(|| pthread_tryjoin_np(thread, value), || real(thread, value))
+    }
+
+    fn pthread_rwlock_rdlock(lock: Pointer) -> c_int, |real| {
+        take(|| pthread_rwlock_tryrdlock(lock), || real(lock))
+    }
+
+    fn pthread_rwlock_wrlock(lock: Pointer) -> c_int, |real| {
+        take(|| pthread_rwlock_trywrlock(lock), || real(lock))
+    }
+
+    fn pthread_cancel(thread: c_ulong) -> c_int, |_| {
+        crate::lab::refuse("it cancels a thread, which the lab's waits cannot honour")
     }
 
     fn pthread_cond_wait(condition: Pointer, mutex: Pointer) -> c_int, |_| {

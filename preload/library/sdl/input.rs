@@ -14,7 +14,7 @@ use crate::{lab, lock};
 
 static WAITING: LazyLock<Mutex<VecDeque<(u32, Action)>>> =
     LazyLock::new(|| Mutex::new(lab::plan().actions.clone().into()));
-static ENGINE_PUMPS: AtomicBool = AtomicBool::new(false);
+static SDL_PUMPS: AtomicBool = AtomicBool::new(false);
 
 /// Adds what a person has just done.
 pub fn add(actions: Vec<(u32, Action)>) {
@@ -27,14 +27,9 @@ pub fn add(actions: Vec<(u32, Action)>) {
 
 /// SDL 3 may run the main loop itself, and its own calls do not pass through the library.
 pub fn after_picture() {
-    if is_sdl3() && !ENGINE_PUMPS.load(Relaxed) {
+    if SDL_PUMPS.load(Relaxed) {
         deliver();
     }
-}
-
-fn pump() {
-    ENGINE_PUMPS.store(true, Relaxed);
-    deliver();
 }
 
 fn deliver() {
@@ -84,7 +79,7 @@ fn takes_text() -> bool {
 
 /// Whether there was an event. Either version says so in the low byte.
 unsafe fn poll(event: Pointer) -> bool {
-    pump();
+    deliver();
     // SAFETY: the caller gives room for an event, or null.
     unsafe { real!(SDL_PollEvent(event => Pointer) -> u8) != 0 }
 }
@@ -102,8 +97,13 @@ unsafe fn wait_for_event(event: Pointer, until: Time) -> c_int {
 }
 
 replace! {
+    fn SDL_EnterAppMainCallbacks(count: c_int, arguments: Pointer, start: Pointer, step: Pointer, event: Pointer, quit: Pointer) -> c_int, |real| {
+        SDL_PUMPS.store(true, Relaxed);
+        real(count, arguments, start, step, event, quit)
+    }
+
     fn SDL_PumpEvents(), |real| {
-        pump();
+        deliver();
         real();
         clock::idle();
     }

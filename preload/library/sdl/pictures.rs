@@ -82,7 +82,8 @@ pub fn take<'a>(size: (usize, usize), row: impl Fn(usize) -> &'a [u8]) {
     });
 }
 
-unsafe fn take_surface(surface: Pointer) {
+/// With `rects`, the screen shows only those parts of the surface anew.
+unsafe fn take_surface(surface: Pointer, rects: Option<&[[c_int; 4]]>) {
     if surface.is_null() {
         lab::refuse("the engine's window has no pixels to read");
     }
@@ -101,9 +102,30 @@ unsafe fn take_surface(surface: Pointer) {
         if ![XRGB8888, ARGB8888].contains(&format) {
             lab::refuse("the engine's window does not have pixels of 32 bits");
         }
-        take((width, height), |y| {
-            std::slice::from_raw_parts(pixels.add(y * pitch), width * 4)
-        });
+        let row = |y: usize| std::slice::from_raw_parts(pixels.add(y * pitch), width * 4);
+        let Some(rects) = rects else {
+            return take((width, height), row);
+        };
+        let last = lock(&LAST);
+        let mut screen = if last.size == (width, height) {
+            last.pixels.clone()
+        } else {
+            vec![0; width * height * 4]
+        };
+        drop(last);
+        for &[x, y, w, h] in rects {
+            let within = |start: c_int, length: c_int, most: usize| {
+                let [start, end] = [start, start.saturating_add(length.max(0))]
+                    .map(|it| (it.max(0) as usize).min(most));
+                start..end
+            };
+            let columns = within(x, w, width);
+            let bytes = columns.start * 4..columns.end * 4;
+            for y in within(y, h, height) {
+                screen[y * width * 4..][bytes.clone()].copy_from_slice(&row(y)[bytes.clone()]);
+            }
+        }
+        take((width, height), |y| &screen[y * width * 4..][..width * 4]);
     }
 }
 
@@ -132,9 +154,14 @@ fn presented(window: Pointer, waits_for_screen: bool) {
     input::after_picture();
 }
 
-unsafe fn take_window(window: Pointer) {
+unsafe fn take_window(window: Pointer, rects: Option<&[[c_int; 4]]>) {
     // SAFETY: the window has a surface already, so this makes none.
-    unsafe { take_surface(real!(SDL_GetWindowSurface(window => Pointer) -> Pointer)) };
+    unsafe {
+        take_surface(
+            real!(SDL_GetWindowSurface(window => Pointer) -> Pointer),
+            rects,
+        )
+    };
 }
 
 /// Whether a call that gives 0 in SDL 2 and `true` in SDL 3 has worked.
@@ -150,16 +177,17 @@ replace! {
     fn SDL_UpdateWindowSurface(window: Pointer) -> c_int, |real| {
         let result = real(window);
         if has_worked(result) {
-            take_window(window);
+            take_window(window, None);
             presented(window, false);
         }
         result
     }
 
-    fn SDL_UpdateWindowSurfaceRects(window: Pointer, rects: Pointer, count: c_int) -> c_int, |real| {
+    fn SDL_UpdateWindowSurfaceRects(window: Pointer, rects: *const [c_int; 4], count: c_int) -> c_int, |real| {
         let result = real(window, rects, count);
         if has_worked(result) {
-            take_window(window);
+            let has_some = count > 0 && !rects.is_null();
+            take_window(window, Some(if has_some { std::slice::from_raw_parts(rects, count as usize) } else { &[] }));
             presented(window, false);
         }
         result
@@ -177,7 +205,7 @@ replace! {
         let result;
         if is_software(renderer) {
             result = real(renderer);
-            take_window(window);
+            take_window(window, None);
         } else {
             match is_sdl3() {
                 true => real!(SDL_FlushRenderer(renderer => Pointer)),

@@ -1,6 +1,6 @@
 //! Playthroughs, and the frame that a movie starts at.
 
-use framelab_input::Script;
+use framelab_input::{Line, Script};
 use framelab_model::{Case, Driver, Playthrough, Target};
 
 use super::Resolver;
@@ -32,10 +32,27 @@ impl Resolver<'_> {
             play.input = self.attach("input", &file, &case.name, &span);
         }
         if let (Some(input), Some((_, path))) = (&play.input, self.attachments.last())
-            && let Ok(Err(error)) = read_small(path).map(|bytes| Script::parse(&bytes))
+            && let Ok(bytes) = read_small(path)
         {
-            let message = format!("the input script {:?} cannot be read: {error}", input.name);
-            self.note(MistakeKind::Invalid, &span, message, "correct that line");
+            let is_late = |line: &Line| line.when.millis() >= Some(rule.millis);
+            let mistake = match Script::parse(&bytes) {
+                Err(error) => Some((format!("cannot be read: {error}"), "correct that line")),
+                Ok(script) if !script.lines.is_empty() && script.lines.iter().all(is_late) => {
+                    Some((
+                        "starts after the play has ended".to_owned(),
+                        "raise `duration`",
+                    ))
+                }
+                Ok(_) => None,
+            };
+            if let Some((what, mend)) = mistake {
+                self.note(
+                    MistakeKind::Invalid,
+                    &span,
+                    format!("the input script {:?} {what}", input.name),
+                    mend,
+                );
+            }
         }
         // Unless it is told otherwise, the lab waits for a play that is no faster than real time.
         if self.declared.default_timeout && case.timeout_ms.is_none() {

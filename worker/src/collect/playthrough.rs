@@ -34,11 +34,12 @@ impl CollectedOutput {
         self.output.traces.push(Trace {
             name: Timeline::SOUND.to_owned(),
             seen,
-            kept: stand_in.unwrap_or(seen),
+            kept: stand_in.map_or(seen, |it| it.0),
         });
-        self.output.dropped_under = recorded
-            .least_similar
-            .and_then(|it: Similarity| it.needs(&assignment.threshold));
+        let passed = [recorded.least_similar, stand_in.and_then(|it| it.1)]
+            .into_iter()
+            .flatten();
+        self.output.dropped_under = passed.min().and_then(|it| it.needs(&assignment.threshold));
         Ok(())
     }
 
@@ -52,12 +53,13 @@ impl CollectedOutput {
     }
 }
 
+/// The baseline's track, and whether it took masks for this one to be like it.
 fn stand_in(
     sound: &Track,
     seen: Digest,
     assignment: &Assignment,
     store: &Store,
-) -> Result<Option<Digest>, WorkError> {
+) -> Result<Option<(Digest, Option<Similarity>)>, WorkError> {
     let mut baseline = assignment.traces.iter();
     let Some(old) = baseline.find(|old| old.name == Timeline::SOUND && old.kept != seen) else {
         return Ok(None);
@@ -71,5 +73,10 @@ fn stand_in(
             })
             .is_empty()
     };
-    Ok(track.filter(is_alike).map(|_| old.kept))
+    let masks = |track: &Track| {
+        (!compare(track, sound, |_| false).is_empty()).then_some(Similarity::EqualOutsideMasks)
+    };
+    Ok(track
+        .filter(is_alike)
+        .map(|track| (old.kept, masks(&track))))
 }

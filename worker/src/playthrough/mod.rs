@@ -5,10 +5,12 @@ mod log_times;
 mod pictures;
 mod plan;
 mod recorder;
+mod steps;
 mod stream;
 
 pub(crate) use log_times::{room_for_marks, strip_marks};
 pub(crate) use pictures::Spool;
 pub use plan::{PlaySetup, UnplayableScript, own_script};
 pub(crate) use recorder::{Progress, Recorded, Recorder};
+pub(crate) use steps::{follow, setup_of, with_last_line};
 pub use stream::{Reported, Stream};

@@ -201,7 +201,10 @@ impl<'a> Pictures<'a> {
 
     fn keep(&mut self, shown: Held, time: Range<Moment>) -> Result<(), WorkError> {
         for (name, millis) in self.wanted.clone() {
-            if (time.start.millis..time.end.millis).contains(&millis) {
+            // It is the last picture of that millisecond.
+            let mut wanted = Moment::at(millis);
+            wanted.turn = u32::MAX - 1;
+            if time.contains(&wanted) {
                 self.save(name.to_owned(), &shown.picture)?;
             }
         }

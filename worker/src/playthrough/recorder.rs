@@ -74,9 +74,10 @@ impl Progress {
 
     /// For a play that ran out of time: where it hangs, unless it was only slow.
     pub fn hang(&self, timeout: Duration) -> Option<String> {
-        let why = match self.has(Status::WaitsForThread) {
-            true => "one of its other threads never waits",
-            false => "its main thread neither sleeps nor reads the time",
+        let why = match [Status::IsDeadlocked, Status::WaitsForThread].map(|it| self.has(it)) {
+            [true, _] => "its main thread waits for another in vain",
+            [_, true] => "one of its other threads never waits",
+            _ => "its main thread neither sleeps nor reads the time",
         };
         let has_stood = self.moved.elapsed() >= timeout.min(STALL_TIMEOUT) / 2;
         has_stood.then(|| format!("{CLOCK_STOPPED}{}: {why}", Moment::at(self.millis())))
@@ -141,7 +142,13 @@ impl<'a> Recorder<'a> {
         let limits = self.task.player.target.limits;
         while self.refusal.is_none() && self.ended != Some(Ending::OutputCap) {
             let (millis, reported) = match stream.read() {
-                Ok(Some((millis, reported))) => (millis.min(self.setup.millis), reported),
+                // A blocked engine is played past its time, to see whether it is a deadlock.
+                Ok(Some((millis, Reported::Picture(_) | Reported::Sound(..))))
+                    if millis >= self.setup.millis =>
+                {
+                    continue;
+                }
+                Ok(Some(found)) => found,
                 Ok(None) => break,
                 Err(error) => {
                     self.refusal = Some(format!("the engine cannot be played: {error}"));
@@ -163,10 +170,12 @@ impl<'a> Recorder<'a> {
                 Reported::End => self.ended = Some(Ending::FrameLimit),
                 _ => {}
             }
-            if self.pictures.frames.len() >= limits.frames as usize
-                || self.pictures.bytes() > limits.output_bytes
-            {
+            if self.pictures.frames.len() >= limits.frames as usize {
                 self.ended = Some(Ending::OutputCap);
+            }
+            // Stored, a part of them would let the next play get further, and look like a fix.
+            if self.pictures.bytes() > limits.output_bytes {
+                self.refusal = Some("its new pictures take more room than `limits.output`: raise that, or play for less time".into());
             }
         }
         Ok(())

@@ -128,7 +128,8 @@ impl<'a> Comparer<'a, '_> {
         let Some(&(layer, first, ..)) = pairs.first() else {
             return;
         };
-        self.count(layer, Digest::of_json(&pairs));
+        let ends: Vec<_> = spans.iter().map(|span| span.to).collect();
+        self.count(layer, Digest::of_json(&(pairs, ends)));
         for (track, explanation) in words::pictures(&sides, &spans) {
             self.tell(first.millis, track, explanation);
         }

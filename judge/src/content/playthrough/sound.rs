@@ -20,6 +20,21 @@ impl Comparer<'_, '_> {
         let (Some(&was), Some(is)) = (old.first(), sound_of(self.new)) else {
             return;
         };
+        let was_masked = self.old[0]
+            .dropped_under
+            .as_ref()
+            .is_some_and(|it| !it.time_masks.is_empty());
+        if was.seen != was.kept
+            && was.seen != is.seen
+            && was_masked
+            && !self.still_stands_in(self.old[0])
+        {
+            self.doubt(if self.as_drawn {
+                Exactness::InDoubt
+            } else {
+                Exactness::BaselineDropped
+            });
+        }
         // A change that a mask hid is shown when its track is first stored.
         let was_hidden = was.seen != was.kept && is.seen == is.kept && !self.as_drawn;
         if was.seen == is.seen && !was_hidden || old.iter().all(|it| it.kept == is.kept) {
