@@ -5,6 +5,7 @@ movies, with playthroughs and without.
 A fault makes one void method of the Director engine return at once. It is drawn from those that
 the movies reach, and is run on the movies that reach it until one shows it. Whether an uncaught
 fault changes anything is decided without the judge, from the library's raw stream and the log.
+One that changes only the engine's own messages is run again with its warnings replayed.
 Needs FRAMELAB_CORPUS, FRAMELAB_ENGINES, g++, and the headers of SDL 2, FreeType and libpng.
 Exits with 1 if playthroughs catch under 95% of the faults that change anything, or a clean build
 raises news.
@@ -33,10 +34,8 @@ Movie = tuple[str, str]
 Case = dict[str, Any]
 
 TIMEOUT_SECONDS = 40
-WAYS = {
-    "plain": "",
-    "played": f'play = {{ duration = "20s", monkey = 1 }}\ntimeout = {TIMEOUT_SECONDS}',
-}
+PLAY = f'play = {{ duration = "20s", monkey = 1 }}\ntimeout = {TIMEOUT_SECONDS}'
+WAYS = {"plain": "", "played": PLAY, "warnings": f"{PLAY}\nlog.replay = ['^-- ', '^WARNING: ']"}
 JOBS = os.cpu_count() or 1
 
 
@@ -135,14 +134,13 @@ def main() -> int:
     names = planting.build(args.work / "scummvm")
     with tempfile.TemporaryDirectory(dir=args.work) as scratch, ThreadPoolExecutor(JOBS) as pool:
         bench, alarms = Bench(args.framelab, args.work / "scummvm", Path(scratch)), 0
-        reach = {}
         for way, settings in WAYS.items():
             (bench.scratch / f"{way}.toml").write_text(corpus_targets(settings))
-            reach[way] = bench.reach(way)
             bench.run(bench.scratch / way, way, -1)
             alarms += sum(case["news"] for case in bench.run(bench.scratch / way, way, -2))
+        reach = {way: bench.reach(way) for way in ("plain", "played")}
         reached = sorted({*reach["plain"], *reach["played"]})
-        counts = ", ".join(f"{len(reach[way])} {way}" for way in WAYS)
+        counts = ", ".join(f"{len(reach[way])} {way}" for way in reach)
         print(f"{len(names)} methods; reached: {counts}; news on a clean build: {alarms}")
         clean: dict[Movie, tuple[str, list[str], list[str]]] = {}
 
@@ -156,11 +154,13 @@ def main() -> int:
                 if was[:2] != now[:2]:
                     return f"MISSED in {movie[1]}"
                 if was != now:
-                    found = "only the engine's own messages"
+                    found = "MISSED in the engine's own messages"
+                    if bench.catch("warnings", fault, [movie]):
+                        return "caught where warnings are replayed"
             return found
 
         def try_fault(fault: int) -> tuple[bool, bool, str]:
-            plain, played = (bench.catch(way, fault, reach[way][fault]) for way in WAYS)
+            plain, played = (bench.catch(way, fault, reach[way][fault]) for way in reach)
             first = (played or {}).get("play", {}).get("first_difference") or {}
             how = f"{played['verdict']}, {first.get('track')}" if played else unseen(fault)
             print(f"{names[fault]}: plain {'caught' if plain else 'same'}; played: {how}")
@@ -170,12 +170,12 @@ def main() -> int:
         results = list(pool.map(try_fault, chosen))
     plain, played = sum(result[0] for result in results), sum(result[1] for result in results)
     missed = sum(how.startswith("MISSED") for _, _, how in results)
-    messages = sum(how.startswith("only") for _, _, how in results)
+    warned = sum(how.startswith("caught") for _, _, how in results)
     either = sum(result[0] or result[1] for result in results)
     print(f"of {len(results)} faults, caught: {plain} plain, {played} played, {either} by either")
-    print(f"playthroughs miss {missed} that change a picture, a sample or a `put` line")
-    print(f"{messages} more change only the engine's own messages, which are not replayed")
-    return 0 if alarms == 0 and played >= 0.95 * (played + missed) else 1
+    print(f"{warned} more change only warnings, and are caught where those are replayed")
+    print(f"playthroughs miss {missed} that change a picture, a sample or any line")
+    return 0 if alarms == 0 and missed <= 0.05 * (played + warned + missed) else 1
 
 
 if __name__ == "__main__":

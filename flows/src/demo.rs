@@ -75,10 +75,12 @@ impl<'a> Demo<'a> {
         Ok(prepared)
     }
 
-    /// Hashes each target's compiled movies into a detection entry, as for a real game.
+    /// Hashes each folder of compiled movies into a detection entry, as for a real game.
     fn catalogue(&self, prepared: &mut Prepared) -> Result<()> {
         for PlannedTarget { target, .. } in &mut prepared.targets {
-            if let Some(folder) = prepared.folders.get(&target.id) {
+            if target.id.starts_with("samples-")
+                && let Some(folder) = prepared.folders.get(&target.id)
+            {
                 let details = Details {
                     title: Some("framelab samples".to_owned()),
                     extra: Some(target.id.clone()),

@@ -38,9 +38,13 @@ impl Master {
 
     /// The items at a path of the REST API; none while the master is away.
     pub fn list(&self, path: &str) -> Vec<Value> {
-        let (_, answer) = self.send(&format!("GET /api/v2/{path}"), &[], "");
-        let body = answer.split_once("\r\n\r\n").map_or("", |(_, body)| body);
-        let body: Value = serde_json::from_str(body).unwrap_or_default();
+        // Buildbot 4.3 writes an answer from a second thread, with no lock, and can garble it.
+        let body = wait_for(&format!("a whole answer for {path}"), || {
+            match self.send(&format!("GET /api/v2/{path}"), &[], "") {
+                (200, answer) => serde_json::from_str(answer.split_once("\r\n\r\n")?.1).ok(),
+                _ => Some(Value::Null),
+            }
+        });
         let mut values = body.as_object().into_iter().flat_map(|it| it.values());
         values
             .find_map(Value::as_array)
