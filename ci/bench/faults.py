@@ -101,7 +101,7 @@ class Bench:
         """Give a digest of the pictures and samples, the `put` lines, and the whole log."""
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
             flags = [f"--target={movie[0]}", f"--engine={self.engine(fault)}", f"--dir={folder}"]
-            command = self.call(self.scratch / "played", "repro", "1", movie[1], *flags)
+            command = self.call(self.scratch / "reach-played", "repro", "1", movie[1], *flags)
             stream, log = Path(folder) / "play/stream", Path(folder) / "log"
             stream.touch()
             with log.open("wb") as file:

@@ -18,4 +18,4 @@ mod playback;
 
 pub use host::{Output, PlayError, Played, Screen, play, play_on};
 pub use movie::Version;
-pub use playback::{Clock, Ending, InputError, InputScript, Settings};
+pub use playback::{Clock, Ending, InputError, InputScript, Settings, clickable_areas};

@@ -1,5 +1,5 @@
 //! What framelab does when it needs both sides, the lab that stores and the worker that runs: a
-//! run, a shard, bisect and repro, with the git ancestry, targets and checks that they rest on.
+//! run, a shard, bisect, repro and explore, with the git ancestry, targets and checks that they rest on.
 //!
 //! It knows no command line, terminal or exit code. Results are return values, progress and
 //! warnings are [`Event`]s, and an [`Error`] says whether the input was at fault. A program that
@@ -14,6 +14,7 @@ pub mod demo;
 pub mod doctor;
 mod engine;
 mod error;
+pub mod explore;
 pub mod fleet;
 mod git;
 mod leftovers;

@@ -15,6 +15,7 @@ mod marks;
 mod packed;
 mod picture;
 mod regions;
+mod sketch;
 mod stream;
 mod visibility;
 
@@ -29,4 +30,5 @@ pub use explain::{describe, explain};
 pub use identify::identify;
 pub use packed::{BadPack, Packed, pack};
 pub use picture::Picture;
+pub use sketch::Sketch;
 pub use stream::{FileCount, Unreadable, count_files};

@@ -79,3 +79,8 @@ CREATE TABLE rejudgements (
     -- JSON: which of the case's verdicts.
     scope   TEXT NOT NULL
 ) STRICT;
+
+-- Where an attempt crashed or hung, as JSON. Only news has one.
+ALTER TABLE results ADD COLUMN backtrace TEXT;
+-- What the first backtrace of a change has added to its title.
+ALTER TABLE changes ADD COLUMN place TEXT NOT NULL DEFAULT '';

@@ -2,6 +2,7 @@
 //! and keeps the verdicts that `judge` gives on them. It starts no engine and speaks no HTTP.
 
 mod ancestry;
+mod backtraces;
 mod blobs;
 pub mod browse;
 mod cache;

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::path::Path;
 
 use framelab_model::{
-    Blob, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError, Receipt, Reply, RunId, Shard,
+    Blob, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError, Receipt, Reply, RunId,
+    Shard, Submission,
 };
 
 use crate::{Error, Lab, Result};
@@ -62,5 +63,10 @@ impl LabLink for Lab {
     fn hand_in<'a>(&'a self, result: &'a CaseResult) -> Reply<'a, Receipt> {
         let result = result.clone();
         self.aside(move |lab| lab.hand_in_as_worker(&result))
+    }
+
+    fn submit<'a>(&'a self, submission: &'a Submission) -> Reply<'a, Receipt> {
+        let submission = submission.clone();
+        self.aside(move |lab| Self::submit(lab, &submission))
     }
 }

@@ -3,7 +3,7 @@
 
 use framelab_model::{
     CaseKey, CaseReport, CaseResult, CompactShard, Decision, Digest, Frame, Origin, Plan, Receipt,
-    Rect, Review, RunId, RunReport, RunSummary, Shard, Target, Threshold,
+    Rect, Review, RunId, RunReport, RunSummary, Shard, Submission, Target, Threshold,
 };
 
 use crate::browse::Browser;
@@ -83,13 +83,18 @@ impl Lab {
     /// The caller is trusted with further attempts. What a worker sends goes to
     /// [`Lab::hand_in_as_worker`].
     pub fn hand_in(&self, result: &CaseResult) -> Result<Receipt> {
-        results::take_in(self, result, Source::Owner)
+        results::take_in(self, &result.clone().into(), Source::Owner)
     }
 
     /// As [`Lab::hand_in`], but an attempt that no receipt asked for is refused: it could turn
     /// news into a known flake.
     pub fn hand_in_as_worker(&self, result: &CaseResult) -> Result<Receipt> {
-        results::take_in(self, result, Source::Worker)
+        self.submit(&result.clone().into())
+    }
+
+    /// As [`Lab::hand_in_as_worker`], with what else the worker knows of the attempt.
+    pub fn submit(&self, submission: &Submission) -> Result<Receipt> {
+        results::take_in(self, submission, Source::Worker)
     }
 
     /// Every attempt at a case in a run.

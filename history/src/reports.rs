@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use crate::cases::CaseRow;
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Error, Lab, Result, outputs, reviews, runs};
+use crate::{Error, Lab, Result, backtraces, outputs, reviews, runs};
 
 pub(crate) fn whole(lab: &Lab, run: RunId) -> Result<RunReport> {
     lab.read(|db| {
@@ -87,6 +87,7 @@ pub(crate) fn unjudged(
         frames: output.frames.len() as u64,
         comparison: Comparison {
             play: output.play_report(),
+            backtrace: backtraces::of_case(db, run, case.id, output)?,
             ..Comparison::default()
         },
         log_errors: output.errors.clone(),

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use framelab_judge::attempts;
 use framelab_model::{
-    Again, Blob, CaseKey, CaseResult, Digest, Outcome, Output, Receipt, RunId, Time, Verdict,
+    Again, Blob, CaseKey, CaseResult, Digest, Outcome, Output, Receipt, RunId, Submission, Time,
+    Verdict,
 };
 use rusqlite::Connection;
 
@@ -17,7 +18,7 @@ use crate::outputs::Loader;
 use crate::sql::codes::NOT_RUN;
 use crate::sql::{self, Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Error, Lab, Result, outputs};
+use crate::{Error, Lab, Result, backtraces, outputs};
 
 const MAX_ATTEMPTS: u32 = 100;
 
@@ -78,6 +79,7 @@ pub(crate) enum Source {
 /// A result on its way in.
 struct Intake<'a> {
     lab: &'a Lab,
+    submission: &'a Submission,
     result: &'a CaseResult,
     output: Arc<Output>,
     digest: Digest,
@@ -92,10 +94,12 @@ enum Progress {
 }
 
 /// Records a result, judges it, and judges again what rests on it.
-pub(crate) fn take_in(lab: &Lab, result: &CaseResult, source: Source) -> Result<Receipt> {
+pub(crate) fn take_in(lab: &Lab, submission: &Submission, source: Source) -> Result<Receipt> {
+    let result = &submission.result;
     check(result)?;
     let intake = Intake {
         lab,
+        submission,
         result,
         output: Arc::new(result.output.clone()),
         digest: Digest::of_json(&result.output),
@@ -235,11 +239,14 @@ impl Intake<'_> {
     fn add_raw_log(&self, db: &Connection, case: &CaseRow) -> Result<()> {
         let CaseResult { run, attempt, .. } = *self.result;
         if let Some(raw_log) = self.result.raw_log {
-            db.run(
+            let added = db.run(
                 "UPDATE results SET raw_log = ?4 WHERE (run_id, case_id, attempt) = (?1, ?2, ?3) AND raw_log IS NULL
                  AND output_id = (SELECT id FROM outputs WHERE case_id = ?2 AND digest = ?5)",
                 (run.0, case.id, attempt, raw_log.as_bytes(), self.digest.as_bytes()),
             )?;
+            if let Some(backtrace) = self.submission.backtrace.as_ref().filter(|_| added > 0) {
+                backtraces::store(db, (run, case.id, attempt), backtrace)?;
+            }
         }
         Ok(())
     }

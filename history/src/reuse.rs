@@ -22,7 +22,7 @@ pub(crate) fn take_over(lab: &Lab, run: RunId, planned: &[CaseRow]) -> Result<()
         if let Some(result) =
             lab.read(|db| find(&RunContext::new(lab, db, run)?, &sources, case))?
         {
-            results::take_in(lab, &result, results::Source::Reuse)?;
+            results::take_in(lab, &result.into(), results::Source::Reuse)?;
         }
     }
     Ok(())

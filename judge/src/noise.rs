@@ -23,6 +23,7 @@ pub fn extent(comparisons: &[Comparison]) -> Option<Rect> {
             replay,
             trace_changes,
             play,
+            backtrace: _,
         } = comparison;
         frame_changes
             .iter()

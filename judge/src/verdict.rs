@@ -107,6 +107,7 @@ fn compare<'a>(layers: Layers<'a>, now: &Output, rules: Rules<'_>) -> Compared<'
     };
     let beside = content.differs_from.unwrap_or(layers.outputs.len() - 1);
     let mut comparison = Comparison {
+        backtrace: None,
         frame_changes: content.frames,
         explanations: content.account.explanations,
         new_errors,

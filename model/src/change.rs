@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Digest, PlayReport, Rect};
+use crate::{Backtrace, Digest, PlayReport, Rect};
 
 /// Red, green, blue and alpha.
 pub type Rgba = [u8; 4];
@@ -163,6 +163,9 @@ pub struct Comparison {
     /// For a playthrough. Its `frame_changes` has the first of each run of pictures that differ.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub play: Option<PlayReport>,
+    /// For a crash or a hang that is news. It has no part in the verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backtrace: Option<Backtrace>,
 }
 
 /// A commit of the engine.

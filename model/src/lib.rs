@@ -1,9 +1,11 @@
 //! The lab's vocabulary as plain data, and the wire format between a worker and the lab.
 //! Nothing here reads a file, a socket or a database, and nothing here decides a verdict.
 
+mod backtrace;
 mod build;
 mod change;
 mod digest;
+mod exploration;
 mod fleet;
 mod link;
 mod output;
@@ -20,19 +22,21 @@ mod time;
 mod tree;
 mod verdict;
 
+pub use backtrace::{Backtrace, Call};
 pub use build::{Build, BuildKind};
 pub use change::{
     Cause, ChangeKind, Commit, Comparison, Difference, Explanation, ExplanationKind, FrameChange,
     LineDifference, Rgba, Size, Suspects, TraceChange,
 };
 pub use digest::{BadDigest, Digest};
+pub use exploration::{Exploration, ExploredCase, Finding, FindingKind};
 pub use fleet::{
     PushedBuild, RunProgress, RunState, SessionReport, SessionState, ShardProgress, TargetList,
     WorkerSession,
 };
 pub use link::{
     Again, Assignment, Blob, BlobKind, CaseResult, CompactShard, LabLink, LinkError, Receipt,
-    Reply, Shard,
+    Reply, Shard, Submission,
 };
 pub use output::{Ending, Frame, Mismatch, Output, ReferenceCheck, TestTotals, Trace};
 pub use paged::Paged;

@@ -7,7 +7,9 @@ use std::pin::Pin;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Build, CaseKey, Digest, Frame, Output, RunId, Target, Threshold, Trace, Verdict};
+use crate::{
+    Backtrace, Build, CaseKey, Digest, Frame, Output, RunId, Target, Threshold, Trace, Verdict,
+};
 
 /// The answer to a call on a [`LabLink`].
 pub type Reply<'a, T> = Pin<Box<dyn Future<Output = Result<T, LinkError>> + Send + 'a>>;
@@ -42,6 +44,12 @@ pub trait LabLink: Send + Sync {
     /// stands, so it is safe to send twice; a second sending may add the raw log. An attempt after
     /// the first is taken only if a [`Receipt`] asked for it.
     fn hand_in<'a>(&'a self, result: &'a CaseResult) -> Reply<'a, Receipt>;
+
+    /// As [`LabLink::hand_in`], with what else the worker knows of the attempt. A second sending
+    /// may add the backtrace.
+    fn submit<'a>(&'a self, submission: &'a Submission) -> Reply<'a, Receipt> {
+        self.hand_in(&submission.result)
+    }
 }
 
 /// Why a call on a [`LabLink`] failed, after any retries.
@@ -193,6 +201,26 @@ pub struct CaseResult {
     /// The log as the engine wrote it, once a [`Receipt`] has asked for it.
     #[serde(default)]
     pub raw_log: Option<Digest>,
+}
+
+/// A result, with what is known of its attempt and is no part of its output.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Submission {
+    #[serde(flatten)]
+    pub result: CaseResult,
+    /// It comes with the raw log.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub backtrace: Option<Backtrace>,
+}
+
+impl From<CaseResult> for Submission {
+    fn from(result: CaseResult) -> Self {
+        Self {
+            result,
+            backtrace: None,
+        }
+    }
 }
 
 /// The lab's answer to a result.

@@ -145,6 +145,14 @@ impl<'a> Timeline<'a> {
     pub const INPUT: &'static str = "/input";
     pub const SOUND: &'static str = "/sound";
 
+    /// The pairs of line and time in the text of `log_times`.
+    pub fn read_log_times(text: &str) -> impl Iterator<Item = (u32, u32)> {
+        text.lines().filter_map(|pair| {
+            let (line, millis) = pair.split_once(' ')?;
+            line.parse().ok().zip(millis.parse().ok())
+        })
+    }
+
     /// Parts an output's traces into the engine's and the lab's.
     pub(crate) fn split(traces: &'a [Trace]) -> (&'a [Trace], Option<Self>) {
         let own = traces

@@ -263,9 +263,10 @@ impl CaseReport {
         self.notes = notes;
     }
 
-    /// Sets the comparison. One in which nothing differs leaves what is known of the playthrough.
+    /// Sets the comparison. What it does not say of the play itself is left as it was.
     pub fn set_comparison(&mut self, mut comparison: Comparison) {
         comparison.play = comparison.play.or(self.comparison.play.take());
+        comparison.backtrace = comparison.backtrace.or(self.comparison.backtrace.take());
         self.comparison = comparison;
     }
 

@@ -1,8 +1,8 @@
 //! One case in words. All that these functions give is printable.
 
 use framelab_model::{
-    CaseReport, ChangeKind, Counts, FirstDifference, FrameChange, LineDifference, Moment, Outcome,
-    PlayReport, TestTotals, TraceChange, TrackKind, Verdict,
+    Backtrace, Call, CaseReport, ChangeKind, Counts, FirstDifference, FrameChange, LineDifference,
+    Moment, Outcome, PlayReport, TestTotals, TraceChange, TrackKind, Verdict,
 };
 
 use crate::words::{clip, count, number, some_of};
@@ -198,6 +198,7 @@ pub fn details(case: &CaseReport, depth: Depth) -> Vec<String> {
             .push(format!("{} gone", count(gone, "former error"))),
         _ => lines.errors("former error", changes.gone_errors.iter()),
     }
+    lines.backtrace(changes.backtrace.as_ref());
     lines.tail(&case.log_tail);
     lines.plain(suspects(case).iter());
     lines.plain(
@@ -330,6 +331,13 @@ impl Lines {
         let mut seen = std::collections::HashSet::new();
         let distinct: Vec<_> = errors.filter(|line| seen.insert(*line)).collect();
         self.list(noun, distinct.into_iter().map(|line| format!("| {line}")));
+    }
+
+    fn backtrace(&mut self, backtrace: Option<&Backtrace>) {
+        if let Some(backtrace) = backtrace {
+            self.lines.push("backtrace:".to_owned());
+            self.some("  ", backtrace.own_calls().iter().map(Call::to_string));
+        }
     }
 
     fn tail(&mut self, tail: &[String]) {

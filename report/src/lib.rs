@@ -5,6 +5,7 @@
 
 mod bug;
 pub mod describe;
+mod exploration;
 mod junit;
 mod markdown;
 mod next;
@@ -17,6 +18,7 @@ mod text;
 mod words;
 
 pub use bug::Bug;
+pub use exploration::exploration_text;
 pub use junit::{JunitError, junit};
 pub use markdown::markdown;
 pub use next::RunLocation;

@@ -102,7 +102,10 @@ fn item<'a>(group: &'a Group, all: bool, budget: &mut usize) -> Item<'a> {
     for (at, &case) in group.cases.iter().enumerate() {
         if at < described {
             let mut details = describe::details(case, if all { Depth::Full } else { Depth::Brief });
-            details.retain(|line| !group.title.ends_with(line.as_str()));
+            let is_told = |line: &String| {
+                group.title.ends_with(line) || group.title.contains(&format!("{line}, in "))
+            };
+            details.retain(|line| !is_told(line));
             *budget = budget.saturating_sub(details.len() + 1);
             item.described.push((case, details));
         } else if at > 0 && group.cases[at - 1].target == case.target {

@@ -25,6 +25,8 @@ pub struct Declared {
     /// Whether its time-out and its limit on frames were left to the lab.
     pub(crate) default_timeout: bool,
     pub(crate) default_frames: bool,
+    /// The folder of scripts that make further playthroughs.
+    pub(crate) scripts: Option<Written<String>>,
     /// The checks of every case.
     pub(crate) checks: Checks,
     /// In the order of the file; a later one wins.

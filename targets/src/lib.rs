@@ -27,4 +27,6 @@ pub use filter::{NoMatch, select_cases};
 pub use from_build::{NotInBuild, fill_from_build};
 pub use mistake::{Mistake, MistakeKind, Place};
 pub use native::parse_bytes;
-pub use resolve::{Registered, Resolved};
+pub use resolve::{
+    Registered, Resolved, SCRIPT_TAIL_MILLIS, is_from_scripts, scripts_folder, scripts_in,
+};

@@ -73,6 +73,7 @@ fn declare(entry: Entry, basedir: &Path) -> Declared {
         cases: entry.movienames.into_iter().map(case).collect(),
         exclude: Vec::new(),
         default_flags: false,
+        scripts: None,
         default_timeout: true,
         default_frames: true,
         checks: Checks::default(),

@@ -55,7 +55,7 @@ fn compile(build: Build) -> Option<PathBuf> {
         let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("game-{build:?}"));
         let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/playthroughs/game.c");
         let mut cc = Command::new("cc");
-        cc.args([source, "-w", "-o"])
+        cc.args([source, "-w", "-g", "-o"])
             .arg(&program)
             .args(flags)
             .args(["-lm", "-pthread"]);

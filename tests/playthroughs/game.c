@@ -28,7 +28,7 @@ static const char *words;
 static SDL_Window *window;
 static SDL_Renderer *renderer;
 static SDL_Rect dots[1000];
-static int dot_count;
+static int dot_count, room;
 static _Atomic int ticks, loaded;
 
 static int has(const char *word) { return strstr(words, word) != NULL; }
@@ -86,7 +86,7 @@ static void fill(SDL_Rect rect, int red, int green, int blue) {
 
 static void draw(void) {
   int step = has("fast") ? ticks : ticks / 2;
-  fill((SDL_Rect){0, 0, WIDTH, HEIGHT}, 10 + has("tint"), 20, 90);
+  fill((SDL_Rect){0, 0, WIDTH, HEIGHT}, 10 + has("tint"), 20 + 60 * room, 90 + 90 * (room == 2 && has("repainted")));
   fill((SDL_Rect){step % 60, 4 + step / 60, 4, 4}, 250, 200, has("diverge") && now() >= 2000 ? 200 : 0);
   if (has("glitch") && now() >= 1500 && (now() < 1600 || has("lasting"))) fill((SDL_Rect){50, 40, 6, 6}, 255, 0, 0);
   for (int at = 0; at < dot_count; at++) fill(dots[at], 255, 255, 255);
@@ -96,10 +96,37 @@ static void draw(void) {
   else SDL_UpdateWindowSurface(window);
 }
 
+static void open_chest(void) {
+  if (has("pointer")) ((void (*)(void))NULL)();
+  if (has("overflow")) open_chest();
+  int *gold = has("freed") ? malloc(4) : NULL;
+  free(gold);
+  *gold = 1;
+}
+
+static void *open_aside(void *data) { return open_chest(), NULL; }
+
+static void pace(void) {
+  for (;; has("nothing")) for (volatile int step = 0; step < 100; step++) {}
+}
+
+/* Each room has a door to the next in another corner. The middle of the first one quits. */
+static void click_in_room(int x, int y) {
+  int corner = (x < 16 ? 0 : x >= 48 ? 1 : 9) + (y < 12 ? 0 : y >= 36 ? 2 : 9);
+  pthread_t thread;
+  if (room == 0 && corner == 18) exit(0);
+  if (room == 1 && corner == 0 && has("grumble")) printf("BUILDBOT: no door at %d %d\n", x, y);
+  if (room == 1 && corner == 0 && has("stuck")) pace();
+  if (room == 3 && has("aside")) pthread_create(&thread, NULL, open_aside, NULL), pthread_join(thread, NULL);
+  if (room == 3 && has("chest")) open_chest();
+  room += corner == room && room < 3;
+}
+
 static void handle(SDL_Event *event) {
   Coordinate x, y;
   unsigned buttons = SDL_GetMouseState(&x, &y);
-  switch (event->type) {
+  if (has("rooms") && event->type == SDL_MOUSEBUTTONDOWN) click_in_room(x, y);
+  switch (has("rooms") ? 0 : event->type) {
   case SDL_MOUSEBUTTONDOWN:
     printf("%u button %d at %d %d, state %u at %d %d\n", now(), event->button.button, (int)event->button.x,
            (int)event->button.y, buttons, (int)x, (int)y);

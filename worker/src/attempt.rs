@@ -1,39 +1,25 @@
 //! One attempt at a case, from an empty slot to an output.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use framelab_judge::log::{RawLog, Surroundings};
+use framelab_judge::log::{RawLog, Surroundings, sanitizer_backtrace};
 use framelab_judge::outcome::{self, Exit};
-use framelab_model::{Assignment, BuildKind, Ending, Outcome, Time};
+use framelab_model::{Assignment, Backtrace, Ending, Outcome, Time};
 use rustix::process::Signal;
-use tokio_util::sync::CancellationToken;
 
+use crate::Trial;
 use crate::collect::{CollectedOutput, Played};
+use crate::context::ShardContext;
 use crate::driver::sdl::Capture;
 use crate::driver::seeds::Seeding;
 use crate::driver::{Engine, Invocation, Layout, Player, Screen, scummvm};
 use crate::error::{Context, WorkError};
-use crate::isolation::{DiskUsage, Game, Isolation, PreparedSlot, Scratch, Slot};
+use crate::isolation::{DiskUsage, Game, Isolation, PreparedSlot, Slot};
 use crate::playthrough::{self, Progress, Recorder};
 use crate::rules::Rules;
-use crate::store::Store;
 use crate::supervisor::{self, LaunchSpec, Report, Watched};
-
-/// What all attempts of a run share.
-pub(crate) struct ShardContext {
-    pub build_root: PathBuf,
-    pub engine: PathBuf,
-    pub kind: BuildKind,
-    /// The user's folders, which no case may write to.
-    pub read_only: Vec<PathBuf>,
-    pub isolation: Isolation,
-    pub seeding: Option<Seeding>,
-    pub store: Store,
-    pub stop: CancellationToken,
-    pub scratch: Scratch,
-}
 
 /// A case that can be run here.
 pub(crate) struct Task<'a> {
@@ -41,6 +27,28 @@ pub(crate) struct Task<'a> {
     pub rules: &'a Rules,
     pub game: &'a Game,
     pub assignment: &'a Assignment,
+    /// Whether it is played for a crash's backtrace, and not to be judged.
+    pub traces_crash: bool,
+    pub trial: Option<Trial<'a>>,
+}
+
+impl<'a> Task<'a> {
+    /// One that is to be judged.
+    pub fn new(
+        player: Player<'a>,
+        rules: &'a Rules,
+        game: &'a Game,
+        assignment: &'a Assignment,
+    ) -> Self {
+        Self {
+            player,
+            rules,
+            game,
+            assignment,
+            traces_crash: false,
+            trial: None,
+        }
+    }
 }
 
 pub(crate) struct Attempt {
@@ -48,6 +56,7 @@ pub(crate) struct Attempt {
     pub raw_log: Vec<u8>,
     pub took: Duration,
     pub cpu: Duration,
+    pub backtrace: Option<Backtrace>,
 }
 
 impl Attempt {
@@ -57,6 +66,7 @@ impl Attempt {
             raw_log: Vec::new(),
             took: Duration::ZERO,
             cpu: Duration::ZERO,
+            backtrace: None,
         }
     }
 }
@@ -125,6 +135,32 @@ impl ShardContext {
         }
     }
 
+    /// Where an attempt hung or crashed. For a crash, the case may have to be played again.
+    pub fn backtrace(
+        &self,
+        task: &Task<'_>,
+        slot: &mut Slot,
+        made: &Attempt,
+    ) -> Result<Option<Backtrace>, WorkError> {
+        let output = &made.collected.output;
+        if output.outcome != Outcome::Crashed {
+            return Ok(made
+                .backtrace
+                .clone()
+                .filter(|_| output.ended == Ending::Time));
+        }
+        if let Some(printed) = sanitizer_backtrace(&made.raw_log) {
+            return Ok(Some(printed));
+        }
+        let traced = Task {
+            traces_crash: true,
+            ..*task
+        };
+        let again = self.attempt(&traced, slot, false)?;
+        let again = again.filter(|it| it.collected.output.detail == output.detail);
+        Ok(again.and_then(|it| it.backtrace))
+    }
+
     fn start(
         &self,
         task: &Task<'_>,
@@ -162,7 +198,7 @@ impl ShardContext {
         setup
             .iter()
             .for_each(|setup| setup.apply(&mut invocation, &layout));
-        let launch = lay_out(invocation, stage, player.target.limits.output_bytes)?;
+        let launch = lay_out(invocation, stage, task)?;
         let seeds = match seeding {
             Some(seeding) => seeding.write_seeds(&player, &assignment.frames, &out, &self.store)?,
             None => None,
@@ -175,7 +211,7 @@ impl ShardContext {
         let recorder = setup
             .as_ref()
             .map(|it| Recorder::new(task, it, &layout, &self.store));
-        let (mut recorder, mut progress) = (recorder.transpose()?, Progress::new(&layout));
+        let (mut recorder, mut progress) = (recorder.transpose()?, Progress::new(task, &layout));
         let (started, clock) = (Instant::now(), Time::now());
         let mut supervise =
             |progress| self.supervise(task, &launch, &layout, &written, &mut capture, progress);
@@ -197,15 +233,21 @@ impl ShardContext {
         if ended != Ending::OutputCap {
             self.scratch.check_room()?;
         }
-        let (exit, set_up_failed, cpu) = match report {
+        let (exit, set_up_failed, cpu, backtrace) = match report {
             Some(Report::Ended {
                 exit,
                 set_up_failed,
                 cpu,
-            }) => (exit, set_up_failed, cpu),
+                backtrace,
+            }) => (exit, set_up_failed, cpu, backtrace),
             Some(Report::NotStarted(reason)) => return not_run(reason),
             Some(Report::NotIsolated(reason)) => return Ok(PlayResult::NotIsolated(reason)),
-            None if ended.is_cut() => (Exit::Signal(Signal::KILL.as_raw()), false, Duration::ZERO),
+            None if ended.is_cut() => (
+                Exit::Signal(Signal::KILL.as_raw()),
+                false,
+                Duration::ZERO,
+                None,
+            ),
             None => return not_run("the process that supervised it was killed".into()),
         };
 
@@ -274,6 +316,7 @@ impl ShardContext {
             raw_log,
             took,
             cpu,
+            backtrace,
         })))
     }
 
@@ -374,7 +417,7 @@ impl ShardContext {
 fn lay_out(
     invocation: Invocation,
     stage: PreparedSlot,
-    output_bytes: u64,
+    task: &Task<'_>,
 ) -> Result<LaunchSpec, WorkError> {
     for folder in &invocation.folders {
         let inside = folder.strip_prefix(&invocation.cwd);
@@ -389,7 +432,8 @@ fn lay_out(
         command: invocation.command,
         env: invocation.env.into_iter().collect(),
         cwd: invocation.cwd.into(),
-        largest_file: output_bytes.saturating_add(1),
+        largest_file: task.player.target.limits.output_bytes.saturating_add(1),
+        traces_crash: task.traces_crash,
         overlay: stage.overlay,
     })
 }

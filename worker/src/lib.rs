@@ -5,6 +5,7 @@
 mod attempt;
 mod build;
 mod collect;
+mod context;
 mod driver;
 mod error;
 mod isolation;
@@ -14,6 +15,7 @@ mod rules;
 mod runner;
 mod store;
 mod supervisor;
+mod trial;
 mod work;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -23,6 +25,7 @@ pub use driver::{Invocation, Layout, Screen, invocation, invocation_in};
 pub use error::WorkError;
 pub use isolation::{Isolation, UnknownIsolation};
 pub use supervisor::{become_supervisor_if_asked, check_fixed_addresses};
+pub use trial::{Trial, TrialSlot, Trials, Tried};
 pub use work::{Event, Options, Places, Summary, run_shard, work};
 
 #[deprecated(note = "use `become_supervisor_if_asked`")]

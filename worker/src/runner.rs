@@ -1,24 +1,22 @@
 //! Shares a shard's cases among jobs, and does what each receipt asks.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
-use std::path::{Path, PathBuf};
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
 use framelab_model::{
-    Again, Assignment, Blob, BuildKind, CaseResult, CompactShard, Digest, LabLink, Outcome, Shard,
-    Tree,
+    Again, Assignment, Blob, CaseResult, CompactShard, Digest, LabLink, Outcome, Shard, Submission,
 };
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
-use crate::attempt::{Attempt, ShardContext, Task};
+use crate::attempt::{Attempt, Task};
+use crate::context::ShardContext;
 use crate::driver::Player;
-use crate::driver::seeds::Seeding;
-use crate::isolation::{Game, Scratch, Slot};
+use crate::isolation::{Game, Slot};
 use crate::rules::Rules;
-use crate::store::Store;
 use crate::{Event, Options, Places, Summary, WorkError, lock};
 
 /// The lab has the budget for attempts; this only ends the loop with a faulty one.
@@ -32,6 +30,8 @@ struct Job<'a> {
     /// Or why it cannot run here.
     task: Result<Task<'a>, (Outcome, String)>,
     attempt: u32,
+    /// Whether an attempt's backtrace has been handed in, which serves for them all.
+    has_backtrace: bool,
 }
 
 impl Job<'_> {
@@ -71,48 +71,8 @@ pub(crate) fn run(
     stop: CancellationToken,
 ) -> Result<Summary, WorkError> {
     let shard = &compact.shard;
-    let scratch = Scratch::new(&options.scratch)?;
-    let root = scratch.path().to_owned();
-    let folders: HashMap<&str, PathBuf> = (places.folders.iter())
-        .filter_map(|(id, folder)| {
-            Some((
-                id.as_str(),
-                folder.canonicalize().ok().filter(|real| real.is_dir())?,
-            ))
-        })
-        .collect();
-    let distinct: BTreeSet<&PathBuf> = folders.values().collect();
-    let games: HashMap<&Path, Game> = (distinct.iter().enumerate())
-        .map(|(index, &folder)| {
-            let layer = root.join(format!("links-{index}"));
-            (
-                folder.as_path(),
-                Game::new(folder.clone(), layer, options.isolation),
-            )
-        })
-        .collect();
-
+    let (context, games) = ShardContext::new((lab, runtime), &shard.build, places, options, stop)?;
     let kind = shard.build.kind;
-    let exe = Tree::decode_path(&shard.build.exe)
-        .map_err(|error| WorkError::BadShard(error.to_string()))?;
-    let build_root = places
-        .build_root
-        .canonicalize()
-        .unwrap_or_else(|_| places.build_root.clone());
-    // The folder of a lone program is not the lab's to lock: it may be the user's home.
-    let whole_build = (kind == BuildKind::Folder).then_some(&build_root);
-    let context = ShardContext {
-        engine: build_root.join(exe),
-        read_only: distinct.into_iter().chain(whole_build).cloned().collect(),
-        build_root,
-        kind,
-        isolation: options.isolation,
-        seeding: options.seed_frames.then(Seeding::default),
-        store: Store::new(lab, runtime, stop.clone(), root.clone()),
-        stop,
-        scratch,
-    };
-
     let rules: Vec<_> = shard
         .targets
         .iter()
@@ -132,21 +92,20 @@ pub(crate) fn run(
         let key = &assignment.key;
         let unknown = || WorkError::BadShard(format!("no target has the case {key}"));
         let (target, case, rules) = *cases.get(&(&key.target, &key.case)).ok_or_else(unknown)?;
-        let task = match (folders.get(key.target.as_str()), rules) {
+        let task = match (games.of(&key.target), rules) {
             (None, _) => Err((
                 Outcome::DataMissing,
                 "the target's folder is not on the worker".into(),
             )),
             (_, Err(error)) => Err((Outcome::NotRun, error.to_string())),
-            (Some(folder), Ok(rules)) => {
-                *state.uses.entry(folder.clone()).or_default() += 1;
-                let player = Player::new(target, case, kind);
-                Ok(Task {
-                    player,
+            (Some(game), Ok(rules)) => {
+                *state.uses.entry(game.folder.clone()).or_default() += 1;
+                Ok(Task::new(
+                    Player::new(target, case, kind),
                     rules,
-                    game: &games[folder.as_path()],
+                    game,
                     assignment,
-                })
+                ))
             }
         };
         state.waiting.push_back(Job {
@@ -154,6 +113,7 @@ pub(crate) fn run(
             track,
             task,
             attempt: 1,
+            has_backtrace: false,
         });
     }
     let runner = ShardRunner {
@@ -164,7 +124,7 @@ pub(crate) fn run(
         state: Mutex::new(state),
     };
     let count = options.jobs.min(shard.cases.len()).max(1);
-    let slots = (0..count).map(|index| Slot::new(root.join(format!("job-{index:04}"))));
+    let slots = (0..count).map(|index| context.slot(index));
     runner.finish(&mut slots.collect::<Vec<_>>())
 }
 
@@ -220,7 +180,7 @@ impl<'a> ShardRunner<'a> {
     /// Makes attempts until the lab asks for no more, or for one that must run alone.
     fn settle(&self, mut job: Job<'a>, slot: &mut Slot, is_alone: bool) -> Result<(), WorkError> {
         while !self.context.stop.is_cancelled()
-            && let Some(again) = self.attempt(&job, slot)?
+            && let Some(again) = self.attempt(&mut job, slot)?
         {
             job.attempt += 1;
             if again == Again::Alone && !is_alone {
@@ -241,7 +201,7 @@ impl<'a> ShardRunner<'a> {
         Ok(())
     }
 
-    fn attempt(&self, job: &Job<'_>, slot: &mut Slot) -> Result<Option<Again>, WorkError> {
+    fn attempt(&self, job: &mut Job<'_>, slot: &mut Slot) -> Result<Option<Again>, WorkError> {
         let (key, attempt) = (job.assignment.key.clone(), job.attempt);
         let _ = self.events.send(Event::Started {
             key: key.clone(),
@@ -252,51 +212,46 @@ impl<'a> ShardRunner<'a> {
             assignment.frames = self.context.store.pictures(self.shard.run, track)?;
         }
         let assignment = &assignment;
-        let (made, under_load) = self.noting_concurrency(|| match &job.task {
-            Ok(task) => self.context.attempt(
-                &Task {
-                    assignment,
-                    ..*task
-                },
-                slot,
-                attempt == 1,
-            ),
+        let task = job.task.as_ref().map(|task| Task {
+            assignment,
+            ..*task
+        });
+        let (made, under_load) = self.noting_concurrency(|| match &task {
+            Ok(task) => self.context.attempt(task, slot, attempt == 1),
             Err((outcome, detail)) => Ok(Some(Attempt::not_made(*outcome, detail.clone()))),
         });
-        let Some(Attempt {
-            collected,
-            raw_log,
-            took,
-            cpu,
-        }) = made?
-        else {
+        let Some(made) = made? else {
             return Ok(None);
         };
-        let store = &self.context.store;
+        let (store, collected, cpu) = (&self.context.store, &made.collected, made.cpu);
         store.supply(collected.blobs(), |blob| collected.content(blob))?;
-        let mut result = CaseResult {
+        let outcome = collected.output.outcome;
+        let mut submission = Submission::from(CaseResult {
             run: self.shard.run,
             key,
             attempt,
-            output: collected.output,
-            millis: took.as_millis() as u64,
+            output: collected.output.clone(),
+            millis: made.took.as_millis() as u64,
             worker: self.worker.to_owned(),
             under_load,
             raw_log: None,
-        };
-        let receipt = store.hand_in(&result)?;
-        let outcome = result.output.outcome;
+        });
+        let receipt = store.submit(&submission)?;
         if receipt.wants_raw_log && outcome.ran() {
-            let digest = Digest::of(&raw_log);
-            store.supply(vec![Blob::file(digest)], |_| Ok(raw_log.clone()))?;
-            result.raw_log = Some(digest);
-            store.hand_in(&result)?;
+            let digest = Digest::of(&made.raw_log);
+            store.supply(vec![Blob::file(digest)], |_| Ok(made.raw_log.clone()))?;
+            submission.result.raw_log = Some(digest);
+            if let Some(task) = task.ok().filter(|_| !job.has_backtrace) {
+                submission.backtrace = self.context.backtrace(&task, slot, &made)?;
+                job.has_backtrace = submission.backtrace.is_some();
+            }
+            store.submit(&submission)?;
         }
         let again = receipt.again.filter(|_| attempt < MAX_ATTEMPTS);
         let summary = &mut lock(&self.state).summary;
         summary.finished += usize::from(attempt == 1);
         summary.engine_cpu += cpu;
-        let CaseResult { key, millis, .. } = result;
+        let CaseResult { key, millis, .. } = submission.result;
         let (verdict, last) = (receipt.verdict, again.is_none());
         let _ = self.events.send(Event::Finished {
             key,

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use framelab_model::{Blob, CaseResult, Digest, Frame, LabLink, LinkError, Receipt, Reply, RunId};
+use framelab_model::{Blob, Digest, Frame, LabLink, LinkError, Receipt, Reply, RunId, Submission};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
@@ -105,8 +105,8 @@ impl Store {
         Ok(())
     }
 
-    pub fn hand_in(&self, result: &CaseResult) -> Result<Receipt, WorkError> {
-        Ok(self.call(self.lab.hand_in(result))?)
+    pub fn submit(&self, submission: &Submission) -> Result<Receipt, WorkError> {
+        Ok(self.call(self.lab.submit(submission))?)
     }
 
     fn call<T>(&self, mut reply: Reply<'_, T>) -> Result<T, LinkError> {

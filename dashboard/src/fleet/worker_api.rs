@@ -6,7 +6,7 @@ use axum::extract::{Path, Query, State};
 use axum::{Extension, Json};
 use framelab_history::tokens::Role;
 use framelab_model::{
-    Blob, CaseResult, CompactShard, Digest, Frame, Receipt, RunId, SessionReport,
+    Blob, CompactShard, Digest, Frame, Receipt, RunId, SessionReport, Submission,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -83,16 +83,16 @@ fn pictures_of<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> impl Iterator
 /// Records and judges a result whose blobs were uploaded. It is safe to send twice. An attempt
 /// that no receipt asked for is refused, and so is any result for a run that is over.
 #[utoipa::path(post, path = "/api/v1/results", tag = "workers", security(("token" = [])),
-    request_body = CaseResult,
+    request_body = Submission,
     responses((status = 200, description = "The verdict, and what more is wanted.", body = Receipt)))]
 pub(super) async fn hand_in(
     State(site): State<Site>,
     _: Allowed<can::Work>,
-    Json(result): Json<CaseResult>,
+    Json(submission): Json<Submission>,
 ) -> Result<Json<Receipt>, Problem> {
     site.lab(move |lab| {
-        check_run(lab, Role::Worker, result.run)?;
-        Ok(Json(lab.hand_in_as_worker(&result)?))
+        check_run(lab, Role::Worker, submission.result.run)?;
+        Ok(Json(lab.submit(&submission)?))
     })
     .await
 }

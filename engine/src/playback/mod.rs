@@ -3,6 +3,7 @@
 //! and pictures are behind [`Host`].
 
 mod channel;
+mod clickable;
 mod clock;
 mod commands;
 mod events;
@@ -23,6 +24,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+pub use clickable::clickable_areas;
 pub use clock::Clock;
 pub use input::{InputError, InputScript};
 pub(crate) use scene::{Item, Look, Scene};

@@ -75,7 +75,7 @@ fn record_change(
     let sql =
         "INSERT INTO changes (digest, case_id, verdict, old, new, news, severity, title, round)
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
-               ON CONFLICT DO UPDATE SET (verdict, severity, title) = (?3, ?7, ?8) RETURNING id";
+               ON CONFLICT DO UPDATE SET (verdict, severity, title) = (?3, ?7, ?8 || place) RETURNING id";
     let params = (
         identity.id.as_bytes(),
         case.id,

@@ -5,6 +5,7 @@ mod detection;
 mod lines;
 mod masks;
 mod reports;
+mod stack;
 #[cfg(test)]
 mod tests;
 mod unfinished;
@@ -18,6 +19,7 @@ use crate::replay::first_difference;
 pub use detection::Detection;
 pub use masks::Surroundings;
 use reports::{Errors, Reports};
+pub use stack::sanitizer_backtrace;
 pub use unfinished::FEW_FRAMES_STOP;
 use unfinished::OpenTests;
 

@@ -139,6 +139,8 @@ pub enum Command {
     Pad(u8, Option<u32>),
     /// One of [`PAD_AXES`], to a percentage of its reach.
     Axis(u8, i8),
+    /// Nothing. The script lasts at least until then.
+    Wait,
 }
 
 impl Command {
@@ -213,6 +215,7 @@ impl fmt::Display for Command {
                     None => write!(f, "press {keys}"),
                 }
             }
+            Self::Wait => f.write_str("wait"),
             Self::KeyDown(key) => write!(f, "keydown {key}"),
             Self::KeyUp(key) => write!(f, "keyup {key}"),
             Self::Pad(button, None) => write!(f, "pad {}", name(&PAD_BUTTONS, button)),

@@ -7,7 +7,7 @@ use crate::{
 /// No script is longer.
 pub const MAX_BYTES: usize = 16 << 20;
 
-const VERBS: &str = "click, rightclick, down, move, up, drag, wheel, key, text, press, hold, keydown, keyup, pad or axis";
+const VERBS: &str = "click, rightclick, down, move, up, drag, wheel, key, text, press, hold, keydown, keyup, pad, axis or wait";
 
 /// A line that cannot be read, or that an engine cannot honour.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -100,6 +100,10 @@ fn command(text: &str) -> Result<Command, String> {
             [from, to] => Command::Drag(from, to),
             _ => return Err("drag takes four numbers: X1 Y1 X2 Y2".into()),
         },
+        (_, "wait") if rest.is_empty() => Command::Wait,
+        (_, "wait") => {
+            return Err("wait takes nothing: its time comes first, as in `+2s wait`".into());
+        }
         (_, "wheel") => Command::Wheel(whole_number(rest)?),
         (_, "key") => Command::Type(typed(&verb, whole_rest)?),
         (_, "text") => Command::Text(typed(&verb, whole_rest)?),

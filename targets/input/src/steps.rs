@@ -59,6 +59,7 @@ impl Line {
             Command::KeyUp(key) => vec![(0, Step::Key(key, false))],
             Command::Pad(button, held) => press(&|down| Step::Pad(button, down), held),
             Command::Axis(axis, percent) => vec![(0, Step::Axis(axis, percent))],
+            Command::Wait => Vec::new(),
         };
         let when = |after| match self.when {
             When::Millis(millis) => When::Millis(millis.saturating_add(after)),
@@ -101,8 +102,12 @@ impl Script {
         steps
     }
 
-    /// When the last step that has a time is taken.
+    /// When the last line that has a time is done.
     pub fn end(&self) -> Option<u32> {
-        self.steps().last()?.0.millis()
+        let starts = self.lines.iter().map(|line| line.when);
+        starts
+            .chain(self.steps().into_iter().map(|(when, _)| when))
+            .max()?
+            .millis()
     }
 }

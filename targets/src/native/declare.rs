@@ -111,6 +111,10 @@ impl Table<'_> {
             default_flags: written.debugflags.is_none(),
             default_timeout,
             default_frames: written.limits.frames.is_none(),
+            scripts: written.scripts.map(|it| Written {
+                span: Some(it.span()),
+                value: it.into_inner().0,
+            }),
             checks: self.checks(written.expected, written.reference, written.play)?,
             rules,
         })
@@ -265,7 +269,7 @@ impl Table<'_> {
             Home::Build => {
                 let reason = "cannot apply to cases that come with the build";
                 self.refuse(
-                    &["case", "expected", "reference", "play"],
+                    &["case", "expected", "reference", "play", "scripts"],
                     reason,
                     "remove it, or give those cases a target of their own",
                 )?;

@@ -41,6 +41,7 @@ pub(super) struct Target {
     pub env: BTreeMap<Spanned<String>, Setting>,
     pub sdl: Option<Sdl>,
     pub play: Option<Spanned<TableOrFalse<Play>>>,
+    pub scripts: Option<Spanned<Word>>,
 
     pub game_id: Option<Word>,
     pub debugflags: Option<OneOrMany<Text>>,

@@ -2,6 +2,7 @@
 
 mod names;
 mod play;
+mod scripts;
 mod settings;
 
 use std::collections::HashMap;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use framelab_model::{DataHome, Digest, Driver, Target};
 
+pub use self::scripts::{SCRIPT_TAIL_MILLIS, is_from_scripts, scripts_folder, scripts_in};
 pub(crate) use self::settings::SOURCE_CHECKS;
 use crate::cases::Contents;
 use crate::data::walk;
@@ -128,6 +130,8 @@ impl Resolver<'_> {
                 }
                 target.cases.push(case);
             }
+            let scripted = self.scripted(&target.cases);
+            target.cases.extend(scripted);
             self.fit_to_plays(&mut target);
         }
         if let Driver::Scummvm(driver) = &mut target.driver

@@ -204,6 +204,11 @@ impl CollectedOutput {
         }
     }
 
+    /// One of the output's texts.
+    pub fn text(&self, digest: Digest) -> &str {
+        self.texts.get(&digest).map_or("", String::as_str)
+    }
+
     fn empty(outcome: Outcome) -> Self {
         Self {
             output: Output::bare(outcome),

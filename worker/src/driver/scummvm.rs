@@ -155,7 +155,7 @@ fn play_movie(
     if !flags.is_empty() {
         run.option("--debugflags", flags.join(","));
     }
-    let is_whole_game = play.is_some() && driver.game_id.as_ref() == Some(&player.case.name);
+    let is_whole_game = play.is_some() && driver.game_id.as_deref() == Some(player.movie());
     match player.case.start_frame {
         Some(frame) => run.option("--start-movie", format!("{}@{frame}", player.movie())),
         None if is_whole_game => {}

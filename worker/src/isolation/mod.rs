@@ -1,6 +1,7 @@
 //! Keeps a case from the user's game files and from other cases.
 
 mod copy;
+mod games;
 mod links;
 mod meter;
 mod scratch;
@@ -12,6 +13,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use copy::WorkingCopy;
+pub(crate) use games::Games;
 pub(crate) use meter::DiskUsage;
 pub(crate) use scratch::Scratch;
 use scratch::remove;

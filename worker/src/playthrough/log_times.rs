@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use framelab_model::Timeline;
 use framelab_preload::protocol::{MOMENT_END, MOMENT_MILLIS, MOMENT_START};
 use memchr::memmem;
 
@@ -38,6 +39,18 @@ pub(crate) fn strip_marks(mut marked: &[u8]) -> (Vec<u8>, String) {
         (millis, marked) = mark.unwrap_or((millis, rest));
     }
     (log, times)
+}
+
+/// Each line of a log with the time by which it was printed, given what [`strip_marks`] said of those.
+pub(crate) fn dated_lines(log: &str, times: &str) -> Vec<(u32, String)> {
+    let (mut times, mut millis) = (Timeline::read_log_times(times).peekable(), 0);
+    let date = |(line, number): (&str, u32)| {
+        if let Some((_, time)) = times.next_if(|&(from, _)| from <= number) {
+            millis = time;
+        }
+        (millis.saturating_add(MOMENT_MILLIS), line.to_owned())
+    };
+    log.lines().zip(1..).map(date).collect()
 }
 
 #[cfg(test)]

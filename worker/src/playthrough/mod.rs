@@ -8,9 +8,9 @@ mod recorder;
 mod steps;
 mod stream;
 
-pub(crate) use log_times::{room_for_marks, strip_marks};
+pub(crate) use log_times::{dated_lines, room_for_marks, strip_marks};
 pub(crate) use pictures::Spool;
 pub use plan::{PlaySetup, UnplayableScript, own_script};
-pub(crate) use recorder::{Progress, Recorded, Recorder};
+pub(crate) use recorder::{Progress, Recorded, Recorder, STALL_TIMEOUT};
 pub(crate) use steps::{follow, setup_of, with_last_line};
 pub use stream::{Reported, Stream};

@@ -10,9 +10,10 @@ use std::path::PathBuf;
 
 use framelab_frames::{Picture, pack};
 use framelab_input::parse_time;
-use framelab_model::{Assignment, Blob, Case, Digest, Frame, Moment, Size, Threshold};
+use framelab_model::{Blob, Digest, Frame, Moment, Size, Threshold};
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::attempt::Task;
 use crate::collect::{Similarity, similarity};
 use crate::driver::Found;
 use crate::error::{Context, WorkError};
@@ -75,6 +76,8 @@ pub(super) struct Pictures<'a> {
     /// The times that reference pictures ask for.
     wanted: Vec<(&'a str, u32)>,
     wants_last: bool,
+    /// Whether the play is to be handed in.
+    is_stored: bool,
     pub frames: Vec<Frame>,
     pub sizes: Vec<(u32, Size)>,
     /// The least that it took for a picture to pass for the baseline's.
@@ -84,12 +87,8 @@ pub(super) struct Pictures<'a> {
 }
 
 impl<'a> Pictures<'a> {
-    pub fn new(
-        case: &'a Case,
-        assignment: &'a Assignment,
-        store: &'a Store,
-        folder: PathBuf,
-    ) -> Result<Self, WorkError> {
+    pub fn new(task: &Task<'a>, store: &'a Store, folder: PathBuf) -> Result<Self, WorkError> {
+        let (case, assignment) = (task.player.case, task.assignment);
         let timed = |frame: &Frame| Some((Moment::of_name(&frame.name)?, frame.kept));
         let mut baseline: Vec<_> = assignment.frames.iter().filter_map(timed).collect();
         baseline.sort_by_key(|(at, _)| *at);
@@ -112,6 +111,7 @@ impl<'a> Pictures<'a> {
                 .filter_map(|name| Some((name, parse_time(name)?)))
                 .collect(),
             wants_last: case.references.iter().any(|it| it.frame.is_none()),
+            is_stored: task.trial.is_none() && !task.traces_crash,
             frames: Vec::new(),
             sizes: Vec::new(),
             least_similar: None,
@@ -218,7 +218,7 @@ impl<'a> Pictures<'a> {
             kept,
             line: None,
         });
-        if kept != seen {
+        if kept != seen || !self.is_stored {
             return Ok(());
         }
         let base = self.base.take().filter(|(_, depth)| *depth < MAX_DEPTH);

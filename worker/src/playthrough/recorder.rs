@@ -19,7 +19,7 @@ use crate::store::Store;
 use crate::{Layout, WorkError};
 
 /// A play whose clock stands for so long is ended, whatever its time-out.
-const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+pub(crate) const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// An engine may take so long to load before it first asks for input.
 const MAX_DEAF_MILLIS: u32 = 5000;
 
@@ -28,14 +28,16 @@ pub(crate) struct Progress {
     file: PathBuf,
     status: Vec<u8>,
     moved: Instant,
+    stall: Duration,
 }
 
 impl Progress {
-    pub fn new(layout: &Layout) -> Self {
+    pub fn new(task: &Task<'_>, layout: &Layout) -> Self {
         Self {
             file: PlaySetup::folder(layout).join(STATUS_FILE),
             status: Vec::new(),
             moved: Instant::now(),
+            stall: task.trial.map_or(STALL_TIMEOUT, |trial| trial.stall),
         }
     }
 
@@ -46,7 +48,7 @@ impl Progress {
         if self.millis() != before {
             self.moved = Instant::now();
         }
-        self.moved.elapsed() >= STALL_TIMEOUT
+        self.moved.elapsed() >= self.stall
     }
 
     fn millis(&self) -> u32 {
@@ -79,7 +81,7 @@ impl Progress {
             [_, true] => "one of its other threads never waits",
             _ => "its main thread neither sleeps nor reads the time",
         };
-        let has_stood = self.moved.elapsed() >= timeout.min(STALL_TIMEOUT) / 2;
+        let has_stood = self.moved.elapsed() >= timeout.min(self.stall) / 2;
         has_stood.then(|| format!("{CLOCK_STOPPED}{}: {why}", Moment::at(self.millis())))
     }
 }
@@ -124,12 +126,7 @@ impl<'a> Recorder<'a> {
         Ok(Self {
             task,
             setup,
-            pictures: Pictures::new(
-                task.player.case,
-                task.assignment,
-                store,
-                PlaySetup::folder(layout),
-            )?,
+            pictures: Pictures::new(task, store, PlaySetup::folder(layout))?,
             sound: Analyser::default(),
             heard: 0,
             ended: None,
@@ -140,6 +137,8 @@ impl<'a> Recorder<'a> {
     /// Reads to the end. If it stops sooner it closes the pipe, which ends the engine.
     pub fn follow(&mut self, mut stream: Stream) -> Result<(), WorkError> {
         let limits = self.task.player.target.limits;
+        let trial = self.task.trial;
+        let wants_all = trial.is_none_or(|trial| trial.is_compared);
         while self.refusal.is_none() && self.ended != Some(Ending::OutputCap) {
             let (millis, reported) = match stream.read() {
                 // A blocked engine is played past its time, to see whether it is a deadlock.
@@ -161,9 +160,13 @@ impl<'a> Recorder<'a> {
                         Some("the engine cannot be played: a second program started SDL".into());
                 }
                 Reported::Picture(picture) if !self.is_splash(millis, picture) => {
-                    self.pictures.add(millis, picture)?
+                    trial.inspect(|trial| (trial.see)(millis, picture));
+                    // The outcome needs to know that there is one.
+                    if wants_all || self.pictures.is_empty() {
+                        self.pictures.add(millis, picture)?
+                    }
                 }
-                Reported::Sound(device, format, samples) => {
+                Reported::Sound(device, format, samples) if wants_all => {
                     self.heard = self.heard.max(millis);
                     self.sound.add(device, format, millis, samples);
                 }

@@ -38,6 +38,9 @@ pub(crate) fn setup_of(
         )));
     }
     let script = match (&play.input, own) {
+        _ if let Some(trial) = task.trial => {
+            Some(("of the trial".into(), trial.script.to_string().into()))
+        }
         (Some(input), _) => Some((input.name.clone(), store.read(Blob::file(input.digest))?)),
         (None, Some((name, path))) => match fs::read(path) {
             Ok(bytes) => Some((name, bytes)),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use framelab_model::{
     Blob, BlobKind, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError, Receipt, Reply,
-    RunId, Shard,
+    RunId, Shard, Submission,
 };
 
 use super::{Cache, TransferError};
@@ -63,5 +63,9 @@ impl LabLink for Cached {
 
     fn hand_in<'a>(&'a self, result: &'a CaseResult) -> Reply<'a, Receipt> {
         self.lab.hand_in(result)
+    }
+
+    fn submit<'a>(&'a self, submission: &'a Submission) -> Reply<'a, Receipt> {
+        self.lab.submit(submission)
     }
 }

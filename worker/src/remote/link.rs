@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use framelab_model::{
     Blob, BlobKind, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError, Receipt, Reply,
-    RunId, Shard,
+    RunId, Shard, Submission,
 };
 use futures_util::TryStreamExt;
 use reqwest::header::CONTENT_LENGTH;
@@ -181,8 +181,13 @@ impl LabLink for RemoteLab {
     }
 
     fn hand_in<'a>(&'a self, result: &'a CaseResult) -> Reply<'a, Receipt> {
+        Box::pin(async move { self.submit(&result.clone().into()).await })
+    }
+
+    fn submit<'a>(&'a self, submission: &'a Submission) -> Reply<'a, Receipt> {
         Box::pin(async move {
-            let receipt = self.client.post("results", result).await?;
+            let receipt = self.client.post("results", submission).await?;
+            let result = &submission.result;
             if result.attempt == 1 && result.raw_log.is_none() && result.output.outcome.ran() {
                 self.cases.fetch_add(1, Relaxed);
             }

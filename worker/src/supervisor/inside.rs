@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::panic::catch_unwind;
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::thread;
@@ -14,18 +15,22 @@ use framelab_judge::outcome::Exit;
 use rustix::io::Errno;
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 
-use super::{GRACE, LaunchSpec, Report, addresses, processes};
+use super::stacks::{CrashTracer, Stack, sample_hang};
+use super::{GRACE, LaunchSpec, Report, TIME_IS_UP, addresses, processes};
 use crate::lock;
 
 /// What the thread that waits and the thread that listens to the lab share.
 struct State {
     running: Option<Pid>,
     is_stopped: bool,
+    /// Where the engine crashed or hung.
+    stack: Option<Stack>,
 }
 
 static STATE: Mutex<State> = Mutex::new(State {
     running: None,
     is_stopped: false,
+    stack: None,
 });
 
 pub(super) fn serve() -> io::Result<()> {
@@ -64,18 +69,25 @@ fn supervise(launch: &LaunchSpec, mut lab: UnixStream) -> io::Result<Report> {
     // Cases still run where the system refuses, which `framelab doctor` reports.
     let _ = addresses::turn_off_randomisation();
     thread::Builder::new().spawn(move || {
-        let _ = lab.read(&mut [0]);
+        let mut word = [0];
+        if lab.read(&mut word).is_ok() && word == [TIME_IS_UP] {
+            // The engine's files and memory may hold anything, and it must be ended all the same.
+            let stack = catch_unwind(sample_hang).ok().flatten();
+            lock(&STATE).stack = stack;
+        }
         signal(Signal::TERM);
         thread::sleep(GRACE);
         signal(Signal::KILL);
     })?;
     let ended = play(launch);
     end_children();
+    let stack = lock(&STATE).stack.take();
     Ok(match ended {
         Ok((exit, set_up_failed)) => Report::Ended {
             exit,
             set_up_failed,
             cpu: processes::children_cpu(),
+            backtrace: stack.and_then(|stack| catch_unwind(|| stack.named()).ok()),
         },
         Err(error) => Report::NotStarted(error.to_string()),
     })
@@ -115,6 +127,7 @@ fn run(words: &[OsString], launch: &LaunchSpec) -> io::Result<Exit> {
         .env_clear()
         .envs(launch.env.iter().cloned());
     command.stdin(Stdio::null()).process_group(0);
+    let mut tracer = launch.traces_crash.then(|| CrashTracer::of(&mut command));
     let mut state = lock(&STATE);
     if state.is_stopped {
         return Ok(Exit::Signal(Signal::TERM.as_raw()));
@@ -125,8 +138,17 @@ fn run(words: &[OsString], launch: &LaunchSpec) -> io::Result<Exit> {
     drop(state);
     loop {
         match process::wait(WaitOptions::empty()) {
+            Ok(Some((pid, status))) if status.stopped() => {
+                if let Some(tracer) = &mut tracer {
+                    tracer.resume(pid.as_raw_pid(), status.as_raw());
+                }
+            }
             Ok(Some((pid, status))) if pid == child => {
-                lock(&STATE).running = None;
+                let mut state = lock(&STATE);
+                state.running = None;
+                if let Some(tracer) = tracer {
+                    state.stack = tracer.into_stack();
+                }
                 let code = || Exit::Code(status.exit_status().unwrap_or(-1));
                 return Ok(status.terminating_signal().map_or_else(code, Exit::Signal));
             }

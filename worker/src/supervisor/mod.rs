@@ -10,6 +10,7 @@ mod inside;
 #[cfg(target_os = "linux")]
 mod namespace;
 mod processes;
+mod stacks;
 mod watch;
 
 use std::ffi::OsString;
@@ -17,11 +18,14 @@ use std::time::Duration;
 
 pub use addresses::check_fixed_addresses;
 use framelab_judge::outcome::Exit;
+use framelab_model::Backtrace;
 use serde::{Deserialize, Serialize};
 pub(crate) use watch::{Stop, Watched, watch};
 
 /// The first argument of a process that is to be a supervisor.
 const FLAG: &str = "--be-supervisor";
+/// Sent before the lab closes its side, where the case's time is up: find out where it hangs.
+const TIME_IS_UP: u8 = b'?';
 /// The time between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -45,6 +49,8 @@ pub(crate) struct LaunchSpec {
     pub cwd: OsString,
     pub largest_file: u64,
     pub overlay: Option<Overlay>,
+    /// Whether the command is traced, so that a crash gives a backtrace.
+    pub traces_crash: bool,
 }
 
 /// The mounts of a case that runs in namespaces of its own.
@@ -77,6 +83,7 @@ pub(crate) enum Report {
         set_up_failed: bool,
         /// Of the engine and all its children.
         cpu: Duration,
+        backtrace: Option<Backtrace>,
     },
     /// The program could not be started.
     NotStarted(String),

@@ -15,7 +15,7 @@ use rustix::io::Errno;
 use rustix::process::Pid;
 use tokio_util::sync::CancellationToken;
 
-use super::{FLAG, GRACE, LaunchSpec, Report, processes};
+use super::{FLAG, GRACE, LaunchSpec, Report, TIME_IS_UP, processes};
 
 /// How often the lab stops reading the log to check the limits.
 const TICK: Duration = Duration::from_millis(100);
@@ -111,6 +111,9 @@ pub(crate) fn watch(
                 // Another play may be noticed later than this one, by up to a look.
                 listen_until = Some(now + (2 * (now - look_before)).clamp(MIN_SILENCE, GRACE * 2));
             } else {
+                if reason == Ending::Time && !stop.is_cancelled() {
+                    let _ = supervisor.socket.write_all(&[TIME_IS_UP]);
+                }
                 let _ = supervisor.socket.shutdown(Shutdown::Write);
             }
         }

@@ -60,14 +60,7 @@ fn printed_at(output: &Output, lines: &[&str], evidence: &dyn Evidence) -> Optio
         .map(|wanted| numbered.find(|(line, _)| line == wanted));
     let (_, number) = found.try_fold(("", 0), |_, line| line)?;
     let times = evidence.text(output.recording().timeline?.log_times)?;
-    let pair = |text: &str| {
-        let (line, millis) = text.split_once(' ')?;
-        line.parse::<u32>().ok().zip(millis.parse::<u32>().ok())
-    };
-    let earlier = times
-        .lines()
-        .filter_map(pair)
-        .take_while(|&(line, _)| line <= number);
+    let earlier = Timeline::read_log_times(&times).take_while(|&(line, _)| line <= number);
     Some(earlier.last().map_or(0, |(_, millis)| millis))
 }
 

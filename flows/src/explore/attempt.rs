@@ -1,0 +1,95 @@
+//! Playing one input on one case.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use framelab_input::{Command, Line, Script, When};
+use framelab_model::{Case, Playthrough, Target};
+use framelab_worker::{Trial, TrialSlot, Trials, Tried};
+
+use super::lock;
+use super::sights::Sketches;
+use crate::{Result, Shortfall};
+
+/// A hang is suspected after this, and then given the usual time once.
+const QUICK_STALL: Duration = Duration::from_secs(3);
+
+/// Lines in order of time, and how long they are played for.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Input {
+    pub lines: Arc<[Line]>,
+    pub millis: u32,
+}
+
+impl Input {
+    pub(super) fn new(mut lines: Vec<Line>, millis: u32) -> Self {
+        lines.retain(|line| line.command != Command::Wait && line.when.millis() <= Some(millis));
+        lines.sort_by_key(|line| line.when);
+        Self {
+            lines: lines.into(),
+            millis,
+        }
+    }
+
+    /// Cut short, or played for longer.
+    pub(super) fn until(&self, millis: u32) -> Self {
+        Self::new(self.lines.to_vec(), millis)
+    }
+
+    /// With a last line that keeps its length.
+    pub(super) fn script(&self) -> Script {
+        let mut script = Script::default();
+        script.lines = self.lines.to_vec();
+        if script.lines.last().map(|line| line.when) != Some(When::Millis(self.millis)) {
+            script.lines.push(Line::at(self.millis, Command::Wait));
+        }
+        script
+    }
+}
+
+/// A case on a build, for one thread.
+pub(super) struct Player<'a> {
+    pub trials: &'a Trials,
+    pub slot: &'a mut TrialSlot,
+    pub target: &'a Target,
+    pub case: &'a Case,
+    /// Whether the outputs list every picture.
+    pub is_compared: bool,
+    /// Whether a hang gets all the time that it would in a run.
+    pub is_patient: bool,
+}
+
+impl Player<'_> {
+    pub(super) fn play(&mut self, input: &Input) -> Result<(Tried, Sketches)> {
+        let (script, sketches) = (input.script(), Mutex::<Sketches>::default());
+        let see = |millis, picture: &_| lock(&sketches).add(millis, picture);
+        let mut trial = Trial::new(&script);
+        (trial.see, trial.is_compared) = (&see, self.is_compared);
+        if !self.is_patient {
+            trial.stall = QUICK_STALL;
+        }
+        let case = lasting(self.target, self.case, input.millis);
+        let tried = self.trials.play(self.slot, (self.target, &case), trial)?;
+        let sketches = std::mem::take(&mut *lock(&sketches));
+        Ok((tried.ok_or(Shortfall::Stopped)?, sketches))
+    }
+}
+
+/// A case as a playthrough of this length, with no input and nothing to be held to.
+pub(super) fn lasting(target: &Target, case: &Case, millis: u32) -> Case {
+    let mut play = Playthrough::lasting(millis.max(1));
+    play.keeps_flags = case.play.as_ref().is_some_and(|it| it.keeps_flags);
+    let timeout = case.timeout_ms.unwrap_or(target.limits.timeout_ms);
+    Case {
+        play: Some(play),
+        timeout_ms: Some(timeout.max(target.limits.timeout_ms + u64::from(millis))),
+        expected: None,
+        references: Vec::new(),
+        ..case.clone()
+    }
+}
+
+/// How far a play's clock got.
+pub(super) fn end_of(tried: &Tried) -> u32 {
+    tried.output.play_report().map_or(0, |play| play.millis)
+}

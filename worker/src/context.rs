@@ -1,0 +1,65 @@
+//! What all attempts on one build share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use framelab_model::{Build, BuildKind, LabLink, Tree};
+use tokio::runtime::Handle;
+use tokio_util::sync::CancellationToken;
+
+use crate::driver::seeds::Seeding;
+use crate::isolation::{Games, Isolation, Scratch, Slot};
+use crate::store::Store;
+use crate::{Options, Places, WorkError};
+
+pub(crate) struct ShardContext {
+    pub build_root: PathBuf,
+    pub engine: PathBuf,
+    pub kind: BuildKind,
+    /// The user's folders, which no case may write to.
+    pub read_only: Vec<PathBuf>,
+    pub isolation: Isolation,
+    pub seeding: Option<Seeding>,
+    pub store: Store,
+    pub stop: CancellationToken,
+    pub scratch: Scratch,
+}
+
+impl ShardContext {
+    pub fn new(
+        (lab, runtime): (Arc<dyn LabLink>, Handle),
+        build: &Build,
+        places: &Places,
+        options: &Options,
+        stop: CancellationToken,
+    ) -> Result<(Self, Games), WorkError> {
+        let scratch = Scratch::new(&options.scratch)?;
+        let games = Games::new(&places.folders, scratch.path(), options.isolation);
+        let exe = Tree::decode_path(&build.exe)
+            .map_err(|error| WorkError::BadShard(error.to_string()))?;
+        let build_root = places
+            .build_root
+            .canonicalize()
+            .unwrap_or_else(|_| places.build_root.clone());
+        let mut read_only = games.folders();
+        // The folder of a lone program is not the lab's to lock: it may be the user's home.
+        read_only.extend((build.kind == BuildKind::Folder).then(|| build_root.clone()));
+        let context = Self {
+            engine: build_root.join(exe),
+            read_only,
+            build_root,
+            kind: build.kind,
+            isolation: options.isolation,
+            seeding: options.seed_frames.then(Seeding::default),
+            store: Store::new(lab, runtime, stop.clone(), scratch.path().to_owned()),
+            stop,
+            scratch,
+        };
+        Ok((context, games))
+    }
+
+    /// The folder of one of the jobs that run at once.
+    pub fn slot(&self, number: usize) -> Slot {
+        Slot::new(self.scratch.path().join(format!("job-{number:04}")))
+    }
+}
