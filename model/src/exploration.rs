@@ -33,6 +33,8 @@ pub struct ExploredCase {
     pub cpu_millis: u64,
     /// Pictures that stayed for a second, and differ from each other in over a quarter of their area.
     pub screens: u64,
+    /// The same for 0.4 s and a twenty-fourth.
+    pub views: u64,
     /// Lines of the log that differ in more than their numbers.
     pub lines: u64,
     /// The scripts that were added to cover what was seen.

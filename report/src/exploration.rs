@@ -63,8 +63,9 @@ pub fn exploration_text(done: &Exploration) -> String {
     }
     let _ = writeln!(
         text,
-        "\nIt saw {} and {}, and added {} to cover them. The seed was {}.",
+        "\nIt saw {}, {} and {}, and added {} to cover them. The seed was {}.",
         count(sum(|it| it.screens), "screen"),
+        count(sum(|it| it.views), "view"),
         count(sum(|it| it.lines), "log line"),
         count(sum(|it| it.scripts.len() as u64), "script"),
         done.seed,

@@ -9,6 +9,7 @@ use super::sights::without_numbers;
 
 /// A loop can print thousands that differ.
 const MAX_ERRORS: usize = 5;
+const LABS_OWN: &str = "framelab: ";
 
 #[derive(Debug, Clone)]
 pub(super) struct Fault {
@@ -56,7 +57,18 @@ impl Fault {
     /// The first few of its errors whose keys `is_wanted` takes.
     pub(super) fn errors(tried: &Tried, is_wanted: impl Fn(&str) -> bool) -> Vec<Self> {
         let mut found: Vec<Self> = Vec::new();
-        for error in &tried.output.errors {
+        // Beside the engine's own words, its exit code tells nothing more.
+        let has_words = tried
+            .output
+            .errors
+            .iter()
+            .any(|it| !it.starts_with(LABS_OWN));
+        for error in tried
+            .output
+            .errors
+            .iter()
+            .filter(|it| !has_words || !it.starts_with(LABS_OWN))
+        {
             let key = without_numbers(error);
             if found.len() < MAX_ERRORS && is_wanted(&key) && found.iter().all(|it| it.key != key) {
                 let printed = tried.lines.iter().find(|(_, line)| line == error);

@@ -228,6 +228,7 @@ impl Job<'_> {
         case.search
             .learn((&input, origin), (&sketches, &tried.lines), ended_early);
         case.report.screens = case.search.sights.screens() as u64;
+        case.report.views = case.search.sights.views() as u64;
         case.report.lines = case.search.sights.lines() as u64;
         let is_new = |key: &str| !known.contains(key) && !case.usual_errors.contains(key);
         let mut faults = Fault::errors(&tried, is_new);

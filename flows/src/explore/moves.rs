@@ -77,7 +77,7 @@ impl Moves {
         while millis < time.end {
             // A click often cancels a walk or a line of speech, so some styles wait.
             let style = Style {
-                gaps: [400..700, 400..2000, 1000..6000][random.usize(..3)].clone(),
+                gaps: [300..600, 300..600, 400..2000, 1000..6000][random.usize(..4)].clone(),
                 keys: [0, 10, 40][random.usize(..3)],
                 right: [5, 50][random.usize(..2)],
                 repeats: [0, 30, 70][random.usize(..3)],

@@ -87,7 +87,7 @@ impl Search {
             let stay = self.stays.get(&start.screen).copied().unwrap_or(0);
             start.worth
                 / f64::from(1 + start.tries)
-                / minutes(start.input.millis.into())
+                / minutes(start.input.millis.into()).powi(2)
                 / minutes(stay).sqrt()
         };
         let mut left = random.f64() * self.starts.iter().map(weight).sum::<f64>();
@@ -100,7 +100,7 @@ impl Search {
         start.tries += 1;
         // At least half of a play is new, and a start that is tried again and again is left further behind.
         let from = start.input.millis;
-        let least = from.max(MIN_STRETCH_MILLIS * start.tries.isqrt());
+        let least = from.max(MIN_STRETCH_MILLIS * start.tries.min(30));
         let end = from + random.u32(least..=3 * least).min(MAX_STRETCH_MILLIS);
         let mut lines = start.input.lines.to_vec();
         lines.extend(self.moves.make(random, from..end));

@@ -109,6 +109,10 @@ impl Sights {
         self.screens.len()
     }
 
+    pub(super) fn views(&self) -> usize {
+        self.views.len()
+    }
+
     pub(super) fn lines(&self) -> usize {
         self.lines.len()
     }
