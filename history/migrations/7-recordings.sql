@@ -46,6 +46,7 @@ CREATE INDEX verdicts_revisable ON verdicts (case_id, run_id)
 ALTER TABLE changes ADD COLUMN round INTEGER;
 DROP INDEX changes_by_case;
 CREATE INDEX changes_by_case ON changes (case_id, new, round);
+CREATE INDEX changes_by_old ON changes (case_id, old);
 
 -- `is_baseline` holds for a regular run of a release branch too, although that is `off_main`.
 ALTER TABLE runs ADD COLUMN shallow INTEGER NOT NULL DEFAULT 0;
@@ -84,3 +85,26 @@ CREATE TABLE rejudgements (
 ALTER TABLE results ADD COLUMN backtrace TEXT;
 -- What the first backtrace of a change has added to its title.
 ALTER TABLE changes ADD COLUMN place TEXT NOT NULL DEFAULT '';
+
+-- What an attempt cost. `memory` holds its samples, as little-endian 16-bit MiB, and `turn` the cost
+-- of the baseline's build just before it, as JSON.
+ALTER TABLE results ADD COLUMN cpu_millis INTEGER;
+ALTER TABLE results ADD COLUMN peak_kib INTEGER;
+ALTER TABLE results ADD COLUMN pace_micros INTEGER;
+ALTER TABLE results ADD COLUMN seeded INTEGER;
+ALTER TABLE results ADD COLUMN memory BLOB;
+ALTER TABLE results ADD COLUMN turn TEXT;
+
+-- It holds for the runs after `after_run` that start before `until`; once lifted, up to `last_run`.
+CREATE TABLE quarantines (
+    id        INTEGER PRIMARY KEY,
+    case_id   INTEGER NOT NULL REFERENCES cases,
+    reason    TEXT NOT NULL,
+    until     INTEGER NOT NULL,
+    by        TEXT NOT NULL,
+    after_run INTEGER NOT NULL,
+    last_run  INTEGER
+) STRICT;
+CREATE INDEX quarantines_by_case ON quarantines (case_id);
+ALTER TABLE verdicts ADD COLUMN quarantine_id INTEGER;
+CREATE INDEX verdicts_quarantined ON verdicts (run_id) WHERE quarantine_id IS NOT NULL;

@@ -8,7 +8,7 @@ use crate::runs::RunRow;
 use crate::sql::codes::{NOT_RUN, SAME};
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Lab, Result, ancestry, outputs};
+use crate::{Lab, Result, ancestry, costs, outputs};
 
 /// A rejected flake has recovered once this many runs in a row have not shown it.
 const STEADY_RUNS: u32 = 20;
@@ -130,7 +130,7 @@ fn has_recovered(lab: &Lab, db: &Connection, change: &ChangeRow, since: RunId) -
     }
     for run in latest(1)?.into_iter().chain(events) {
         if let Some(row) = VerdictRow::get(db, run, change.case_id)?
-            && is_recovery(db, change, since.id, &row)?
+            && is_recovery(db, change, [since.id, run], &row)?
             && follows(run, since.id)?
         {
             return Ok(true);
@@ -142,7 +142,7 @@ fn has_recovered(lab: &Lab, db: &Connection, change: &ChangeRow, since: RunId) -
 fn is_recovery(
     db: &Connection,
     change: &ChangeRow,
-    since: RunId,
+    [since, run]: [RunId; 2],
     row: &VerdictRow,
 ) -> Result<bool> {
     let is_back = match row.output_id {
@@ -158,7 +158,7 @@ fn is_recovery(
     };
     let was_failure = matches!(change.verdict, Verdict::Broken | Verdict::New);
     let approved = "SELECT EXISTS (SELECT 1 FROM changes WHERE id = ? AND decision = 'approved')";
-    Ok(is_back
+    Ok(is_back && costs::is_back(db, change.case_id, since, run)?
         || was_failure && row.verdict == Verdict::Fixed && row.outcome == Outcome::Ok
         || db.value(approved, [row.change_id])?)
 }

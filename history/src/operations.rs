@@ -15,8 +15,8 @@ use crate::results::Source;
 use crate::tokens::Tokens;
 use crate::upkeep::Upkeep;
 use crate::{
-    Lab, Mask, Result, StoredAttempt, compare, masking, masks, plan, reports, results, reviews,
-    runs, shards, specs,
+    Lab, Mask, Quarantines, Result, StoredAttempt, compare, masking, masks, plan, reports, results,
+    reviews, runs, shards, specs,
 };
 
 impl Lab {
@@ -48,6 +48,11 @@ impl Lab {
     /// The tokens that people and machines sign in with.
     pub fn access(&self) -> Tokens<'_> {
         Tokens { lab: self }
+    }
+
+    /// The cases that are set aside.
+    pub fn quarantines(&self) -> Quarantines<'_> {
+        Quarantines { lab: self }
     }
 
     /// Checking, trimming and copying the lab.

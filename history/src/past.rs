@@ -31,6 +31,7 @@ pub(crate) struct ResultRow {
     pub complete: Option<i64>,
     pub standing: Standing,
     pub is_rejected_flake: bool,
+    pub is_quarantined: bool,
 }
 
 impl ResultRow {
@@ -78,6 +79,7 @@ impl ResultRow {
                 Some(Decision::Rejected | Decision::Undecided) => Standing::Reported,
             },
             is_rejected_flake,
+            is_quarantined: row.quarantine_id.is_some(),
         };
         Ok((!result.variants.is_empty()).then_some((result, row.chain)))
     }
@@ -92,7 +94,7 @@ impl ResultRow {
 }
 
 /// The results among which `judge` chooses a case's chain: nearest first, up to a complete play.
-/// A rejected flake is no baseline.
+/// A rejected flake is no baseline, nor is a result in quarantine.
 pub(crate) fn candidates(
     context: &RunContext<'_>,
     ancestors: &[RunId],
@@ -104,7 +106,9 @@ pub(crate) fn candidates(
     while let Some(&run) = left.get(at) {
         at += 1;
         let result = ResultRow::with_chain(db, run, case_id)?;
-        let Some((result, chain)) = result.filter(|(it, _)| !it.is_rejected_flake) else {
+        let Some((result, chain)) =
+            result.filter(|(it, _)| !it.is_rejected_flake && !it.is_quarantined)
+        else {
             if at == 1 && found.is_empty() && is_first(db, context.run.id, case_id)? {
                 break;
             }
@@ -165,7 +169,7 @@ fn is_first(db: &Connection, run: RunId, case_id: i64) -> Result<bool> {
 
 /// The ancestors' results in which attempts at a case disagreed, nearest first.
 pub(crate) fn flakes(db: &Connection, ancestors: &[RunId], case_id: i64) -> Result<Vec<ResultRow>> {
-    let sql = &format!("SELECT run_id FROM verdicts v INDEXED BY verdicts_flaky WHERE case_id = ? AND verdict = {FLAKY}
+    let sql = &format!("SELECT run_id FROM verdicts v INDEXED BY verdicts_flaky WHERE case_id = ? AND verdict = {FLAKY} AND quarantine_id IS NULL
                AND EXISTS (SELECT 1 FROM results r WHERE (r.run_id, r.case_id) = (v.run_id, v.case_id) AND attempt > 1)");
     let runs = db.all(sql, [case_id], |row| row.get(0).map(RunId))?;
     if runs.is_empty() {

@@ -8,11 +8,12 @@ use rusqlite::Connection;
 use crate::cases::CaseRow;
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Error, Lab, Result, backtraces, outputs, reviews, runs};
+use crate::{Error, Lab, Result, backtraces, costs, outputs, quarantine, reviews, runs};
 
 pub(crate) fn whole(lab: &Lab, run: RunId) -> Result<RunReport> {
     lab.read(|db| {
-        let summary = runs::summary(db, run)?;
+        let mut summary = runs::summary(db, run)?;
+        summary.counts.slowdown = costs::slowdown(db, run)?;
         let cases = CaseRow::of_run(db, run)?
             .iter()
             .map(|case| case_report(db, run, case))
@@ -50,6 +51,12 @@ pub(crate) fn case_report(db: &Connection, run: RunId, case: &CaseRow) -> Result
                 .unwrap_or_default(),
         );
     }
+    if let Some(id) = row.quarantine_id {
+        report.comparison.quarantine = quarantine::by_id(db, id)?;
+    }
+    if let Some(change) = row.change_id {
+        report.comparison.returns_to = returns_to(db, run, change)?;
+    }
     let sql = "SELECT digest, news, title, severity FROM changes WHERE id = ?";
     let change = db.first(sql, [row.change_id], |row| {
         Ok((row.digest(0)?, row.get(1)?, row.get(2)?, row.get(3)?))
@@ -61,6 +68,19 @@ pub(crate) fn case_report(db: &Connection, run: RunId, case: &CaseRow) -> Result
         report.suspects = crate::diagnose::suspects(db, run, &row)?;
     }
     Ok(report)
+}
+
+/// The baseline of the latest change that left the output at which this one arrives.
+fn returns_to(db: &Connection, run: RunId, change_id: i64) -> Result<Option<RunId>> {
+    let sql = "SELECT v.baseline FROM changes ours
+               CROSS JOIN changes c INDEXED BY changes_by_old ON (c.case_id, c.old) = (ours.case_id, ours.new)
+               CROSS JOIN verdicts v ON v.change_id = c.id CROSS JOIN runs r ON r.id = v.run_id
+               CROSS JOIN verdicts b ON (b.run_id, b.case_id) = (v.baseline, v.case_id)
+               CROSS JOIN outputs o ON o.id = b.output_id
+               WHERE ours.id = ?2 AND ours.old != ours.new AND c.old != c.new AND o.complete AND r.id < ?1
+                 AND r.is_baseline AND r.series = (SELECT series FROM runs WHERE id = ?1)
+               ORDER BY c.id DESC";
+    db.first(sql, (run.0, change_id), |row| row.get(0).map(RunId))
 }
 
 /// What a case did in a run, before it is compared with anything.
@@ -87,6 +107,7 @@ pub(crate) fn unjudged(
         frames: output.frames.len() as u64,
         comparison: Comparison {
             play: output.play_report(),
+            cost: costs::of_case(db, run, case.id)?,
             backtrace: backtraces::of_case(db, run, case.id, output)?,
             ..Comparison::default()
         },

@@ -18,9 +18,11 @@ use crate::outputs::Loader;
 use crate::sql::codes::NOT_RUN;
 use crate::sql::{self, Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Error, Lab, Result, backtraces, outputs};
+use crate::{Error, Lab, Result, backtraces, costs, outputs};
 
 const MAX_ATTEMPTS: u32 = 100;
+/// So much of a run's budget of attempts is not spent on notes.
+const KEPT_FOR_NEWS: u32 = 15;
 
 /// One attempt at a case, as the lab keeps it.
 #[derive(Debug, Clone)]
@@ -128,9 +130,13 @@ impl Intake<'_> {
                 let inputs = Inputs::load(&context, case, &snapshot, &mut self.loader(attempt))?;
                 Ok((snapshot, inputs))
             };
-            Snapshot::take(&context, case, Some(attempt))?
-                .map(load)
-                .transpose()
+            Snapshot::take(
+                &context,
+                case,
+                Some((attempt, costs::of_submission(self.submission))),
+            )?
+            .map(load)
+            .transpose()
         })?;
         let Some((snapshot, inputs)) = loaded else {
             return Ok(None);
@@ -163,7 +169,11 @@ impl Intake<'_> {
             under_load: result.under_load,
             is_reused: self.source == Source::Reuse,
         };
-        let further = self.output.outcome.ran().then_some(attempt);
+        let further = self
+            .output
+            .outcome
+            .ran()
+            .then(|| (attempt, costs::of_submission(self.submission)));
         let judged = match (Snapshot::take(&context, &case, further)?, prepared) {
             (None, _) => None,
             (Some(now), Some((then, judged))) if now == then => Some(judged),
@@ -280,6 +290,7 @@ impl Intake<'_> {
                 result.raw_log.as_ref().map(Digest::as_bytes),
             ),
         )?;
+        costs::store(db, case.id, self.submission)?;
         let sql = "UPDATE runs SET updated = ?2 WHERE id = ?1 AND updated != ?2";
         db.run(sql, (result.run.0, Time::now().0)).map(drop)
     }
@@ -323,12 +334,17 @@ fn check(result: &CaseResult) -> Result<()> {
 fn grant_attempt(context: &RunContext<'_>, judged: &Judged) -> Result<Option<Again>> {
     let before = judged.baseline.map(|(_, outcome)| outcome);
     let most = context.run.confirm_attempts;
-    let Some(again) = attempts::again(&judged.attempts, judged.verdict, before, most) else {
-        return Ok(None);
+    let (again, reserve) = match attempts::again(&judged.attempts, judged.verdict, before, most) {
+        _ if judged.quarantine_id.is_some() && !judged.news => return Ok(None),
+        Some(again) => (again, 0),
+        None if judged.is_cost_unsure && judged.attempts.len() <= most as usize => {
+            (Again::Confirm, KEPT_FOR_NEWS)
+        }
+        None => return Ok(None),
     };
     let sql =
-        "UPDATE runs SET confirm_budget = confirm_budget - 1 WHERE id = ? AND confirm_budget > 0";
-    Ok((context.db.run(sql, [context.run.id.0])? == 1).then_some(again))
+        "UPDATE runs SET confirm_budget = confirm_budget - 1 WHERE id = ? AND confirm_budget > ?";
+    Ok((context.db.run(sql, [context.run.id.0, reserve])? == 1).then_some(again))
 }
 
 /// Made from what is stored, so that a result which is sent twice gets the same answer.

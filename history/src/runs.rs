@@ -119,6 +119,12 @@ fn counts(db: &Connection, run: RunId) -> Result<Counts> {
     let mut counts = Counts {
         trimmed: trimmed.into(),
         filtered,
+        quarantined: db
+            .value::<u32>(
+                "SELECT count(*) FROM verdicts WHERE run_id = ? AND quarantine_id IS NOT NULL",
+                [run.0],
+            )?
+            .into(),
         ..Counts::default()
     };
     let sql =

@@ -20,13 +20,14 @@ pub(crate) struct VerdictRow {
     pub chain: Option<Vec<RunId>>,
     pub adds_evidence: bool,
     pub is_measured: bool,
+    pub quarantine_id: Option<i64>,
 }
 
 impl VerdictRow {
     pub fn get(db: &Connection, run: RunId, case_id: i64) -> Result<Option<Self>> {
         let sql =
             "SELECT verdict, outcome, output_id, baseline, coalesce(frames_baseline, baseline),
-                          comparison_id, change_id, notes, in_doubt, chain, adds_evidence, measured
+                          comparison_id, change_id, notes, in_doubt, chain, adds_evidence, measured, quarantine_id
                    FROM verdicts WHERE run_id = ? AND case_id = ?";
         db.first(sql, (run.0, case_id), |row| {
             Ok(Self {
@@ -42,6 +43,7 @@ impl VerdictRow {
                 chain: row.maybe_json(9)?,
                 adds_evidence: row.get(10)?,
                 is_measured: row.get(11)?,
+                quarantine_id: row.get(12)?,
             })
         })
     }
@@ -50,11 +52,11 @@ impl VerdictRow {
         let frames_baseline = self.frames_baseline.filter(|&it| Some(it) != self.baseline);
         db.run(
             "INSERT INTO verdicts (run_id, case_id, verdict, outcome, output_id, baseline, frames_baseline,
-                                   comparison_id, change_id, notes, in_doubt, chain, adds_evidence, measured)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+                                   comparison_id, change_id, notes, in_doubt, chain, adds_evidence, measured, quarantine_id)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
              ON CONFLICT DO UPDATE SET (verdict, outcome, output_id, baseline, frames_baseline,
-                                        comparison_id, change_id, notes, in_doubt, chain, adds_evidence, measured)
-                 = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+                                        comparison_id, change_id, notes, in_doubt, chain, adds_evidence, measured, quarantine_id)
+                 = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
             (
                 run.0,
                 case_id,
@@ -70,6 +72,7 @@ impl VerdictRow {
                 self.chain.as_ref().map(crate::sql::json),
                 self.adds_evidence,
                 self.is_measured,
+                self.quarantine_id,
             ),
         )
         .map(drop)

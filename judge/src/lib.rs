@@ -5,6 +5,7 @@ pub mod attempts;
 pub mod baseline;
 pub mod bisect;
 mod content;
+pub mod cost;
 mod errors;
 pub mod log;
 pub mod noise;

@@ -24,6 +24,12 @@ pub fn extent(comparisons: &[Comparison]) -> Option<Rect> {
             trace_changes,
             play,
             backtrace: _,
+            cost: _,
+            cost_changes: _,
+            cost_notes: _,
+            new_warnings: _,
+            returns_to: _,
+            quarantine: _,
         } = comparison;
         frame_changes
             .iter()

@@ -1,6 +1,6 @@
 //! Which changes are alike, and which should be seen first. Neither alters a verdict.
 
-use framelab_model::{Comparison, ExplanationKind, Outcome, Output, Verdict};
+use framelab_model::{Comparison, CostKind, ExplanationKind, Outcome, Output, Verdict};
 
 const MAX_TITLE_LENGTH: usize = 500;
 /// The span of severities that one verdict has to itself.
@@ -48,6 +48,15 @@ fn what_changed(comparison: &Comparison) -> String {
         .map(|_| "the state differs");
     let parts: Vec<&str> = explained
         .chain([frames, replay, traces].into_iter().flatten())
+        .chain(
+            comparison
+                .cost_changes
+                .iter()
+                .map(|change| match change.kind {
+                    CostKind::Cpu => "it takes more CPU time",
+                    _ => "it takes more memory",
+                }),
+        )
         .collect();
     if parts.is_empty() {
         "it stops at another point".to_owned()
@@ -88,5 +97,6 @@ fn weight(comparison: &Comparison) -> f32 {
         _ => 1.0,
     };
     let prints_otherwise = comparison.replay.is_some() || !comparison.trace_changes.is_empty();
-    (concern * (0.1 + 0.9 * visibility)).max(if prints_otherwise { 0.5 } else { 0.0 })
+    let is_unseen = prints_otherwise || !comparison.cost_changes.is_empty();
+    (concern * (0.1 + 0.9 * visibility)).max(if is_unseen { 0.5 } else { 0.0 })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use framelab_model::{CaseKey, ChangeKind, Digest, Extent, Output};
+use framelab_model::{CaseKey, ChangeKind, CostChange, Digest, Extent, Output};
 
 use crate::attempts::{Attempt, Judgement};
 use crate::errors;
@@ -125,6 +125,28 @@ impl Step {
         Self {
             transition: Transition::between(against, outputs, has_detail.then_some(details)),
             has_detail,
+        }
+    }
+
+    /// A step with rises in cost, by their kinds; or, without one, that of an output which only costs more.
+    pub fn costlier(step: Option<Self>, output: &Output, rises: &[CostChange]) -> Self {
+        let kinds: Vec<_> = rises.iter().map(|rise| rise.kind).collect();
+        let same = signature(output);
+        let Transition { old, new, rest } = step.map_or(
+            Transition {
+                old: Some(same),
+                new: same,
+                rest: same,
+            },
+            |it| it.transition,
+        );
+        Self {
+            transition: Transition {
+                old,
+                new: Digest::of_json(&(new, kinds)),
+                rest,
+            },
+            has_detail: false,
         }
     }
 

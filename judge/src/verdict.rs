@@ -107,14 +107,13 @@ fn compare<'a>(layers: Layers<'a>, now: &Output, rules: Rules<'_>) -> Compared<'
     };
     let beside = content.differs_from.unwrap_or(layers.outputs.len() - 1);
     let mut comparison = Comparison {
-        backtrace: None,
         frame_changes: content.frames,
         explanations: content.account.explanations,
         new_errors,
         gone_errors,
         replay: content.replay,
         trace_changes: content.traces,
-        play: None,
+        ..Comparison::default()
     };
     let (firsts, sides) = (&content.account.firsts, [layers.outputs[beside], now]);
     comparison.play = playthrough::report(firsts, &comparison, sides, rules.evidence);

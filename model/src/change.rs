@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Backtrace, Digest, PlayReport, Rect};
+use crate::{Backtrace, Cost, CostChange, Digest, PlayReport, Quarantine, Rect, RunId};
 
 /// Red, green, blue and alpha.
 pub type Rgba = [u8; 4];
@@ -166,6 +166,23 @@ pub struct Comparison {
     /// For a crash or a hang that is news. It has no part in the verdict.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backtrace: Option<Backtrace>,
+    /// That of the first attempt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
+    /// Rises that are news.
+    pub cost_changes: Vec<CostChange>,
+    /// Smaller rises that are sure.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cost_notes: Vec<CostChange>,
+    /// `WARNING:` and `STUB` lines that the baseline's log lacks. They have no part in the verdict.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub new_warnings: Vec<String>,
+    /// The last run of a baseline's branch that gave the output to which it has come back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub returns_to: Option<RunId>,
+    /// The one that held for the case in this run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quarantine: Option<Quarantine>,
 }
 
 /// A commit of the engine.

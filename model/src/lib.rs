@@ -4,6 +4,7 @@
 mod backtrace;
 mod build;
 mod change;
+mod cost;
 mod digest;
 mod exploration;
 mod fleet;
@@ -11,6 +12,7 @@ mod link;
 mod output;
 mod paged;
 mod playthrough;
+mod quarantine;
 mod recipe;
 mod recording;
 mod report;
@@ -28,6 +30,7 @@ pub use change::{
     Cause, ChangeKind, Commit, Comparison, Difference, Explanation, ExplanationKind, FrameChange,
     LineDifference, Rgba, Size, Suspects, TraceChange,
 };
+pub use cost::{Cost, CostChange, CostKind, CostLimits, CostPoint, Slowdown};
 pub use digest::{BadDigest, Digest};
 pub use exploration::{Exploration, ExploredCase, Finding, FindingKind};
 pub use fleet::{
@@ -43,6 +46,7 @@ pub use paged::Paged;
 pub use playthrough::{
     FirstDifference, Moment, PlayReport, Playthrough, TimeMask, Timeline, TrackKind,
 };
+pub use quarantine::Quarantine;
 pub use recipe::Recipe;
 pub use recording::{Extent, Recording};
 pub use report::{CaseReport, Counts, Note, RunReport, RunSummary, Status};

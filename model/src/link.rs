@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    Backtrace, Build, CaseKey, Digest, Frame, Output, RunId, Target, Threshold, Trace, Verdict,
+    Backtrace, Build, CaseKey, Cost, Digest, Frame, Output, RunId, Target, Threshold, Trace,
+    Verdict,
 };
 
 /// The answer to a call on a [`LabLink`].
@@ -212,6 +213,11 @@ pub struct Submission {
     /// It comes with the raw log.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub backtrace: Option<Backtrace>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
+    /// The cost of the baseline's build, played on the same worker just before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub turn: Option<Cost>,
 }
 
 impl From<CaseResult> for Submission {
@@ -219,6 +225,8 @@ impl From<CaseResult> for Submission {
         Self {
             result,
             backtrace: None,
+            cost: None,
+            turn: None,
         }
     }
 }

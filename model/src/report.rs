@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Build, CaseKey, Comparison, Decision, Digest, Ending, LineDifference, Mismatch, Outcome,
-    ReferenceCheck, Review, RunId, RunKind, Suspects, TestTotals, Time, Verdict,
+    ReferenceCheck, Review, RunId, RunKind, Slowdown, Suspects, TestTotals, Time, Verdict,
 };
 
 /// What a run means for the commit that it tested.
@@ -41,6 +41,11 @@ pub struct Counts {
     pub filtered: bool,
     /// Cases without news whose results `gc` has dropped. They are counted, and not listed.
     pub trimmed: u64,
+    /// Cases that were in quarantine.
+    pub quarantined: u64,
+    /// Only in the report of a whole run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slowdown: Option<Slowdown>,
     /// Only verdicts that occur.
     pub verdicts: BTreeMap<Verdict, u64>,
     /// Of the planned cases; only outcomes that occur.
@@ -57,6 +62,7 @@ impl Counts {
         let mut counts = Self::default();
         for case in cases {
             counts.add_cases(case.verdict, case.outcome, !case.exact && !case.news, 1);
+            counts.quarantined += u64::from(case.comparison.quarantine.is_some());
             if case.news {
                 counts.add_news(case.decision(), 1);
             }
@@ -267,6 +273,7 @@ impl CaseReport {
     pub fn set_comparison(&mut self, mut comparison: Comparison) {
         comparison.play = comparison.play.or(self.comparison.play.take());
         comparison.backtrace = comparison.backtrace.or(self.comparison.backtrace.take());
+        comparison.cost = comparison.cost.or(self.comparison.cost.take());
         self.comparison = comparison;
     }
 

@@ -10,7 +10,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Digest, Outcome, Playthrough, Threshold};
+use crate::{CostLimits, Digest, Outcome, Playthrough, Threshold};
 
 /// A case's identity across runs.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
@@ -58,6 +58,8 @@ pub struct Target {
     pub log: LogRules,
     pub traces: TraceRules,
     pub limits: Limits,
+    #[serde(skip_serializing_if = "CostLimits::is_default")]
+    pub cost: CostLimits,
 }
 
 impl Target {
@@ -73,6 +75,7 @@ impl Target {
             edition: _,
             data: _,
             cases: _,
+            cost: _,
             driver,
             args,
             env,

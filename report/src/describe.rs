@@ -2,10 +2,12 @@
 
 use framelab_model::{
     Backtrace, Call, CaseReport, ChangeKind, Counts, FirstDifference, FrameChange, LineDifference,
-    Moment, Outcome, PlayReport, TestTotals, TraceChange, TrackKind, Verdict,
+    Moment, Outcome, PlayReport, Quarantine, TestTotals, TraceChange, TrackKind, Verdict,
 };
 
 use crate::words::{clip, count, number, some_of};
+
+pub use crate::cost::{amount, cost_change, slowdown};
 
 /// The most characters of a name, a title or a log line that a report shows.
 pub(crate) const WIDTH: usize = 200;
@@ -43,6 +45,18 @@ pub fn trimmed(counts: &Counts) -> Option<String> {
     })
 }
 
+/// Until when a case is set aside, by whom and why.
+pub fn quarantine(quarantine: &Quarantine) -> String {
+    let (until, by) = (quarantine.until.to_string(), &quarantine.by);
+    clip(
+        &format!(
+            "in quarantine until {until:.10}, by {by}: {}",
+            quarantine.reason
+        ),
+        WIDTH,
+    )
+}
+
 /// An outcome in plain words.
 pub fn outcome(outcome: Outcome) -> String {
     outcome.as_str().replace('_', " ")
@@ -68,6 +82,7 @@ pub fn title(case: &CaseReport) -> String {
         }
         Verdict::Changed if !changes.frame_changes.is_empty() => "frames differ".to_owned(),
         Verdict::Changed if changes.replay.is_some() => "the replayed output differs".to_owned(),
+        Verdict::Changed if !changes.cost_changes.is_empty() => "it costs more".to_owned(),
         Verdict::Changed => "a state trace differs".to_owned(),
         _ if case.detail.is_some() => with_outcome(case.detail.as_ref()),
         _ if !case.mismatches.is_empty() => with_outcome(Some(&"replay mismatches".to_owned())),
@@ -147,6 +162,18 @@ pub fn details(case: &CaseReport, depth: Depth) -> Vec<String> {
     };
     let changes = &case.comparison;
     lines.plain(case.detail.iter());
+    // Some error lines say nothing that has not been said above.
+    let is_told = |line: &str| {
+        (!case.mismatches.is_empty() && line.contains("rect check for line"))
+            || case.detail.as_ref().is_some_and(|it| it.ends_with(line))
+    };
+    let has_new_errors = case.baseline.is_some() && case.verdict != Verdict::Same;
+    if has_new_errors {
+        lines.errors(
+            "new error",
+            changes.new_errors.iter().filter(|line| !is_told(line)),
+        );
+    }
     lines.plain(changes.explanations.iter().map(|it| &it.text));
     match &changes.play {
         Some(play) => lines.plain(play.first_difference.iter().map(first_difference)),
@@ -182,22 +209,26 @@ pub fn details(case: &CaseReport, depth: Depth) -> Vec<String> {
         None => format!("no frame was drawn to match {}", check.reference),
     }));
     lines.mismatches(case);
-    // Some error lines say nothing that has not been said above.
-    let is_told = |line: &str| {
-        (!case.mismatches.is_empty() && line.contains("rect check for line"))
-            || case.detail.as_ref().is_some_and(|it| it.ends_with(line))
-    };
-    let (noun, errors) = match case.baseline {
-        Some(_) if case.verdict != Verdict::Same => ("new error", &changes.new_errors),
-        _ => ("error", &case.log_errors),
-    };
-    lines.errors(noun, errors.iter().filter(|line| !is_told(line)));
+    if !has_new_errors {
+        lines.errors(
+            "error",
+            case.log_errors.iter().filter(|line| !is_told(line)),
+        );
+    }
     match changes.gone_errors.len() {
         gone @ 1.. if depth == Depth::Brief => lines
             .lines
             .push(format!("{} gone", count(gone, "former error"))),
         _ => lines.errors("former error", changes.gone_errors.iter()),
     }
+    lines.plain(changes.cost_changes.iter().map(cost_change));
+    lines.errors("new warning", changes.new_warnings.iter());
+    lines.plain(
+        changes
+            .returns_to
+            .iter()
+            .map(|run| format!("it is again as in run {run}")),
+    );
     lines.backtrace(changes.backtrace.as_ref());
     lines.tail(&case.log_tail);
     lines.plain(suspects(case).iter());
@@ -206,6 +237,13 @@ pub fn details(case: &CaseReport, depth: Depth) -> Vec<String> {
             .iter()
             .map(|note| format!("note: {}", note.text())),
     );
+    lines.plain(
+        changes
+            .cost_notes
+            .iter()
+            .map(|it| format!("note: {}", cost_change(it))),
+    );
+    lines.plain(changes.quarantine.iter().map(quarantine));
     lines.plain(case.review.iter().map(|review| {
         let colon = if review.note.is_empty() { "" } else { ": " };
         format!(

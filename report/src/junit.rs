@@ -65,6 +65,8 @@ fn test(case: &CaseReport) -> TestCase {
             TestCaseStatus::non_success(NonSuccessKind::Failure),
             format!("{}: {title}", case.verdict),
         )
+    } else if let Some(quarantine) = case.comparison.quarantine.as_ref().filter(|_| !case.news) {
+        (TestCaseStatus::skipped(), describe::quarantine(quarantine))
     } else if !case.exact && !case.news {
         (
             TestCaseStatus::non_success(NonSuccessKind::Error),

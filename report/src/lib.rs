@@ -4,6 +4,7 @@
 //! case. Each format only lays that out.
 
 mod bug;
+mod cost;
 pub mod describe;
 mod exploration;
 mod junit;

@@ -69,8 +69,10 @@ enum Heading {
     InDoubt,
     Fixed,
     Approved,
+    Quarantined,
     KnownFlake,
     KnownFailure,
+    Costlier,
     OtherFrames,
 }
 
@@ -84,10 +86,12 @@ impl Heading {
             Verdict::Removed if case.news => Self::Removed,
             Verdict::New if case.news => Self::NewFailure,
             _ if case.news => Self::Changed,
+            _ if case.comparison.quarantine.is_some() => Self::Quarantined,
             _ if !case.exact => Self::InDoubt,
             Verdict::Fixed => Self::Fixed,
             Verdict::Flaky => Self::KnownFlake,
             _ if case.outcome.is_worse_than(Outcome::Ok) => Self::KnownFailure,
+            _ if !case.comparison.cost_notes.is_empty() => Self::Costlier,
             _ if !case.comparison.frame_changes.is_empty() => Self::OtherFrames,
             _ => return None,
         })
@@ -104,6 +108,8 @@ impl Heading {
             Self::InDoubt => ("In doubt", Tone::Doubt),
             Self::Fixed => ("Fixed", Tone::Good),
             Self::Approved => ("Approved", Tone::Good),
+            Self::Quarantined => ("In quarantine", Tone::Known),
+            Self::Costlier => ("Smaller rises in cost", Tone::Known),
             Self::KnownFlake => ("Flaky as before", Tone::Known),
             Self::KnownFailure => ("Failing as before", Tone::Known),
             Self::OtherFrames => ("Other frame changes", Tone::Known),
@@ -116,6 +122,19 @@ impl Heading {
                 "the game's data is missing".to_owned()
             }
             Self::Missing => "no result".to_owned(),
+            Self::Quarantined => case
+                .comparison
+                .quarantine
+                .iter()
+                .map(describe::quarantine)
+                .collect(),
+            Self::Costlier => case
+                .comparison
+                .cost_notes
+                .iter()
+                .take(1)
+                .map(describe::cost_change)
+                .collect(),
             Self::InDoubt => Note::NotExact.text().to_owned(),
             _ => describe::title(case),
         }
@@ -291,6 +310,16 @@ fn totals(report: &RunReport) -> Vec<String> {
     lines.extend(describe::trimmed(counts).map(|note| {
         format!("Trimmed: {note}. They count among the verdicts and outcomes, and nowhere else")
     }));
+    lines.extend(
+        (counts.quarantined > 0)
+            .then(|| format!("In quarantine: {}", count(counts.quarantined, "case"))),
+    );
+    lines.extend(
+        counts
+            .slowdown
+            .iter()
+            .map(|it| format!("Slower: {}", describe::slowdown(it))),
+    );
     let present = || {
         report
             .cases
@@ -315,11 +344,41 @@ fn totals(report: &RunReport) -> Vec<String> {
             tally(reviews.into_iter().filter(|(_, n)| *n > 0))
         ));
     }
+    lines.extend(new_warnings(report));
     for note in Note::ALL {
         let noted = present().filter(|case| case.notes.contains(note)).count();
         lines.extend(
             (noted > 0).then(|| format!("Note on {}: {}", count(noted, "case"), note.text())),
         );
     }
+    lines
+}
+
+/// Those of most cases first, each in the words of its first case.
+fn new_warnings(report: &RunReport) -> Vec<String> {
+    const MAX_LISTED: usize = 8;
+    let mut alike: BTreeMap<String, (usize, &str)> = BTreeMap::new();
+    for line in report
+        .cases
+        .iter()
+        .flat_map(|case| &case.comparison.new_warnings)
+    {
+        alike
+            .entry(line.replace(|it: char| it.is_ascii_digit(), ""))
+            .or_insert((0, line))
+            .0 += 1;
+    }
+    let mut alike: Vec<_> = alike.into_values().collect();
+    alike.sort_by_key(|&(cases, _)| Reverse(cases));
+    let line = |&(cases, line): &(usize, &str)| {
+        format!(
+            "New warning in {}: {}",
+            count(cases, "case"),
+            clip(line, WIDTH)
+        )
+    };
+    let mut lines: Vec<_> = alike.iter().take(MAX_LISTED).map(line).collect();
+    let more = alike.len() - lines.len();
+    lines.extend((more > 0).then(|| format!("New warnings not listed: {}", number(more))));
     lines
 }

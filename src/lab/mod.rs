@@ -5,6 +5,7 @@ pub mod engine;
 pub mod location;
 mod log;
 pub mod machine;
+mod quarantine;
 mod record;
 mod report;
 mod review;
@@ -37,6 +38,9 @@ pub enum Command {
     Reject(review::Args),
     /// Take back the decision on a run's changes, or some of them
     Undo(review::Args),
+    /// Set aside a case that differs on every play
+    #[command(subcommand)]
+    Quarantine(quarantine::Command),
 }
 
 impl Command {
@@ -44,6 +48,7 @@ impl Command {
         match self {
             Self::Run(args) => args.run(),
             Self::Record(args) => args.run(),
+            Self::Quarantine(command) => command.run(),
             Self::Runs(args) => args.run(),
             Self::Report(args) => args.run(),
             Self::Compare(args) => args.run(),

@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 
 use framelab_judge::log::{RawLog, Surroundings, sanitizer_backtrace};
 use framelab_judge::outcome::{self, Exit};
-use framelab_model::{Assignment, Backtrace, Ending, Outcome, Time};
+use framelab_model::{Assignment, Backtrace, Cost, Ending, Outcome, Time};
 use rustix::process::Signal;
 
 use crate::Trial;
 use crate::collect::{CollectedOutput, Played};
-use crate::context::ShardContext;
+use crate::context::{Program, ShardContext};
+use crate::cost::pace_micros;
 use crate::driver::sdl::Capture;
 use crate::driver::seeds::Seeding;
 use crate::driver::{Engine, Invocation, Layout, Player, Screen, scummvm};
@@ -30,6 +31,8 @@ pub(crate) struct Task<'a> {
     /// Whether it is played for a crash's backtrace, and not to be judged.
     pub traces_crash: bool,
     pub trial: Option<Trial<'a>>,
+    /// An earlier build, where that is played for its cost.
+    pub turn: Option<&'a Program>,
 }
 
 impl<'a> Task<'a> {
@@ -47,6 +50,7 @@ impl<'a> Task<'a> {
             assignment,
             traces_crash: false,
             trial: None,
+            turn: None,
         }
     }
 }
@@ -55,7 +59,9 @@ pub(crate) struct Attempt {
     pub collected: CollectedOutput,
     pub raw_log: Vec<u8>,
     pub took: Duration,
+    /// With that of any play that had to be made again.
     pub cpu: Duration,
+    pub cost: Option<Cost>,
     pub backtrace: Option<Backtrace>,
 }
 
@@ -66,6 +72,7 @@ impl Attempt {
             raw_log: Vec::new(),
             took: Duration::ZERO,
             cpu: Duration::ZERO,
+            cost: None,
             backtrace: None,
         }
     }
@@ -91,12 +98,13 @@ impl ShardContext {
         // A case that hung last time would be waited for twice.
         let hung = task.assignment.millis >= Some(task.player.timeout_ms());
         let mut seeding = self.seeding.as_ref().filter(|_| may_seed && !hung);
+        let program = task.turn.unwrap_or(&self.program);
         let mut wasted = Duration::ZERO;
         loop {
             let is_copied = task.game.is_copied();
             let stage = match is_copied {
                 true => Ok(slot.with_copy(task.game, |name| task.player.draws_in(name))?),
-                false => slot.with_overlay(task.game, &self.engine, &self.read_only)?,
+                false => slot.with_overlay(task.game, &program.engine, &program.read_only)?,
             };
             let tried = match stage {
                 Ok(stage) => self.start(task, slot, stage, seeding)?,
@@ -180,18 +188,19 @@ impl ShardContext {
                 detail,
             ))))
         };
+        let program = task.turn.unwrap_or(&self.program);
         let layout = Layout {
-            engine: self.engine.clone(),
+            engine: program.engine.clone(),
             data: task.game.folder.clone(),
             game: slot.game(),
             scratch: slot.folder.clone(),
         };
         let (out, written) = (layout.out(), stage.written.clone());
-        let setup = match playthrough::setup_of(task, self.kind, &self.store)? {
+        let setup = match playthrough::setup_of(task, program.kind, &self.store)? {
             Ok(setup) => setup,
             Err(reason) => return not_run(reason),
         };
-        let mut invocation = match player.invocation(&self.build_root, &layout, Screen::Headless) {
+        let mut invocation = match player.invocation(&program.root, &layout, Screen::Headless) {
             Ok(invocation) => invocation,
             Err(error) => return not_run(format!("cannot read scummvm.conf: {error}")),
         };
@@ -233,23 +242,23 @@ impl ShardContext {
         if ended != Ending::OutputCap {
             self.scratch.check_room()?;
         }
-        let (exit, set_up_failed, cpu, backtrace) = match report {
+        let (exit, set_up_failed, mut cost, backtrace) = match report {
             Some(Report::Ended {
                 exit,
                 set_up_failed,
-                cpu,
+                cost,
                 backtrace,
-            }) => (exit, set_up_failed, cpu, backtrace),
+            }) => (exit, set_up_failed, Some(cost), backtrace),
             Some(Report::NotStarted(reason)) => return not_run(reason),
             Some(Report::NotIsolated(reason)) => return Ok(PlayResult::NotIsolated(reason)),
-            None if ended.is_cut() => (
-                Exit::Signal(Signal::KILL.as_raw()),
-                false,
-                Duration::ZERO,
-                None,
-            ),
+            None if ended.is_cut() => (Exit::Signal(Signal::KILL.as_raw()), false, None, None),
             None => return not_run("the process that supervised it was killed".into()),
         };
+
+        let cpu = Duration::from_millis(cost.as_ref().map_or(0, |it| it.cpu_millis.into()));
+        if let Some(cost) = &mut cost {
+            (cost.seeded, cost.pace_micros) = (seeds.is_some(), pace_micros());
+        }
 
         let mut recorded = None;
         if let Some((setup, recorder)) = setup.as_ref().zip(recorder) {
@@ -296,7 +305,7 @@ impl ShardContext {
                 is_cut: ended.is_cut() && !(ended == Ending::FrameLimit && recorded.is_some()),
                 has_set_up: !launch.setup.is_empty(),
             },
-            surroundings: Surroundings::new(self.paths(&layout), clock, Time::now()),
+            surroundings: Surroundings::new(paths(program, &layout), clock, Time::now()),
             out: &out,
         };
         let collected = CollectedOutput::gather(&played, recorded, &self.store, |log| {
@@ -316,6 +325,7 @@ impl ShardContext {
             raw_log,
             took,
             cpu,
+            cost,
             backtrace,
         })))
     }
@@ -389,28 +399,28 @@ impl ShardContext {
         }
         Ok(watched)
     }
+}
 
-    /// The paths that differ from one machine, run or slot to the next, each with its mask.
-    fn paths(&self, layout: &Layout) -> Vec<(Vec<u8>, &'static str)> {
-        let out = layout.out();
-        // A launcher that is a link finds its files beside the link's target.
-        let mut real_root = self.engine.canonicalize().unwrap_or_default();
-        if real_root.starts_with(&self.build_root) || !real_root.pop() {
-            real_root.clear();
-        }
-        let paths = [
-            (&layout.game, "<game>"),
-            (&out, "<out>"),
-            (&layout.scratch, "<scratch>"),
-            (&self.engine, "<engine>"),
-            (&self.build_root, "<build>"),
-            (&real_root, "<build>"),
-            (&layout.data, "<game>"),
-        ];
-        paths
-            .map(|(path, mask)| (path.as_os_str().as_encoded_bytes().to_vec(), mask))
-            .into()
+/// The paths that differ from one machine, run or slot to the next, each with its mask.
+fn paths(program: &Program, layout: &Layout) -> Vec<(Vec<u8>, &'static str)> {
+    let out = layout.out();
+    // A launcher that is a link finds its files beside the link's target.
+    let mut real_root = program.engine.canonicalize().unwrap_or_default();
+    if real_root.starts_with(&program.root) || !real_root.pop() {
+        real_root.clear();
     }
+    let paths = [
+        (&layout.game, "<game>"),
+        (&out, "<out>"),
+        (&layout.scratch, "<scratch>"),
+        (&program.engine, "<engine>"),
+        (&program.root, "<build>"),
+        (&real_root, "<build>"),
+        (&layout.data, "<game>"),
+    ];
+    paths
+        .map(|(path, mask)| (path.as_os_str().as_encoded_bytes().to_vec(), mask))
+        .into()
 }
 
 /// Makes an invocation's folders and files, and gives the launch spec that runs it.

@@ -1,6 +1,6 @@
 //! What all attempts on one build share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use framelab_model::{Build, BuildKind, LabLink, Tree};
@@ -12,12 +12,33 @@ use crate::isolation::{Games, Isolation, Scratch, Slot};
 use crate::store::Store;
 use crate::{Options, Places, WorkError};
 
-pub(crate) struct ShardContext {
-    pub build_root: PathBuf,
+/// A build on this machine.
+pub(crate) struct Program {
+    pub root: PathBuf,
     pub engine: PathBuf,
     pub kind: BuildKind,
     /// The user's folders, which no case may write to.
     pub read_only: Vec<PathBuf>,
+}
+
+impl Program {
+    pub fn new(build: &Build, root: &Path, mut read_only: Vec<PathBuf>) -> Result<Self, WorkError> {
+        let exe = Tree::decode_path(&build.exe)
+            .map_err(|error| WorkError::BadShard(error.to_string()))?;
+        let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        // The folder of a lone program is not the lab's to lock: it may be the user's home.
+        read_only.extend((build.kind == BuildKind::Folder).then(|| root.clone()));
+        Ok(Self {
+            engine: root.join(exe),
+            root,
+            kind: build.kind,
+            read_only,
+        })
+    }
+}
+
+pub(crate) struct ShardContext {
+    pub program: Program,
     pub isolation: Isolation,
     pub seeding: Option<Seeding>,
     pub store: Store,
@@ -35,20 +56,8 @@ impl ShardContext {
     ) -> Result<(Self, Games), WorkError> {
         let scratch = Scratch::new(&options.scratch)?;
         let games = Games::new(&places.folders, scratch.path(), options.isolation);
-        let exe = Tree::decode_path(&build.exe)
-            .map_err(|error| WorkError::BadShard(error.to_string()))?;
-        let build_root = places
-            .build_root
-            .canonicalize()
-            .unwrap_or_else(|_| places.build_root.clone());
-        let mut read_only = games.folders();
-        // The folder of a lone program is not the lab's to lock: it may be the user's home.
-        read_only.extend((build.kind == BuildKind::Folder).then(|| build_root.clone()));
         let context = Self {
-            engine: build_root.join(exe),
-            read_only,
-            build_root,
-            kind: build.kind,
+            program: Program::new(build, &places.build_root, games.folders())?,
             isolation: options.isolation,
             seeding: options.seed_frames.then(Seeding::default),
             store: Store::new(lab, runtime, stop.clone(), scratch.path().to_owned()),

@@ -6,6 +6,7 @@ mod attempt;
 mod build;
 mod collect;
 mod context;
+mod cost;
 mod driver;
 mod error;
 mod isolation;
@@ -21,6 +22,7 @@ mod work;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use build::{BuildError, EngineData, LocalBuild};
+pub use cost::EarlierBuilds;
 pub use driver::{Invocation, Layout, Screen, invocation, invocation_in};
 pub use error::WorkError;
 pub use isolation::{Isolation, UnknownIsolation};

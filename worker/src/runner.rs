@@ -6,18 +6,19 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use framelab_model::{
-    Again, Assignment, Blob, CaseResult, CompactShard, Digest, LabLink, Outcome, Shard, Submission,
+    Again, Assignment, Blob, CaseResult, CompactShard, Cost, Digest, LabLink, Outcome, Shard,
+    Submission,
 };
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
 use crate::attempt::{Attempt, Task};
-use crate::context::ShardContext;
+use crate::context::{Program, ShardContext};
 use crate::driver::Player;
 use crate::isolation::{Game, Slot};
 use crate::rules::Rules;
-use crate::{Event, Options, Places, Summary, WorkError, lock};
+use crate::{EarlierBuilds, Event, Options, Places, Summary, WorkError, lock};
 
 /// The lab has the budget for attempts; this only ends the loop with a faulty one.
 const MAX_ATTEMPTS: u32 = 100;
@@ -56,22 +57,23 @@ struct ShardRunner<'a> {
     shard: &'a Shard,
     worker: &'a str,
     context: &'a ShardContext,
+    earlier: Option<&'a dyn EarlierBuilds>,
     events: UnboundedSender<Event>,
     state: Mutex<State<'a>>,
 }
 
 /// Works through a shard, and blocks until no engine is left.
 pub(crate) fn run(
-    lab: Arc<dyn LabLink>,
-    runtime: Handle,
+    link: (Arc<dyn LabLink>, Handle),
     compact: &CompactShard,
     places: &Places,
     options: &Options,
+    earlier: Option<&dyn EarlierBuilds>,
     events: UnboundedSender<Event>,
     stop: CancellationToken,
 ) -> Result<Summary, WorkError> {
     let shard = &compact.shard;
-    let (context, games) = ShardContext::new((lab, runtime), &shard.build, places, options, stop)?;
+    let (context, games) = ShardContext::new(link, &shard.build, places, options, stop)?;
     let kind = shard.build.kind;
     let rules: Vec<_> = shard
         .targets
@@ -120,6 +122,7 @@ pub(crate) fn run(
         shard,
         worker: &options.name,
         context: &context,
+        earlier,
         events,
         state: Mutex::new(state),
     };
@@ -216,6 +219,10 @@ impl<'a> ShardRunner<'a> {
             assignment,
             ..*task
         });
+        let turn = match &task {
+            Ok(task) if attempt > 1 => self.take_turn(task, slot)?,
+            _ => None,
+        };
         let (made, under_load) = self.noting_concurrency(|| match &task {
             Ok(task) => self.context.attempt(task, slot, attempt == 1),
             Err((outcome, detail)) => Ok(Some(Attempt::not_made(*outcome, detail.clone()))),
@@ -236,6 +243,7 @@ impl<'a> ShardRunner<'a> {
             under_load,
             raw_log: None,
         });
+        (submission.cost, submission.turn) = (made.cost.clone(), turn);
         let receipt = store.submit(&submission)?;
         if receipt.wants_raw_log && outcome.ran() {
             let digest = Digest::of(&made.raw_log);
@@ -262,6 +270,30 @@ impl<'a> ShardRunner<'a> {
             last,
         });
         Ok(again)
+    }
+
+    /// What the case costs on its baseline's build, if that is in question and can be found out.
+    fn take_turn(&self, task: &Task<'_>, slot: &mut Slot) -> Result<Option<Cost>, WorkError> {
+        let (context, key) = (self.context, &task.assignment.key);
+        let found = self
+            .earlier
+            .map_or(Ok(None), |earlier| context.store.call(earlier.of(key)));
+        let found =
+            found.inspect_err(|error| tracing::warn!("no earlier build for {key}: {error}"));
+        let Ok(Some((build, root))) = found else {
+            return Ok(None);
+        };
+        let program = Program::new(&build, &root, context.program.read_only.clone())?;
+        let task = Task {
+            turn: Some(&program),
+            ..*task
+        };
+        let made = self
+            .noting_concurrency(|| context.attempt(&task, slot, false))
+            .0?;
+        Ok(made
+            .filter(|it| it.collected.output.complete)
+            .and_then(|it| it.cost))
     }
 
     /// Also says whether any other case ran during `play`.

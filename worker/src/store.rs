@@ -109,7 +109,7 @@ impl Store {
         Ok(self.call(self.lab.submit(submission))?)
     }
 
-    fn call<T>(&self, mut reply: Reply<'_, T>) -> Result<T, LinkError> {
+    pub fn call<T>(&self, mut reply: Reply<'_, T>) -> Result<T, LinkError> {
         self.runtime.block_on(async {
             if let Some(answer) = self.stop.run_until_cancelled(&mut reply).await {
                 return answer;

@@ -117,7 +117,7 @@ impl Trials {
             traces: Vec::new(),
             millis: None,
         };
-        let player = Player::new(target, case, self.context.kind);
+        let player = Player::new(target, case, self.context.program.kind);
         let mut task = Task::new(player, rules, game, &assignment);
         task.trial = Some(trial);
         let Some(made) = self.context.attempt(&task, slot, false)? else {

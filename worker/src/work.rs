@@ -10,7 +10,7 @@ use framelab_model::{CaseKey, CompactShard, LabLink, Outcome, Shard, Verdict};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Isolation, WorkError, runner};
+use crate::{EarlierBuilds, Isolation, WorkError, runner};
 
 /// Engines mostly sleep; beyond this many, each only takes longer.
 const JOBS_PER_CORE: usize = 4;
@@ -93,7 +93,7 @@ pub async fn work(
     events: impl Fn(Event),
     stop: CancellationToken,
 ) -> Result<Summary, WorkError> {
-    run_shard(lab, shard.into(), places, options, events, stop).await
+    run_shard(lab, shard.into(), places, options, None, events, stop).await
 }
 
 /// Runs a shard's cases and hands in each result as it comes, with the further attempts and raw
@@ -106,6 +106,7 @@ pub async fn run_shard(
     shard: CompactShard,
     places: Places,
     options: Options,
+    earlier: Option<Arc<dyn EarlierBuilds>>,
     events: impl Fn(Event),
     stop: CancellationToken,
 ) -> Result<Summary, WorkError> {
@@ -115,7 +116,15 @@ pub async fn run_shard(
     let (sender, mut receiver) = tokio::sync::mpsc::unbounded_channel();
     let runtime = Handle::current();
     let jobs = tokio::task::spawn_blocking(move || {
-        runner::run(lab, runtime, &shard, &places, &options, sender, halt)
+        runner::run(
+            (lab, runtime),
+            &shard,
+            &places,
+            &options,
+            earlier.as_deref(),
+            sender,
+            halt,
+        )
     });
     while let Some(event) = receiver.recv().await {
         events(event);

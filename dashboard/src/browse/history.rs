@@ -12,6 +12,7 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::card::Card;
+use super::costs::Plot;
 use super::query::{CaseQuery, Paging, Params, previous, search_text};
 use crate::web::{Page, Problem, Routes, Section, Site};
 
@@ -81,8 +82,13 @@ async fn grid_page(
 ) -> Result<Html<String>, Problem> {
     let (query, window) = (filter.checked()?, paging.window(ROWS)?);
     site.lab(move |lab| {
+        let grid = lab.browse().grid(&query, window)?;
+        let costs = grid
+            .as_ref()
+            .map(|it| lab.browse().costs(&it.target, None, Some(&it.series)));
         let data = json!({
-            "grid": lab.browse().grid(&query, window)?,
+            "plots": Plot::by_run(&costs.transpose()?.unwrap_or_default()),
+            "grid": grid,
             "filter": filter,
             "previous": previous(window),
             "targets": lab.browse().target_ids()?,
@@ -149,6 +155,7 @@ async fn case_page(
             .collect();
         let data = json!({
             "which": which,
+            "plots": Plot::by_run(&lab.browse().costs(&key.target, Some(&key.case), None)?),
             "by_run": by_run,
             "previous": previous(window),
             "next": pictures.next,

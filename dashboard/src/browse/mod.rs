@@ -4,11 +4,13 @@ mod badge;
 mod card;
 mod case;
 mod comparisons;
+mod costs;
 mod history;
 mod inbox;
 mod inventory;
 mod logs;
 mod pictures;
+mod quarantines;
 pub(crate) mod query;
 mod review;
 mod run;
@@ -26,6 +28,8 @@ pub(crate) fn section() -> Section {
         case::section(),
         review::section(),
         history::section(),
+        costs::section(),
+        quarantines::section(),
         inventory::section(),
         logs::section(),
         pictures::section(),

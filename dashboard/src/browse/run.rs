@@ -10,6 +10,7 @@ use axum::{Extension, Json};
 use framelab_history::Lab;
 use framelab_history::browse::{CaseFilter, Compared, Group, Window};
 use framelab_model::{CaseReport, Decision, Outcome, Paged, RunId, RunSummary, Verdict};
+use framelab_report::describe;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::{IntoParams, ToSchema};
@@ -251,6 +252,8 @@ async fn page(
             }
         };
         let data = json!({
+            "slowdown": against.map_or_else(|| lab.browse().slowdown(run), |_| Ok(None))?.as_ref().map(describe::slowdown),
+            "quarantines": lab.quarantines().of_run(run, if counts.quarantined > 0 { CASES } else { 0 })?,
             "run": summary,
             "old": old,
             "against": against,

@@ -33,6 +33,7 @@ pub(crate) fn section() -> Section {
     let for_machines = Routes::default()
         .routes(routes!(worker_api::shard))
         .routes(routes!(worker_api::track))
+        .routes(routes!(worker_api::earlier_build))
         .routes(routes!(worker_api::hand_in))
         .routes(routes!(worker_api::report_session))
         .routes(routes!(blobs::missing))

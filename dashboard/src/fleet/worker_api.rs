@@ -6,12 +6,13 @@ use axum::extract::{Path, Query, State};
 use axum::{Extension, Json};
 use framelab_history::tokens::Role;
 use framelab_model::{
-    Blob, CompactShard, Digest, Frame, Receipt, RunId, SessionReport, Submission,
+    Blob, Build, CompactShard, Digest, Frame, Receipt, RunId, SessionReport, Submission,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::grants::{Grants, check_run};
+use crate::browse::query::{CaseQuery, Params};
 use crate::web::{Allowed, Problem, Site, can};
 
 #[derive(Deserialize, IntoParams)]
@@ -74,6 +75,27 @@ pub(super) async fn track(
     let frames = frames.await?;
     grants.add(run, pictures_of(&frames).collect()).await;
     Ok(Json(frames))
+}
+
+/// The build of a case's baseline, to be played in turns with it. The worker may then fetch it.
+#[utoipa::path(get, path = "/api/v1/runs/{run}/earlier-build", tag = "workers", security(("token" = [])),
+    params(("run" = u32, Path), CaseQuery),
+    responses((status = 200, description = "Null unless the case's cost is in question.", body = Option<Build>)))]
+pub(super) async fn earlier_build(
+    State(site): State<Site>,
+    caller: Allowed<can::Work>,
+    Extension(grants): Extension<Arc<Grants>>,
+    Path(run): Path<RunId>,
+    Params(which): Params<CaseQuery>,
+) -> Result<Json<Option<Build>>, Problem> {
+    let found = site.lab(move |lab| {
+        check_run(lab, caller.role, run)?;
+        let found = lab.fleet().earlier_build(run, &which.key())?;
+        Ok(found.map(|(build, _)| (lab.fleet().blobs_of_tree(build.digest), build)))
+    });
+    let (blobs, build) = found.await?.unzip();
+    grants.add(run, blobs.unwrap_or_default()).await;
+    Ok(Json(build))
 }
 
 fn pictures_of<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> impl Iterator<Item = Blob> {

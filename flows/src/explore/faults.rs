@@ -1,11 +1,11 @@
 //! What went wrong in a play, in terms that like plays share.
 
+use framelab_judge::log::without_numbers;
 use framelab_judge::outcome::CLOCK_STOPPED;
 use framelab_model::{Backtrace, FindingKind, Outcome};
 use framelab_worker::Tried;
 
 use super::attempt::end_of;
-use super::sights::without_numbers;
 
 /// A loop can print thousands that differ.
 const MAX_ERRORS: usize = 5;

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use framelab_input::monkey;
+use framelab_judge::log::without_numbers;
 use framelab_model::{Exploration, Extent, Finding, FindingKind, Outcome, Target};
 use framelab_report::count;
 use framelab_worker::{LocalBuild, TrialSlot, Trials, Tried};
@@ -18,7 +19,6 @@ use super::attempt::{Input, Player, end_of};
 use super::faults::Fault;
 use super::search::Origin;
 use super::shrink::shrink;
-use super::sights::without_numbers;
 use super::subject::Explored;
 use super::versus::{Versus, are_equal};
 use super::{ExploreRequest, files, lock};

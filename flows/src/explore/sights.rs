@@ -1,10 +1,9 @@
 //! What a play showed, and what of that is new to a case.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
 use framelab_frames::{Picture, Sketch};
-use regex::Regex;
+use framelab_judge::log::without_numbers;
 
 /// How much a picture must differ from the others, and how long it must stay, to count.
 #[derive(Clone, Copy)]
@@ -116,12 +115,4 @@ impl Sights {
     pub(super) fn lines(&self) -> usize {
         self.lines.len()
     }
-}
-
-/// What lines share that differ in a count or a position.
-pub(super) fn without_numbers(line: &str) -> String {
-    static NUMBER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"0x[0-9a-fA-F]+|-?\d+").expect("the pattern is valid"));
-    let start = &line[..line.floor_char_boundary(300)];
-    NUMBER.replace_all(start, "N").into_owned()
 }

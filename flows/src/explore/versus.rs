@@ -48,9 +48,13 @@ impl Versus<'_> {
         case.play
             .iter_mut()
             .for_each(|play| play.input = Some(script.clone()));
+        // One play of each says nothing sure about cost.
+        let mut cost = self.target.cost;
+        cost.judged = false;
         let subject = Subject {
             target: Target {
                 cases: vec![case],
+                cost,
                 ..self.target.clone()
             },
             folder: self.folder.cloned(),

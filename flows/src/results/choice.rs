@@ -36,7 +36,7 @@ pub(crate) fn choose<'a>(
 }
 
 /// The one case that a name stands for.
-pub(crate) fn choose_one<'a>(
+pub fn choose_one<'a>(
     report: &'a RunReport,
     target: Option<&String>,
     case: &str,

@@ -5,7 +5,7 @@ mod compare;
 mod log;
 mod review;
 
-pub(crate) use choice::choose_one;
+pub use choice::choose_one;
 pub use compare::{RunComparison, compare};
 pub use log::LogRequest;
 pub use review::{ReviewRequest, Reviewed};

@@ -3,6 +3,7 @@
 
 mod heartbeat;
 mod inputs;
+mod turns;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::heartbeat::Heartbeat;
 use self::inputs::{ShardInputs, held_games};
+use self::turns::Turns;
 use crate::{Context, Event, Result};
 
 /// The lab that hands out the shard and takes its results.
@@ -145,6 +147,7 @@ impl ShardJob<'_> {
         context: &Context,
         stop: &CancellationToken,
     ) -> Result<Summary> {
+        let turns = Arc::new(Turns::new(&self.link, lab.clone(), self.run, context));
         let run_batch = |batch, places| {
             let lab = match &self.link {
                 Link::Local(_) => lab.clone(),
@@ -156,6 +159,7 @@ impl ShardJob<'_> {
                 batch,
                 places,
                 context.options.clone(),
+                Some(turns.clone()),
                 events,
                 stop.clone(),
             )

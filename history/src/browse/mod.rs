@@ -2,6 +2,7 @@
 //! number of runs.
 
 mod cases;
+mod costs;
 mod grid;
 mod groups;
 mod inventory;

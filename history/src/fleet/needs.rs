@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use framelab_model::{Blob, DataHome, Digest, RunId, Target, Tree};
+use framelab_model::{
+    Blob, Build, BuildKind, CaseKey, DataHome, Digest, Origin, RunId, Target, Tree, Verdict,
+};
 
 use super::Fleet;
 use crate::cases::CaseRow;
@@ -19,8 +21,7 @@ impl Fleet<'_> {
         let mut needs: HashSet<Blob> = targets.iter().flat_map(attachments).collect();
         for tree in trees.chain([self.lab.summary(run)?.build.digest]) {
             // One that was never pushed is reported when it is fetched.
-            needs.insert(Blob::file(tree));
-            needs.extend(self.stored_tree(tree).iter().flat_map(files));
+            needs.extend(self.blobs_of_tree(tree));
         }
         self.lab.read(|db| {
             let context = RunContext::new(self.lab, db, run)?;
@@ -31,6 +32,31 @@ impl Fleet<'_> {
             }
             Ok(needs)
         })
+    }
+
+    /// The build of a case's baseline, where the case is being run again for its cost. None for a
+    /// build that its digest does not vouch for, and for the built-in engine.
+    pub fn earlier_build(&self, run: RunId, key: &CaseKey) -> Result<Option<(Build, Origin)>> {
+        let case = self.lab.case_report(run, key)?;
+        let is_for_cost = case.verdict == Verdict::Same || !case.comparison.cost_changes.is_empty();
+        let Some(baseline) = case.baseline.filter(|_| is_for_cost) else {
+            return Ok(None);
+        };
+        let (build, origin) = (
+            self.lab.summary(baseline)?.build,
+            self.lab.origin(baseline)?,
+        );
+        Ok((build.is_reusable() && build.kind != BuildKind::Builtin).then_some((build, origin)))
+    }
+
+    /// A build's or a game's list of files, and the files if the lab has the list.
+    pub fn blobs_of_tree(&self, tree: Digest) -> Vec<Blob> {
+        let stored = self.stored_tree(tree);
+        stored
+            .iter()
+            .flat_map(files)
+            .chain([Blob::file(tree)])
+            .collect()
     }
 
     pub(super) fn stored_tree(&self, digest: Digest) -> Result<Tree> {

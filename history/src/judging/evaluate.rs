@@ -5,21 +5,24 @@ use std::sync::Arc;
 
 use framelab_judge::attempts::{self, Attempt};
 use framelab_judge::baseline::{Chain, Past, Standing};
+use framelab_judge::cost::{self, Measured};
 use framelab_judge::transition::Step;
-use framelab_judge::{Evidence, Rules, rank};
+use framelab_judge::{Evidence, Rules, log, rank};
 use framelab_model::{
-    Comparison, Explanation, ExplanationKind, Note, Outcome, Output, RunId, Threshold, Verdict,
+    Comparison, Cost, Explanation, ExplanationKind, Note, Outcome, Output, RunId, Threshold,
+    Verdict,
 };
 use rusqlite::Connection;
 
 use super::snapshot::{AttemptRow, Earlier, Snapshot};
-use crate::Result;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::outputs::Loader;
 use crate::past::ResultRow;
 use crate::specs::Spec;
 use crate::sql::Json;
+use crate::verdicts::VerdictRow;
+use crate::{Result, costs};
 
 /// A verdict with all that is stored or shown of it.
 pub(crate) struct Judged {
@@ -43,6 +46,9 @@ pub(crate) struct Judged {
     /// Whether it holds something that no other result does, although it may be `same`.
     pub(super) adds_evidence: bool,
     pub(super) is_measured: bool,
+    pub quarantine_id: Option<i64>,
+    /// Whether another attempt could make a note on its cost.
+    pub is_cost_unsure: bool,
     /// Whether its baseline is that of an earlier try, and not the nearest result.
     pub(super) is_retry: bool,
     /// The stored change that is its news, where it makes no step of its own.
@@ -70,10 +76,20 @@ impl Judged {
             chain: None,
             adds_evidence: false,
             is_measured: false,
+            quarantine_id: None,
+            is_cost_unsure: false,
             is_retry: false,
             kept_change: None,
             released: Vec::new(),
         }
+    }
+
+    /// Whether it crashes, hangs or gives no output where its baseline did not.
+    fn has_stopped_playing(&self) -> bool {
+        let before = self.baseline.map_or(Outcome::Ok, |(_, outcome)| outcome);
+        [before, Outcome::Failed]
+            .into_iter()
+            .all(|it| self.output.outcome.is_worse_than(it))
     }
 
     pub fn title(&self) -> String {
@@ -102,11 +118,15 @@ struct History {
     results: Vec<(Past, Standing)>,
     flakes: Vec<(Past, Standing)>,
     rejected: Vec<Past>,
+    costs: Vec<Vec<Cost>>,
 }
 
 impl History {
     fn load(db: &Connection, loader: &mut Loader, earlier: &Earlier) -> Result<Self> {
-        let mut history = Self::default();
+        let mut history = Self {
+            costs: earlier.costs.clone(),
+            ..Self::default()
+        };
         for row in &earlier.results {
             history.results.push((row.load(db, loader)?, row.standing));
         }
@@ -137,6 +157,8 @@ impl History {
 pub(crate) struct Inputs {
     rows: Vec<AttemptRow>,
     attempts: Vec<Attempt>,
+    costs: Vec<Measured>,
+    quarantine_id: Option<i64>,
     history: History,
     before_first_try: Option<History>,
     /// Whether a person chose the one result to compare with.
@@ -159,6 +181,8 @@ impl Inputs {
         Ok(Self {
             rows: snapshot.attempts.clone(),
             attempts: load_attempts(db, loader, &snapshot.attempts)?,
+            costs: snapshot.costs.clone(),
+            quarantine_id: snapshot.quarantine_id,
             history: History::load(db, loader, &snapshot.earlier)?,
             before_first_try: first_try
                 .map(|it| History::load(db, loader, it))
@@ -188,9 +212,18 @@ impl Inputs {
             row.variants.remove(0);
         }
         let results = Vec::from_iter(baseline);
+        let chosen: Vec<_> = results.iter().map(|row| row.run).collect();
+        let mut costs = costs::of_attempts(context.db, context.run.id, case.id)?;
+        let stored = VerdictRow::get(context.db, context.run.id, case.id)?;
+        if stored.and_then(|row| row.baseline) != chosen.first().copied() {
+            costs.iter_mut().for_each(|it| it.turn = None);
+        }
         let snapshot = Snapshot {
             attempts,
+            costs,
+            quarantine_id: None,
             earlier: Earlier {
+                costs: costs::history(context, case, &chosen)?,
                 flakes: results.clone(),
                 results,
             },
@@ -207,10 +240,12 @@ impl Inputs {
     }
 
     pub fn evaluate(&self, evidence: &dyn Evidence) -> Judged {
-        let mut judged = self.assess(&self.history, &self.attempts, evidence);
+        let assess =
+            |history| self.with_cost(self.assess(history, &self.attempts, evidence), history);
+        let mut judged = assess(&self.history);
         // A retry cannot turn red to green: it keeps the news of the try before it.
         if let Some(history) = self.before_first_try.as_ref().filter(|_| !judged.news) {
-            let as_first = self.assess(history, &self.attempts, evidence);
+            let as_first = assess(history);
             if as_first.news {
                 judged = Judged {
                     chain: judged.chain,
@@ -224,6 +259,11 @@ impl Inputs {
             (judged.verdict, judged.news, judged.in_doubt) = (Verdict::Flaky, true, false);
             (judged.step, judged.kept_change) = (None, self.flake_of_last_try);
             judged.notes.retain(|&note| note != Note::KnownFlake);
+        }
+        judged.quarantine_id = self.quarantine_id;
+        if self.quarantine_id.is_some() && !judged.has_stopped_playing() {
+            (judged.news, judged.in_doubt) = (false, false);
+            (judged.step, judged.kept_change) = (None, None);
         }
         let shown = self
             .attempts
@@ -241,6 +281,20 @@ impl Inputs {
             verdict == Verdict::Same && judged.is_measured && self.has_own_pictures();
         judged.json =
             (judged.comparison != Comparison::default()).then(|| Json::of(&judged.comparison));
+        judged
+    }
+
+    fn with_cost(&self, mut judged: Judged, history: &History) -> Judged {
+        if matches!(judged.verdict, Verdict::Same | Verdict::Changed) && !history.costs.is_empty() {
+            let rises = cost::judge(&self.costs, &history.costs, &self.spec.target.cost);
+            if !rises.news.is_empty() {
+                (judged.verdict, judged.news, judged.in_doubt) = (Verdict::Changed, true, false);
+                judged.step = Some(Step::costlier(judged.step, &judged.output, &rises.news));
+            }
+            (judged.comparison.cost_changes, judged.comparison.cost_notes) =
+                (rises.news, rises.notes);
+            judged.is_cost_unsure = rises.is_unsure;
+        }
         judged
     }
 
@@ -293,6 +347,15 @@ impl Inputs {
                 .push(Explanation { kind, text, group });
         }
         let nearest = chain.as_ref().map(Chain::nearest);
+        let played = nearest
+            .map(|past| &past.variants[0])
+            .filter(|it| it.complete);
+        if let Some((old, new)) = played.and_then(|it| it.log).zip(output.log)
+            && old != new
+            && let Some((old, new)) = evidence.text(old).zip(evidence.text(new))
+        {
+            comparison.new_warnings = log::new_warnings(&old, &new, &output.errors);
+        }
         Judged {
             verdict: found.judgement.finding.verdict,
             output_id: None,
@@ -308,6 +371,8 @@ impl Inputs {
             chain: (!output.complete).then(|| chain.iter().flat_map(Chain::runs).collect()),
             adds_evidence: found.is_furthest,
             is_measured: false,
+            quarantine_id: None,
+            is_cost_unsure: false,
             is_retry: false,
             kept_change: None,
             released: Vec::new(),

@@ -1,15 +1,16 @@
 //! All that a verdict rests on, by id: cheap to read, and to read again under the write lock.
 
-use framelab_model::{RunId, Threshold};
+use framelab_judge::cost::Measured;
+use framelab_model::{Cost, RunId, Threshold};
 use rusqlite::Connection;
 
 use super::retry::LastTry;
-use crate::Result;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::past::{self, ResultRow};
 use crate::sql::Db;
 use crate::sql::codes::NOT_RUN;
+use crate::{Result, costs, quarantine};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct AttemptRow {
@@ -39,13 +40,26 @@ impl AttemptRow {
 pub(super) struct Earlier {
     pub results: Vec<ResultRow>,
     pub flakes: Vec<ResultRow>,
+    pub costs: Vec<Vec<Cost>>,
 }
 
 impl Earlier {
-    fn read(context: &RunContext<'_>, ancestors: &[RunId], case_id: i64) -> Result<Self> {
+    fn read(
+        context: &RunContext<'_>,
+        ancestors: &[RunId],
+        case: &CaseRow,
+        has_cost: bool,
+    ) -> Result<Self> {
+        let results = past::candidates(context, ancestors, case.id)?;
+        let from_nearest = results
+            .first()
+            .filter(|_| has_cost)
+            .map(|it| context.ancestors_from(it.run));
         Ok(Self {
-            results: past::candidates(context, ancestors, case_id)?,
-            flakes: past::flakes(context.db, ancestors, case_id)?,
+            costs: from_nearest
+                .map_or(Ok(Vec::new()), |runs| costs::history(context, case, runs))?,
+            results,
+            flakes: past::flakes(context.db, ancestors, case.id)?,
         })
     }
 }
@@ -54,6 +68,9 @@ impl Earlier {
 pub(crate) struct Snapshot {
     /// Never empty.
     pub(super) attempts: Vec<AttemptRow>,
+    /// Of those that are complete plays.
+    pub(super) costs: Vec<Measured>,
+    pub(super) quarantine_id: Option<i64>,
     pub(super) earlier: Earlier,
     /// For a retry of a build that had news, what that was compared with.
     pub(super) before_first_try: Option<Earlier>,
@@ -69,15 +86,23 @@ impl Snapshot {
     pub fn take(
         context: &RunContext<'_>,
         case: &CaseRow,
-        further: Option<AttemptRow>,
+        further: Option<(AttemptRow, Option<Measured>)>,
     ) -> Result<Option<Self>> {
         let mut attempts = AttemptRow::all(context.db, context.run.id, case.id)?;
-        attempts.extend(further);
+        let mut costs = match attempts.is_empty() {
+            true => Vec::new(),
+            false => costs::of_attempts(context.db, context.run.id, case.id)?,
+        };
+        if let Some((attempt, cost)) = further {
+            attempts.push(attempt);
+            costs.extend(cost);
+        }
         if attempts.is_empty() {
             return Ok(None);
         }
         let last_try = LastTry::find(context, case.id)?;
-        let read = |ancestors| Earlier::read(context, ancestors, case.id);
+        let has_cost = !costs.is_empty();
+        let read = |ancestors| Earlier::read(context, ancestors, case, has_cost);
         let kept = last_try
             .as_ref()
             .filter(|it| it.keeps_baseline && it.flake.is_none());
@@ -90,6 +115,8 @@ impl Snapshot {
         };
         Ok(Some(Self {
             attempts,
+            costs,
+            quarantine_id: quarantine::in_force(context.db, context.run.id, case.id)?,
             earlier: read(&context.ancestors)?,
             before_first_try: kept.map(before).transpose()?,
             flake_of_last_try: last_try.as_ref().and_then(|it| it.flake),

@@ -39,6 +39,7 @@ pub(crate) fn store(
         chain: judged.chain.clone(),
         adds_evidence: judged.adds_evidence,
         is_measured: judged.is_measured,
+        quarantine_id: judged.quarantine_id,
     };
     if before.as_ref() == Some(&row) {
         return Ok(false);

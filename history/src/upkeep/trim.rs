@@ -80,7 +80,7 @@ fn spare_latest(
             let cases: usize = db.value::<u32>("SELECT count(*) FROM cases", [])? as usize;
             for run in std::iter::once(head).chain(ancestors.iter()) {
                 let sql = &format!(
-                    "SELECT v.case_id, o.complete FROM verdicts v JOIN outputs o ON o.id = v.output_id WHERE v.run_id = ? AND v.verdict != {NOT_RUN}"
+                    "SELECT v.case_id, o.complete FROM verdicts v JOIN outputs o ON o.id = v.output_id WHERE v.run_id = ? AND v.verdict != {NOT_RUN} AND v.quarantine_id IS NULL"
                 );
                 for (case, complete) in db.all(sql, [run.0], |row| <(i64, bool)>::try_from(row))? {
                     if ran.insert(case) | (complete && played.insert(case))

@@ -9,6 +9,7 @@ mod stack;
 #[cfg(test)]
 mod tests;
 mod unfinished;
+mod warnings;
 
 use std::borrow::Cow;
 
@@ -22,6 +23,7 @@ use reports::{Errors, Reports};
 pub use stack::sanitizer_backtrace;
 pub use unfinished::FEW_FRAMES_STOP;
 use unfinished::OpenTests;
+pub use warnings::{new_warnings, without_numbers};
 
 /// The line that the lab writes between a set-up command's output and the engine's.
 pub const SET_UP_DONE: &str = "framelab: set-up done";

@@ -41,6 +41,7 @@ pub fn headline(summary: &RunSummary) -> String {
         (counts.undecided, "to review"),
         (counts.rejected, "rejected"),
         (counts.approved, "approved"),
+        (counts.quarantined, "in quarantine"),
     ];
     let reviews = reviews.iter().filter(|(count, _)| *count > 0);
     parts.extend(reviews.map(|(count, word)| format!("{count} {word}")));

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::{Component, Path};
 
 use framelab_model::{
-    BuiltinOptions, CommandDriver, Data, DataHome, Driver, Limits, LogRules, ScummvmDriver,
-    SdlCapture, Target, Threshold, TraceRules,
+    BuiltinOptions, CommandDriver, CostLimits, Data, DataHome, Driver, Limits, LogRules,
+    ScummvmDriver, SdlCapture, Target, Threshold, TraceRules,
 };
 use toml::Spanned;
 
@@ -79,6 +79,7 @@ impl Table<'_> {
             threshold: adjustment(written.threshold, written.masks)
                 .applied_to(&Threshold::default()),
             log: log_rules(written.log),
+            cost: self.cost(written.cost)?,
             traces: written.traces.map(trace_rules).unwrap_or_default(),
             limits: Limits {
                 timeout_ms: written.timeout.map_or(usual.timeout_ms, |it| it.0),
@@ -118,6 +119,24 @@ impl Table<'_> {
             checks: self.checks(written.expected, written.reference, written.play)?,
             rules,
         })
+    }
+
+    fn cost(&self, written: syntax::Cost) -> Result<CostLimits, Mistake> {
+        let mut limits = CostLimits::default();
+        limits.judged = written.judged.unwrap_or(limits.judged);
+        limits.cpu_factor = written.cpu_factor.unwrap_or(limits.cpu_factor);
+        limits.cpu_millis = written.cpu_more.map_or(limits.cpu_millis, |it| it.0);
+        limits.memory_factor = written.memory_factor.unwrap_or(limits.memory_factor);
+        limits.memory_bytes = written.memory_more.map_or(limits.memory_bytes, |it| it.0);
+        if ![limits.cpu_factor, limits.memory_factor]
+            .iter()
+            .all(|it| (1.0..=1000.0).contains(it))
+        {
+            return Err(self
+                .at("cost", "a factor is from 1 to 1000")
+                .mend("write 1.5 for half as much again"));
+        }
+        Ok(limits)
     }
 
     fn at(&self, key: &str, message: &str) -> Mistake {

@@ -42,6 +42,8 @@ pub(super) struct Target {
     pub sdl: Option<Sdl>,
     pub play: Option<Spanned<TableOrFalse<Play>>>,
     pub scripts: Option<Spanned<Word>>,
+    #[serde(default)]
+    pub cost: Cost,
 
     pub game_id: Option<Word>,
     pub debugflags: Option<OneOrMany<Text>>,
@@ -221,4 +223,14 @@ pub(super) struct Limits {
     pub log: Option<Bytes>,
     pub output: Option<Bytes>,
     pub frames: Option<NonZeroU32>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Cost {
+    pub judged: Option<bool>,
+    pub cpu_factor: Option<f64>,
+    pub cpu_more: Option<Millis>,
+    pub memory_factor: Option<f64>,
+    pub memory_more: Option<Bytes>,
 }

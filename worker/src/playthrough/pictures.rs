@@ -111,7 +111,7 @@ impl<'a> Pictures<'a> {
                 .filter_map(|name| Some((name, parse_time(name)?)))
                 .collect(),
             wants_last: case.references.iter().any(|it| it.frame.is_none()),
-            is_stored: task.trial.is_none() && !task.traces_crash,
+            is_stored: task.trial.is_none() && task.turn.is_none() && !task.traces_crash,
             frames: Vec::new(),
             sizes: Vec::new(),
             least_similar: None,

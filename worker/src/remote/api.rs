@@ -2,8 +2,8 @@
 //! calls are those of [`RemoteLab`](super::RemoteLab).
 
 use framelab_model::{
-    CaseKey, Digest, LinkError, Paged, Plan, PushedBuild, Recipe, RunId, RunReport, RunState,
-    RunSummary, SessionReport, TargetList,
+    Build, CaseKey, Digest, LinkError, Paged, Plan, PushedBuild, Recipe, RunId, RunReport,
+    RunState, RunSummary, SessionReport, TargetList,
 };
 
 use super::Client;
@@ -74,6 +74,16 @@ impl Client {
     pub async fn recipe(&self, run: RunId, key: &CaseKey) -> Result<Recipe, LinkError> {
         let query = [("target", key.target.clone()), ("case", key.case.clone())];
         self.get(&format!("runs/{run}/case/recipe"), &query).await
+    }
+
+    /// The build to play in turns with a case, if its cost is in question.
+    pub async fn earlier_build(
+        &self,
+        run: RunId,
+        key: &CaseKey,
+    ) -> Result<Option<Build>, LinkError> {
+        let query = [("target", key.target.clone()), ("case", key.case.clone())];
+        self.get(&format!("runs/{run}/earlier-build"), &query).await
     }
 
     /// Tells the lab how a worker's go at a shard stands.

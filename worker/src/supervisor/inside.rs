@@ -15,6 +15,7 @@ use framelab_judge::outcome::Exit;
 use rustix::io::Errno;
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 
+use super::memory::MemorySamples;
 use super::stacks::{CrashTracer, Stack, sample_hang};
 use super::{GRACE, LaunchSpec, Report, TIME_IS_UP, addresses, processes};
 use crate::lock;
@@ -25,12 +26,14 @@ struct State {
     is_stopped: bool,
     /// Where the engine crashed or hung.
     stack: Option<Stack>,
+    memory_mib: Vec<u16>,
 }
 
 static STATE: Mutex<State> = Mutex::new(State {
     running: None,
     is_stopped: false,
     stack: None,
+    memory_mib: Vec::new(),
 });
 
 pub(super) fn serve() -> io::Result<()> {
@@ -69,8 +72,7 @@ fn supervise(launch: &LaunchSpec, mut lab: UnixStream) -> io::Result<Report> {
     // Cases still run where the system refuses, which `framelab doctor` reports.
     let _ = addresses::turn_off_randomisation();
     thread::Builder::new().spawn(move || {
-        let mut word = [0];
-        if lab.read(&mut word).is_ok() && word == [TIME_IS_UP] {
+        if listen(&mut lab) == Some(TIME_IS_UP) {
             // The engine's files and memory may hold anything, and it must be ended all the same.
             let stack = catch_unwind(sample_hang).ok().flatten();
             lock(&STATE).stack = stack;
@@ -81,16 +83,33 @@ fn supervise(launch: &LaunchSpec, mut lab: UnixStream) -> io::Result<Report> {
     })?;
     let ended = play(launch);
     end_children();
-    let stack = lock(&STATE).stack.take();
+    let (mut cost, stack) = (processes::children_cost(), lock(&STATE).stack.take());
+    cost.memory_mib = std::mem::take(&mut lock(&STATE).memory_mib);
     Ok(match ended {
         Ok((exit, set_up_failed)) => Report::Ended {
             exit,
             set_up_failed,
-            cpu: processes::children_cpu(),
+            cost,
             backtrace: stack.and_then(|stack| catch_unwind(|| stack.named()).ok()),
         },
         Err(error) => Report::NotStarted(error.to_string()),
     })
+}
+
+/// Samples memory until the lab says a word or closes its side.
+fn listen(lab: &mut UnixStream) -> Option<u8> {
+    let (mut samples, mut word) = (MemorySamples::start(), [0]);
+    loop {
+        let _ = lab.set_read_timeout(Some(samples.until_next()));
+        match lab.read(&mut word).map_err(|error| error.kind()) {
+            Err(io::ErrorKind::WouldBlock) => {
+                samples.take();
+                lock(&STATE).memory_mib.clone_from(&samples.mib);
+            }
+            Err(io::ErrorKind::Interrupted) => {}
+            read => return (read == Ok(1)).then_some(word[0]),
+        }
+    }
 }
 
 fn lower_limit(resource: Resource, most: u64) -> io::Result<()> {

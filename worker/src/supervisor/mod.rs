@@ -7,6 +7,7 @@
 
 mod addresses;
 mod inside;
+mod memory;
 #[cfg(target_os = "linux")]
 mod namespace;
 mod processes;
@@ -18,7 +19,7 @@ use std::time::Duration;
 
 pub use addresses::check_fixed_addresses;
 use framelab_judge::outcome::Exit;
-use framelab_model::Backtrace;
+use framelab_model::{Backtrace, Cost};
 use serde::{Deserialize, Serialize};
 pub(crate) use watch::{Stop, Watched, watch};
 
@@ -82,7 +83,7 @@ pub(crate) enum Report {
         /// The exit is the set-up command's.
         set_up_failed: bool,
         /// Of the engine and all its children.
-        cpu: Duration,
+        cost: Cost,
         backtrace: Option<Backtrace>,
     },
     /// The program could not be started.

@@ -3,6 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
+use framelab_model::Cost;
 use rustix::process::{Pid, Signal, getpid, kill_process};
 
 /// How long to wait before looking whether killed processes are gone.
@@ -15,6 +16,7 @@ pub(super) struct ProcessInfo {
     pub session: i32,
     state: char,
     cpu_ticks: u64,
+    resident_pages: u64,
 }
 
 /// Those in `/proc`, or in a process's `task` folder.
@@ -36,6 +38,7 @@ fn list(folder: &str) -> impl Iterator<Item = ProcessInfo> + use<> {
             session: number(3)? as i32,
             state: fields.first()?.chars().next()?,
             cpu_ticks: number(11)? + number(12)?,
+            resident_pages: number(21)?,
         })
     })
 }
@@ -69,9 +72,14 @@ pub(super) fn busiest_thread() -> Option<(i32, bool)> {
     Some(busiest.map_or((engine, false), |it| (it.id, true)))
 }
 
-/// The CPU time of all children that have been waited for.
+pub(super) fn largest_resident_bytes() -> Option<u64> {
+    let pages = descendants().iter().map(|it| it.resident_pages).max()?;
+    Some(pages * rustix::param::page_size() as u64)
+}
+
+/// Of all children that have been waited for.
 #[allow(unsafe_code, reason = "rustix has no getrusage")]
-pub(super) fn children_cpu() -> Duration {
+pub(super) fn children_cost() -> Cost {
     // SAFETY: `rusage` is plain integers, and the call writes only to it.
     let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
@@ -81,5 +89,11 @@ pub(super) fn children_cpu() -> Duration {
     let span = |time: libc::timeval| {
         Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
     };
-    span(usage.ru_utime) + span(usage.ru_stime)
+    let mut cost = Cost::default();
+    let cpu = span(usage.ru_utime) + span(usage.ru_stime);
+    cost.cpu_millis = ((cpu.as_micros() + 500) / 1000)
+        .try_into()
+        .unwrap_or(u32::MAX);
+    cost.peak_bytes = (usage.ru_maxrss as u64) << 10;
+    cost
 }

@@ -11,7 +11,7 @@ use axum::response::Html;
 use axum::routing::get;
 use axum::{Extension, Json};
 use framelab_history::browse::ChangeSelection;
-use framelab_model::{Decision, Paged, RunId};
+use framelab_model::{CostKind, Decision, Paged, RunId};
 use framelab_report::describe;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -23,6 +23,7 @@ use super::card::most_informative;
 use super::comparisons::Comparisons;
 use super::query::{CaseQuery, Paging, Params};
 use super::run::Against;
+use crate::browse::costs::Plot;
 use crate::web::{Page, Problem, Routes, Section, Site};
 
 /// Steps of the film strip on one page.
@@ -176,6 +177,14 @@ async fn page(
             "neighbours": neighbours,
             "undecided_alike": alike.transpose()?.map_or(0, |changes| changes.len()),
             "notes": report.notes.iter().map(|note| note.text()).collect::<Vec<_>>(),
+            "cost_changes": report.comparison.cost_changes.iter().map(describe::cost_change).collect::<Vec<_>>(),
+            "cost_notes": report.comparison.cost_notes.iter().map(describe::cost_change).collect::<Vec<_>>(),
+            "cost": report.comparison.cost.as_ref().map(|cost| json!({
+                "cpu": describe::amount(CostKind::Cpu, cost.cpu_millis.into()),
+                "memory": describe::amount(CostKind::Memory, cost.peak_bytes),
+                "plot": Plot::over_play(cost),
+            })),
+            "quarantine": report.comparison.quarantine.as_ref().map(describe::quarantine),
             "new_errors": tally(&report.comparison.new_errors),
             "gone_errors": tally(&report.comparison.gone_errors),
             "known_errors": tally(report.log_errors.iter().filter(|line| !new_errors.contains(line))),
