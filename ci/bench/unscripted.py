@@ -116,13 +116,16 @@ def noise(bench: Bench) -> bool:
     """The build is a lone launcher, so that the lab has only the history to go by."""
     (bench.folder / "framelab.toml").write_text(corpus_targets("") + game("sky", "3m"))
     launcher = bench.folder / "scummvm"
-    launcher.write_text(f'#!/bin/sh\nexec "{folder_from("FRAMELAB_ENGINES")}/trixie/scummvm" "$@"\n')
+    launcher.write_text(
+        f'#!/bin/sh\nexec "{folder_from("FRAMELAB_ENGINES")}/trixie/scummvm" "$@"\n'
+    )
     launcher.chmod(0o755)
     chance, cases = random.Random(1), []
     load = "memory = bytearray(200 << 20)\nwhile True: memory[::64] = memory[1::64]"
     for _ in range(50):
         others = [
-            subprocess.Popen([sys.executable, "-c", load]) for _ in range(chance.choice([0, 0, 1, 3]))
+            subprocess.Popen([sys.executable, "-c", load])
+            for _ in range(chance.choice([0, 0, 1, 3]))
         ]
         try:
             flags = ["--engine=./scummvm", "--case=sky", "--case=INK?B-1.DIR", "--case=palette2"]
@@ -149,7 +152,9 @@ def crash(bench: Bench) -> bool:
     report = bench.ask("explore", "--engine=source/out", "--for=2m", "--out=found")
     crashes = [finding for finding in report["findings"] if finding["kind"] == "crash"]
     for found in crashes:
-        print(f"after {found['found_after_millis'] / 1000:.0f} s: {found['title']}", found["events"])
+        print(
+            f"after {found['found_after_millis'] / 1000:.0f} s: {found['title']}", found["events"]
+        )
     return any(
         "b_puppetTransition" in found["title"]
         and len(found["events"]) <= 4

@@ -47,14 +47,15 @@ fn a_new_field_is_left_out_of_the_json_at_its_default() {
     let keys = |value: serde_json::Value| value.as_object().unwrap().len();
     assert_eq!(keys(json!(model::Revision::default())), 6);
     assert_eq!(keys(json!(model::Origin::default())), 3);
-    assert_eq!(keys(json!(model::Counts::default())), 9);
     assert_eq!(keys(json!(model::Threshold::default())), 2);
     assert_eq!(keys(json!(model::Case::default())), 1);
-    assert_eq!(keys(json!(model::Comparison::default())), 6);
+    assert_eq!(keys(json!(model::Target::default())), 13);
 }
 
 #[test]
 fn other_new_fields_are_off_by_default() {
+    assert_eq!(model::Counts::default().quarantined, 0);
+    assert_eq!(model::Comparison::default().cost_changes, []);
     let settings = framelab_engine::Settings::default();
     assert_eq!((settings.duration, settings.start_frame), (None, None));
     assert_eq!(framelab_targets::NewTarget::default().game_id, None);

@@ -73,8 +73,13 @@ impl Sights {
         end: u32,
     ) -> Vec<(u32, Sight)> {
         let mut seen = Vec::new();
-        let kinds: [(_, _, _, fn(usize) -> Sight); 2] = [
-            (&pictures.screens, &mut self.screens, SCREEN, Sight::Screen),
+        let kinds = [
+            (
+                &pictures.screens,
+                &mut self.screens,
+                SCREEN,
+                Sight::Screen as fn(usize) -> Sight,
+            ),
             (&pictures.views, &mut self.views, VIEW, Sight::View),
         ];
         for (shown, known, scale, sight) in kinds {

@@ -1,6 +1,6 @@
 //! Finding a baseline's build, to be played in turns with a case whose cost has risen.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -24,8 +24,14 @@ pub(super) struct Turns {
     lab: Arc<dyn LabLink>,
     run: RunId,
     context: Context,
-    /// The locator keeps what it has fetched for as long as it lives.
-    found: Mutex<(Option<BuildLocator>, HashMap<Digest, Option<PathBuf>>)>,
+    found: Mutex<Found>,
+}
+
+#[derive(Default)]
+struct Found {
+    roots: HashMap<Digest, Option<PathBuf>>,
+    /// Each keeps what it has fetched for as long as it lives.
+    locators: Vec<BuildLocator>,
 }
 
 impl Turns {
@@ -58,16 +64,11 @@ impl Turns {
         let Some((build, origin)) = wanted else {
             return Ok(None);
         };
-        let (locator, roots) = &mut *self.found.lock().await;
-        if !roots.contains_key(&build.digest) {
-            let locator = match locator {
-                Some(locator) => locator,
-                None => locator.insert(BuildLocator::new(self.lab.clone(), &self.context)?),
-            };
-            roots.insert(
-                build.digest,
-                locator.build(&build, &origin).await?.map(|it| it.root),
-            );
+        let Found { roots, locators } = &mut *self.found.lock().await;
+        if let Entry::Vacant(entry) = roots.entry(build.digest) {
+            let mut locator = BuildLocator::new(self.lab.clone(), &self.context)?;
+            entry.insert(locator.build(&build, &origin).await?.map(|it| it.root));
+            locators.push(locator);
         }
         Ok(roots[&build.digest].clone().map(|root| (build, root)))
     }
