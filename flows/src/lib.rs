@@ -17,6 +17,7 @@ mod error;
 pub mod explore;
 pub mod fleet;
 mod git;
+pub mod imported;
 mod leftovers;
 pub mod live;
 mod locator;

@@ -125,6 +125,9 @@ pub enum Refusal {
     /// The run does not say between which commits the case changed.
     #[error("in run {run}, {key} has no change between two commits: give --good and --bad")]
     NoSuspects { key: CaseKey, run: RunId },
+    /// A build was asked for, of a run that names no source.
+    #[error("run {run} has no commit to build: name a build with --engine")]
+    NoCommit { run: RunId },
     /// The repository lacks the good or the bad commit.
     #[error("{} has no commit {name:?}: fetch it, or name the engine's repository with --repo", repo.display())]
     UnknownRangeEnd { repo: PathBuf, name: String },
@@ -155,7 +158,7 @@ pub enum Refusal {
     NotACasePage,
     /// Neither the lab nor this machine has a stored result's build.
     #[error(
-        "the lab does not hold the build {build}, and it is not where it was: name it, or another, with --engine"
+        "the lab does not hold the build {build}, and it is not where it was: name it, or another, with --engine, or make it with --build"
     )]
     BuildNotFound { build: String },
     /// The folder to set a case up in is in use.

@@ -47,7 +47,7 @@ pub use playthrough::{
     FirstDifference, Moment, PlayReport, Playthrough, TimeMask, Timeline, TrackKind,
 };
 pub use quarantine::Quarantine;
-pub use recipe::Recipe;
+pub use recipe::{Bisection, Recipe};
 pub use recording::{Extent, Recording};
 pub use report::{CaseReport, Counts, Note, RunReport, RunSummary, Status};
 pub use review::{Decision, Review};

@@ -24,7 +24,7 @@ pub use junit::{JunitError, junit};
 pub use markdown::markdown;
 pub use next::RunLocation;
 pub use outline::{Group, Outline, Section, Tone};
-pub use review::review_text;
+pub use review::{quarantines_text, review_text};
 pub use runs::runs_table;
 pub use text::{Terminal, text};
 pub use words::{columns, count, printable};

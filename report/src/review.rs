@@ -1,6 +1,6 @@
 //! What a review did, as text.
 
-use framelab_model::{CaseReport, Decision, RunId};
+use framelab_model::{CaseReport, Decision, Quarantine, RunId};
 
 use crate::{count, printable};
 
@@ -28,4 +28,19 @@ pub fn review_text(
         text += &format!("Left rejected: {changes}. Name one with --case to approve it.\n");
     }
     text
+}
+
+/// A line for each case that is set aside.
+pub fn quarantines_text(all: &[Quarantine]) -> String {
+    let line = |it: &Quarantine| {
+        format!(
+            "{} is {}\n",
+            crate::printable(&it.key().to_string()),
+            crate::describe::quarantine(it)
+        )
+    };
+    match all {
+        [] => "No case is in quarantine.\n".to_owned(),
+        _ => all.iter().map(line).collect(),
+    }
 }

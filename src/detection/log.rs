@@ -1,7 +1,6 @@
 //! `framelab detect log`
 
-use framelab_history::catalogue::{EditionAction, EditionChange};
-use framelab_report::columns;
+use framelab_flows::catalogue::changes_text;
 use serde_json::json;
 
 use crate::exit::{Exit, Finish};
@@ -34,35 +33,7 @@ pub fn run(args: Args) -> Finish {
     if args.json {
         output::json(&json!({ "changes": changes }))?;
     } else {
-        output::text(&columns(
-            ["WHEN", "WHO", "EDITION", "WHAT"],
-            changes.iter().map(row),
-        ))?;
+        output::text(&changes_text(&changes))?;
     }
     Ok(Exit::Quiet)
-}
-
-fn row(change: &EditionChange) -> [String; 4] {
-    let fields = change
-        .fields
-        .iter()
-        .map(|it| format!("{} {:?} to {:?}", it.field, it.old, it.new));
-    let what = match change.action {
-        EditionAction::Added => "added".to_owned(),
-        EditionAction::Imported => "imported".to_owned(),
-        EditionAction::Edited => format!("changed {}", fields.collect::<Vec<_>>().join(", ")),
-        EditionAction::Removed => "removed".to_owned(),
-        EditionAction::Restored => "restored".to_owned(),
-    };
-    let source = change
-        .source
-        .as_ref()
-        .map(|file| format!(" from {file}"))
-        .unwrap_or_default();
-    [
-        change.at.to_string(),
-        change.by.clone(),
-        change.edition.clone(),
-        what + &source,
-    ]
 }

@@ -1,8 +1,6 @@
 //! `framelab detect search`
 
-use framelab_detection::name;
-use framelab_history::catalogue::Edition;
-use framelab_report::{columns, count};
+use framelab_flows::catalogue::search_text;
 
 use super::options::Filter;
 use crate::exit::{Exit, Finish};
@@ -29,28 +27,6 @@ pub fn run(args: Args) -> Finish {
         .open()?
         .editions()
         .search_catalogue(&args.filter.into(), 0, args.limit)?;
-    if args.json {
-        output::json(&found)?;
-        return Ok(Exit::Quiet);
-    }
-    let row = |Edition { edition, entry, .. }: &Edition| {
-        let files: Vec<_> = entry
-            .files
-            .iter()
-            .map(|file| name::display(&file.name))
-            .collect();
-        [edition.clone(), entry.describe(), files.join(", ")]
-    };
-    if !found.editions.is_empty() {
-        output::text(&columns(
-            ["EDITION", "GAME", "FILES"],
-            found.editions.iter().map(row),
-        ))?;
-    }
-    let more = match found.total > args.limit {
-        true => format!("; the first {} are shown (see --limit)", args.limit),
-        false => String::new(),
-    };
-    output::line(count(found.total, "edition") + &more)?;
+    output::result(args.json, &found, |it| search_text(&it.editions, it.total))?;
     Ok(Exit::Quiet)
 }

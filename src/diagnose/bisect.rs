@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use framelab_flows::bisect::{Answer, BisectRequest, BuildCommand, bisect};
 
 use crate::exit::{Exit, Finish};
+use crate::fleet::{TOKEN_VARIABLE, secret};
 use crate::lab::location::LabDir;
 use crate::lab::machine::MachineArgs;
 use crate::observer::Cases;
@@ -17,7 +18,8 @@ use crate::runtime::block_on;
                         the case is the same at both ends."
 )]
 pub struct Args {
-    /// The case, by stored or decoded name
+    /// The case, by stored or decoded name; or the address of its page in a dashboard
+    #[arg(value_name = "CASE|URL")]
     case: String,
     /// Its target, where several have such a case
     #[arg(long)]
@@ -44,6 +46,9 @@ pub struct Args {
     /// The series whose results and builds are reused [default: the run's, or default]
     #[arg(long, value_name = "NAME", conflicts_with = "run")]
     series: Option<String>,
+    /// A file that holds a reviewer's token for the server [default: $FRAMELAB_TOKEN]
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
     #[command(flatten)]
     lab: LabDir,
     /// Print JSON
@@ -76,6 +81,7 @@ impl Args {
         let BuildArgs { build, engine, exe } = self.build;
         let mut request = BisectRequest::default();
         request.lab = self.lab.dir;
+        request.token = secret(self.token_file.as_deref(), TOKEN_VARIABLE)?;
         request.case = self.case;
         request.target = self.target;
         request.run = self.run;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use framelab_flows::Engine;
+use framelab_flows::bisect::BuildCommand;
 use framelab_flows::repro::{Address, StoredCase};
 use framelab_worker::Screen;
 
@@ -31,6 +32,12 @@ pub struct Args {
     /// Run it on this build, and not on the result's own
     #[arg(long, value_name = "PATH")]
     engine: Option<PathBuf>,
+    /// Build the run's commit with this shell command; --engine is then what it makes [default: scummvm]
+    #[arg(long, value_name = "COMMAND")]
+    build: Option<String>,
+    /// The engine's git repository [default: the run's, or the current folder]
+    #[arg(long, value_name = "DIR", requires = "build")]
+    repo: Option<PathBuf>,
     /// The executable within that folder or archive [default: scummvm]
     #[arg(long, value_name = "PATH", requires = "engine")]
     exe: Option<String>,
@@ -80,7 +87,14 @@ impl Args {
     async fn reproduce(self) -> Finish {
         let stored = self.find().await?;
         let context = self.machine.context(self.lab.cache(), Cases::Hidden);
-        let engine = self.engine.map(|path| Engine::new(Some(path), self.exe));
+        let engine = match self.build {
+            Some(shell) => {
+                let made = self.engine.unwrap_or("scummvm".into());
+                let command = BuildCommand::new(shell, made, self.exe);
+                Some(stored.make_build(&command, self.repo, &context).await?)
+            }
+            None => self.engine.map(|path| Engine::new(Some(path), self.exe)),
+        };
         let repro = stored.locate(engine, self.targets, &context).await?;
         if let Some(from) = self.watch {
             repro.watch(from, &context).await?;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
-use framelab_history::import::{FindingKind, ImportReport, ImportedRun, Screenshots};
+use framelab_flows::imported as words;
+use framelab_history::import::{FindingKind, Screenshots};
 use framelab_model::Plan;
-use framelab_report::count;
 
 use crate::exit::{Exit, Finish};
 use crate::lab::location::LabDir;
@@ -33,72 +33,12 @@ impl Args {
             .lab
             .create()?
             .imports()
-            .import(tree, &self.series, tell)?;
+            .import(tree, &self.series, |run| output::note(words::run(run)))?;
         for found in &report.findings {
-            let kind = word(found.kind);
-            output::note(format!("{kind}: {}: {}", found.path, found.reason));
+            output::note(words::finding(found));
         }
-        output::result(self.json, &report, summary)?;
+        output::result(self.json, &report, words::summary)?;
         let mut kinds = report.findings.iter().map(|found| found.kind);
         Ok(Exit::Incomplete.unless(kinds.all(|kind| kind != FindingKind::Skipped)))
     }
-}
-
-fn tell(run: &ImportedRun) {
-    let cases = count(run.cases, "movie");
-    output::note(format!(
-        "build {} is run {}: {cases}, {} changed",
-        run.build, run.run, run.changed
-    ));
-}
-
-const fn word(kind: FindingKind) -> &'static str {
-    match kind {
-        FindingKind::Stray => "stray",
-        FindingKind::Corrupt => "corrupt",
-        FindingKind::Skipped => "skipped",
-    }
-}
-
-fn summary(report: &ImportReport) -> String {
-    let total = |of: fn(&ImportedRun) -> u64| report.runs.iter().map(of).sum::<u64>();
-    let mut text = match report.runs.len() {
-        0 => "Nothing new to import.\n".to_owned(),
-        runs => format!(
-            "Imported {}: {} read, {} carried forward.\n\
-             Every outcome is unknown: the tree cannot tell an unchanged frame from one that was never drawn.\n",
-            count(runs as u64, "build"),
-            count(total(|run| run.written), "frame"),
-            total(|run| run.carried),
-        ),
-    };
-    if report.known > 0 {
-        text += &format!(
-            "The lab had {} already.\n",
-            count(report.known, "build folder")
-        );
-    }
-    let left_out: Vec<String> = [
-        FindingKind::Stray,
-        FindingKind::Corrupt,
-        FindingKind::Skipped,
-    ]
-    .into_iter()
-    .map(|kind| {
-        (
-            report
-                .findings
-                .iter()
-                .filter(|finding| finding.kind == kind)
-                .count(),
-            word(kind),
-        )
-    })
-    .filter(|(found, _)| *found > 0)
-    .map(|(found, word)| format!("{found} {word}"))
-    .collect();
-    if !left_out.is_empty() {
-        text += &format!("Left out: {}.\n", left_out.join(", "));
-    }
-    text
 }

@@ -3,7 +3,7 @@
 use framelab_flows::results::choose_one;
 use framelab_history::Lab;
 use framelab_model::{CaseKey, Quarantine, Time};
-use framelab_report::{describe, printable};
+use framelab_report::{printable, quarantines_text};
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
@@ -67,14 +67,6 @@ impl Which {
     }
 }
 
-fn line(quarantine: &Quarantine) -> String {
-    format!(
-        "{} is {}\n",
-        printable(&quarantine.key().to_string()),
-        describe::quarantine(quarantine)
-    )
-}
-
 impl Command {
     pub fn run(self) -> Finish {
         match self {
@@ -87,7 +79,7 @@ impl Command {
                 let (lab, key) = case.find()?;
                 let quarantine = Quarantine::new(key, reason, until, by);
                 lab.quarantines().add(&quarantine)?;
-                output::text(&line(&quarantine))?;
+                output::text(&quarantines_text(&[quarantine]))?;
             }
             Self::Remove(case) => {
                 let (lab, key) = case.find()?;
@@ -98,11 +90,8 @@ impl Command {
                 ))?;
             }
             Self::List { json, lab } => {
-                output::result(json, &lab.open()?.quarantines().list()?, |all| {
-                    match all.is_empty() {
-                        true => "No case is in quarantine.\n".to_owned(),
-                        false => all.iter().map(line).collect(),
-                    }
+                output::result(json, &lab.open()?.quarantines().list()?, |it| {
+                    quarantines_text(it)
                 })?
             }
         }

@@ -163,10 +163,7 @@ fn a_case_that_is_no_playthrough_gets_one_on_a_server() {
             .unwrap()
             .success()
     );
-    write(
-        lab.path("token"),
-        &token(&lab.path("served"), "ci", "admin"),
-    );
+    write(lab.path("token"), token(&lab.path("served"), "ci", "admin"));
     let server = Server::start(&lab.path("served"));
     let address = server.url("");
     let run = [

@@ -14,6 +14,8 @@ fn every_way_to_draw_and_sound_gives_one_recording() {
         (two, &["renderer", "opengl", "queue", "rects"][..]),
         (three, &["renderer", "opengl"]),
     ] {
+        // Mesa takes eight times the memory.
+        lab.settings("cost = { judged = false }");
         let case = lab.input("1s click 20 30").play("surface").is(0, "new");
         assert_eq!(
             (&case["play"]["millis"], &case["play"]["quit"]),

@@ -4,6 +4,7 @@ use framelab_testkit::{Repo, flat_png, write, write_script};
 use serde_json::{Value, json};
 
 use crate::fixture::{Ended, Fixture};
+use crate::server::{Server, token};
 
 struct History {
     fixture: Fixture,
@@ -200,4 +201,89 @@ fn a_search_that_cannot_succeed_says_why() {
             "{ended:#?}"
         );
     }
+}
+
+#[test]
+fn a_change_on_a_server_is_bisected_here_and_the_answer_replaces_the_suspect() {
+    let history = History::new(8, 3, 99);
+    let (fixture, repo) = (&history.fixture, history.repo.path().to_str().unwrap());
+    let served = fixture.path("served");
+    write(fixture.path("ci"), token(&served, "ci", "ci"));
+    write(fixture.path("ann"), token(&served, "ann", "reviewer"));
+    let server = Server::start(&served);
+    let address = server.url("");
+    let to_server = ["--server", &address, "--token-file=ci"];
+    let call = |words: &[&str]| fixture.framelab(&[words, &to_server].concat());
+    call(&["targets", "push"]);
+    for number in [0, 7] {
+        let mut make = std::process::Command::new("sh");
+        let commit = &history.commits[number];
+        make.args([
+            "-c",
+            &format!("git checkout -q {commit} && sh make && git checkout -q -"),
+        ]);
+        assert!(make.current_dir(repo).status().unwrap().success());
+        let digest = call(&[
+            "build",
+            "push",
+            "--engine",
+            &format!("{repo}/out"),
+            "--exe=play",
+        ])
+        .stdout;
+        let plan = [
+            "plan",
+            "--build",
+            digest.trim(),
+            "--repo",
+            repo,
+            "--commit",
+            commit,
+        ];
+        let worked = call(&["work", "--run", call(&plan).stdout.trim()]);
+        assert_eq!(worked.code, 0, "{}", worked.stderr);
+    }
+
+    let (before, page) = (
+        history.builds(),
+        server.url("/runs/2/case?target=game&case=intro"),
+    );
+    let building = [
+        "--repo",
+        repo,
+        "--build=sh make",
+        "--engine=out",
+        "--exe=play",
+        "--token-file=ann",
+    ];
+    let found = fixture.framelab(&[&["bisect", &page, "--json"], &building[..]].concat());
+    assert_eq!(found.code, 0, "{}", found.stderr);
+    assert_eq!(
+        (&found.json()["commit"], &found.json()["recorded_on"]),
+        (&json!(history.commits[3]), &json!([2]))
+    );
+    assert!(
+        history.builds() - before <= 3,
+        "the good commit's build is the server's"
+    );
+    for page in ["/", "/history/case?target=game&case=intro"] {
+        let page = server.get(page).expect(200).text();
+        assert!(page.contains("bisected to <strong>Commit 3<"), "{page}");
+    }
+
+    let again = fixture.framelab(&[&["repro", &page], &building[..]].concat());
+    assert_eq!(again.code, 0, "{}", again.stderr);
+    let failed = fixture.framelab(&[
+        "repro",
+        &page,
+        "--repo",
+        repo,
+        "--build=false",
+        "--token-file=ann",
+    ]);
+    assert!(
+        failed.code == 3 && failed.stderr.contains("could not be built"),
+        "{}",
+        failed.stderr
+    );
 }

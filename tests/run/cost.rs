@@ -151,7 +151,7 @@ fn a_machine_that_has_become_slow_is_told_by_the_baselines_build_on_a_worker() {
     let fixture = lab("['intro']", "");
     let served = fixture.path("served");
     for role in ["ci", "worker"] {
-        write(fixture.path(role), &token(&served, role, role));
+        write(fixture.path(role), token(&served, role, role));
     }
     let server = Server::start(&served);
     let call = |role: &str, words: &[&str]| {

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use framelab_history::browse::Group;
 use framelab_model::{
-    CaseReport, ChangeKind, Digest, FrameChange, Outcome, Rect, Review, RunId, RunSummary, Verdict,
+    CaseReport, ChangeKind, Commit, Digest, FrameChange, Outcome, Rect, Review, RunId, RunSummary,
+    Verdict,
 };
 use framelab_report::describe;
 use serde::Serialize;
@@ -20,6 +21,8 @@ pub(crate) struct Card {
     news: bool,
     exact: bool,
     review: Option<Review>,
+    /// The commit that made its change, where a bisection has left one.
+    bisected: Option<Commit>,
     /// How it ran, with its figures.
     gist: String,
     /// What happened, where there is anything to say.
@@ -70,6 +73,11 @@ impl Card {
         };
         Self {
             reason: reason.filter(|reason| *reason != describe::outcome(report.outcome)),
+            bisected: report
+                .suspects
+                .as_ref()
+                .filter(|it| it.bisected.len() == 1)
+                .map(|it| it.bisected[0].clone()),
             gist: describe::gist(&report),
             close_up: shown.and_then(close_up),
             old: shown.and_then(|change| change.old),

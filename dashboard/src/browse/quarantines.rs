@@ -18,14 +18,14 @@ pub(super) fn section() -> Section {
 }
 
 /// The cases that are in quarantine now.
-#[utoipa::path(get, path = "/api/v1/quarantines", tag = "reviews",
+#[utoipa::path(get, path = "/api/v1/quarantines", tag = "review",
     responses((status = 200, description = "The first to end comes first.", body = Vec<Quarantine>)))]
 async fn list_quarantines(State(site): State<Site>) -> Result<Json<Vec<Quarantine>>, Problem> {
     site.lab(|lab| Ok(Json(lab.quarantines().list()?))).await
 }
 
 /// Sets a case aside in the runs that are planned from now on. `by` becomes the caller's name.
-#[utoipa::path(post, path = "/api/v1/quarantines", tag = "reviews", security(("token" = [])),
+#[utoipa::path(post, path = "/api/v1/quarantines", tag = "review", security(("token" = [])),
     request_body = Quarantine,
     responses((status = 201, description = "It replaces any that the case had.", body = Quarantine)))]
 async fn add_quarantine(
@@ -42,7 +42,7 @@ async fn add_quarantine(
 }
 
 /// Ends a case's quarantine early.
-#[utoipa::path(delete, path = "/api/v1/quarantines", tag = "reviews", security(("token" = [])), params(CaseQuery),
+#[utoipa::path(delete, path = "/api/v1/quarantines", tag = "review", security(("token" = [])), params(CaseQuery),
     responses((status = 204, description = "The next run judges it again.")))]
 async fn remove_quarantine(
     State(site): State<Site>,

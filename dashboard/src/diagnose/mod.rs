@@ -1,5 +1,7 @@
 //! From a change to its cause: flaky cases, bug reports, and what `framelab repro` asks for.
 
+mod bisecting;
+
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::response::Html;
@@ -23,7 +25,9 @@ pub(crate) fn section() -> Section {
         .route("/flaky", get(flaky_page))
         .routes(routes!(list_flaky))
         .routes(routes!(get_bug_report))
-        .routes(routes!(get_recipe));
+        .routes(routes!(get_recipe))
+        .routes(routes!(bisecting::list_builds))
+        .routes(routes!(bisecting::record));
     Section::new(routes)
 }
 

@@ -44,7 +44,7 @@ fn mistakes_name_their_line_and_the_mend() {
         (b"0 click 1 2", "a line starts with a frame number from 1"),
         (
             b"1 tap 1 2",
-            "expected click, rightclick, down, move, up, drag, wheel, key, text, press, hold, keydown, keyup, pad or axis, not \"tap\"",
+            "expected click, rightclick, down, move, up, drag, wheel, key, text, press, hold, keydown, keyup, pad, axis or wait, not \"tap\"",
         ),
         (b"1 click 1 2 3", "click takes two numbers"),
         (b"1 drag 1 2", "drag takes four numbers"),

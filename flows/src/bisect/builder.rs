@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 
 use crate::git::Git;
 use crate::leftovers;
-use crate::{Error, Result, Shortfall};
+use crate::{Engine, Error, Result, Shortfall};
 
 /// How to make the engine from its source.
 #[derive(Debug, Clone)]
@@ -37,7 +37,7 @@ impl BuildCommand {
     }
 }
 
-pub(super) struct Builder<'a> {
+pub(crate) struct Builder<'a> {
     command: &'a BuildCommand,
     checkout: Git,
     logs: PathBuf,
@@ -49,7 +49,7 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(command: &'a BuildCommand, repo: &Git, cache: &'a Path) -> Result<Self> {
+    pub(crate) fn new(command: &'a BuildCommand, repo: &Git, cache: &'a Path) -> Result<Self> {
         let objects = repo.ask(&["rev-parse", "--path-format=absolute", "--git-common-dir"])?;
         let home = cache
             .join("bisect")
@@ -82,8 +82,16 @@ impl<'a> Builder<'a> {
         })
     }
 
+    /// What the last build made.
+    pub(crate) fn engine(&self) -> Engine {
+        Engine::new(
+            Some(self.checkout.dir().join(&self.command.engine)),
+            self.command.exe.clone(),
+        )
+    }
+
     /// The build of a commit, or why there is none.
-    pub(super) async fn build(
+    pub(crate) async fn build(
         &self,
         commit: &str,
         stop: &CancellationToken,

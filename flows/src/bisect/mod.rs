@@ -4,16 +4,17 @@ mod answer;
 mod builder;
 mod range;
 mod request;
+mod server;
 mod tester;
 
 use std::collections::HashSet;
 
 use framelab_judge::bisect::Search;
-use framelab_model::Commit;
+use framelab_model::{Commit, Suspects};
 
 pub use self::answer::Answer;
 pub use self::builder::BuildCommand;
-use self::builder::Builder;
+pub(crate) use self::builder::Builder;
 pub use self::request::BisectRequest;
 use self::request::Question;
 use self::tester::{Finding, Tester, brief};
@@ -28,6 +29,7 @@ pub async fn bisect(request: &BisectRequest, context: &Context) -> Result<Answer
         git,
         range,
         locator,
+        server,
     } = request.question(context).await?;
     let builder = request
         .build
@@ -42,6 +44,7 @@ pub async fn bisect(request: &BisectRequest, context: &Context) -> Result<Answer
         context,
         context.stop_token()?,
     );
+    tester.server = server;
     tester.start(&range.good, range.commits.len()).await?;
 
     let stored = tester.with_results(&range.commits)?;
@@ -84,16 +87,24 @@ pub async fn bisect(request: &BisectRequest, context: &Context) -> Result<Answer
         .collect();
     let key = subject.key();
     let mut recorded_on = Vec::new();
-    for (run, change) in lab.diagnose().suspected_changes(&series, &key)? {
+    let explains = |change: &Suspects| {
         let (oldest, newest) = (&suspects[0].id, &suspects[suspects.len() - 1].id);
         let is_wider = !change.bisected.is_empty() && change.bisected.len() < suspects.len();
-        if !is_wider
+        !is_wider
             && git.holds(&[&change.bad], newest)
             && git.commit(&change.good).is_some()
             && !git.holds(&[&change.good], oldest)
-        {
-            lab.diagnose().record_bisection(run, &key, &suspects)?;
-            recorded_on.push(run);
+    };
+    if let Some(server) = &tester.server {
+        if server.suspects.as_ref().is_some_and(explains) && server.record(&key, &suspects).await? {
+            recorded_on.push(server.run);
+        }
+    } else {
+        for (run, change) in lab.diagnose().suspected_changes(&series, &key)? {
+            if explains(&change) {
+                lab.diagnose().record_bisection(run, &key, &suspects)?;
+                recorded_on.push(run);
+            }
         }
     }
     Ok(Answer {

@@ -4,13 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use framelab_history::Lab;
-use framelab_model::{Origin, Plan};
+use framelab_model::{Blob, CaseReport, Origin, Plan, RunSummary};
 
 use super::BuildCommand;
 use super::range::Range;
+use super::server::Server;
 use crate::git::Git;
 use crate::locator::BuildLocator;
 use crate::probe::Subject;
+use crate::repro::{Address, copy_blobs};
 use crate::results::choose_one;
 use crate::run::store_attachments;
 use crate::targets::Selection;
@@ -22,7 +24,8 @@ use crate::{Context, Refusal, Result};
 pub struct BisectRequest {
     /// The lab's folder.
     pub lab: PathBuf,
-    /// The case, by stored or decoded name.
+    /// The case, by stored or decoded name; or the address of its page on a server, whose results
+    /// then go to the lab here.
     pub case: String,
     /// Its target, where several have such a case.
     pub target: Option<String>,
@@ -41,6 +44,8 @@ pub struct BisectRequest {
     pub screenshots: bool,
     /// Without a run: the series whose results and builds are reused.
     pub series: Option<String>,
+    /// A reviewer's, for a server.
+    pub token: Option<String>,
     /// Without it, only stored results and builds are used.
     pub build: Option<BuildCommand>,
 }
@@ -53,9 +58,60 @@ pub(super) struct Question {
     pub git: Git,
     pub range: Range,
     pub locator: BuildLocator,
+    pub server: Option<Server>,
 }
 
 impl BisectRequest {
+    fn range(&self, git: &Git, run: &RunSummary, case: &CaseReport) -> Result<Range> {
+        let good = self
+            .good
+            .as_ref()
+            .or(case.suspects.as_ref().map(|suspects| &suspects.good));
+        match good.zip(self.bad.as_ref().or(run.commit.as_ref())) {
+            Some((good, bad)) => Range::read(git, good, bad),
+            None => Err(Refusal::NoSuspects {
+                key: case.key(),
+                run: run.run,
+            }
+            .into()),
+        }
+    }
+
+    async fn on_server(&self, address: Address, git: Git, context: &Context) -> Result<Question> {
+        let (remote, recipe) = address.open(self.token.as_deref()).await?;
+        let summary = remote.client().summary(address.run).await?;
+        let case = remote
+            .client()
+            .case_report(address.run, &address.key)
+            .await?;
+        let range = self.range(&git, &summary, &case)?;
+        let mut target = recipe.target;
+        // It holds the masks that reviewers drew there.
+        target.cases[0].threshold = Some(recipe.threshold);
+        let mut locator = BuildLocator::new(remote.clone(), context)?;
+        let folder = locator.game(&target, self.targets.clone()).await?;
+        let lab = Lab::create(&self.lab)?;
+        let files: Vec<_> = target.cases[0]
+            .attachments()
+            .map(|it| Blob::file(it.digest))
+            .collect();
+        copy_blobs(&*remote, &files, &lab).await?;
+        Ok(Question {
+            locator: BuildLocator::new(Arc::new(lab.clone()), context)?,
+            lab,
+            subject: Subject { target, folder },
+            series: summary.series,
+            git,
+            range,
+            server: Some(Server {
+                lab: remote,
+                run: address.run,
+                suspects: case.suspects,
+                locator,
+            }),
+        })
+    }
+
     pub(super) async fn question(&self, context: &Context) -> Result<Question> {
         let git = |origin: &Origin| {
             Git::open(
@@ -66,6 +122,11 @@ impl BisectRequest {
                     .unwrap_or(".".into()),
             )
         };
+        if let Some(address) = Address::parse(&self.case) {
+            return self
+                .on_server(address?, git(&Origin::default())?, context)
+                .await;
+        }
         if let (None, Some(good), Some(bad)) = (&self.run, &self.good, &self.bad) {
             let git = git(&Origin::default())?;
             let range = Range::read(&git, good, bad)?;
@@ -107,6 +168,7 @@ impl BisectRequest {
                 git,
                 range,
                 locator,
+                server: None,
             });
         }
         let lab = Lab::open(&self.lab)?;
@@ -115,21 +177,9 @@ impl BisectRequest {
             report.summary.run,
             choose_one(&report, self.target.as_ref(), &self.case)?,
         );
-        let good = self
-            .good
-            .as_ref()
-            .or(case.suspects.as_ref().map(|suspects| &suspects.good));
-        let (Some(good), Some(bad)) = (good, self.bad.as_ref().or(report.summary.commit.as_ref()))
-        else {
-            return Err(Refusal::NoSuspects {
-                key: case.key(),
-                run,
-            }
-            .into());
-        };
         let origin = lab.origin(run)?;
         let git = git(&origin)?;
-        let range = Range::read(&git, good, bad)?;
+        let range = self.range(&git, &report.summary, case)?;
         let target = lab.diagnose().recipe(run, &case.key())?.target;
         let mut locator = BuildLocator::new(Arc::new(lab.clone()), context)?;
         let folder = locator
@@ -145,6 +195,7 @@ impl BisectRequest {
             git,
             range,
             locator,
+            server: None,
         })
     }
 }

@@ -6,9 +6,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use framelab_history::Lab;
-use framelab_model::{
-    Build, BuildKind, CaseReport, Commit, DataHome, Origin, RunId, RunKind, Verdict,
-};
+use framelab_model::{Build, BuildKind, CaseReport, Commit, DataHome, RunId, RunKind, Verdict};
 use framelab_report::{count, describe, printable};
 use framelab_worker::LocalBuild;
 use framelab_worker::remote::push;
@@ -16,6 +14,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::builder::Builder;
+use super::server::Server;
 use crate::locator::BuildLocator;
 use crate::probe::Subject;
 use crate::stale::{self, Claim};
@@ -55,6 +54,7 @@ pub(super) struct Tester<'a> {
     stop: CancellationToken,
     /// The good commit, and its run.
     reference: Option<(String, RunId)>,
+    pub server: Option<Server>,
     pub builds: u32,
     pub steps: Vec<Step>,
 }
@@ -84,6 +84,7 @@ impl<'a> Tester<'a> {
             context,
             stop,
             reference: None,
+            server: None,
             builds: 0,
             steps: Vec::new(),
         }
@@ -251,27 +252,21 @@ impl<'a> Tester<'a> {
     }
 
     async fn build_of(&mut self, commit: &Commit) -> Result<Result<LocalBuild, String>> {
-        let mut known = Vec::new();
-        for run in self
+        let known = self
             .lab
             .diagnose()
-            .runs_of_commit(self.series, &commit.id)?
-        {
-            known.push((self.lab.summary(run)?.build, self.lab.origin(run)?));
-        }
-        known.extend(
-            self.lab
-                .diagnose()
-                .pushed_for_commit(self.series, &commit.id)?
-                .into_iter()
-                .map(|build| (build, Origin::default())),
-        );
+            .builds_of_commit(self.series, &commit.id)?;
         for (build, origin) in known.iter().filter(|(build, _)| build.is_reusable()) {
             if self.accepts(build, commit)?
                 && let Some(build) = self.locator.build(build, origin).await?
             {
                 return Ok(Ok(build));
             }
+        }
+        if let Some(server) = &mut self.server
+            && let Some(build) = server.build_of(commit).await?
+        {
+            return Ok(Ok(build));
         }
         let Some(builder) = &self.builder else {
             return Ok(Err(

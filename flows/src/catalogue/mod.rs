@@ -5,11 +5,13 @@ mod entries;
 mod lint;
 mod scan;
 mod table_file;
+mod words;
 
 pub use draft::{TableEdit, draft, relabel};
 pub use entries::{Entries, count_entries, listing_in_commit};
 pub use lint::{Lint, Linted};
 pub use scan::{ScanProgress, Scanned, scan};
+pub use words::{changes_text, edition_text, search_text};
 
 use std::path::Path;
 

@@ -21,8 +21,8 @@ const RETRY_TIMEOUT: Duration = Duration::from_secs(10);
 pub struct Address {
     /// With any path prefix.
     server: String,
-    run: RunId,
-    key: CaseKey,
+    pub(crate) run: RunId,
+    pub(crate) key: CaseKey,
 }
 
 impl Address {
@@ -51,7 +51,7 @@ impl Address {
         Some(read().ok_or(Refusal::NotACasePage.into()))
     }
 
-    pub(super) async fn open(&self, token: Option<&str>) -> Result<(Arc<RemoteLab>, Recipe)> {
+    pub(crate) async fn open(&self, token: Option<&str>) -> Result<(Arc<RemoteLab>, Recipe)> {
         let client = Client::new(&self.server, token, RETRY_TIMEOUT).map_err(Error::input)?;
         let recipe = client.recipe(self.run, &self.key).await?;
         if recipe.target.cases.len() != 1 {
@@ -80,11 +80,7 @@ impl Address {
             .flat_map(|output| output.blobs())
             .chain(expected)
             .collect();
-        for blob in lab.blobs().missing(&blobs) {
-            let file = tempfile::NamedTempFile::new().map_err(Error::system)?;
-            server.fetch(blob, file.path()).await?;
-            lab.blobs().put_file(blob, file.path())?;
-        }
+        copy_blobs(server, &blobs, lab).await?;
         let mut plan = subject.plan(&recipe.build, RunKind::Repro, super::SERIES);
         plan.label = Some(format!("run {} of {}", self.run, self.server));
         let run = lab.plan(&plan)?;
@@ -103,6 +99,16 @@ impl Address {
         }
         Ok(run)
     }
+}
+
+/// Gives a lab on this machine those of some blobs that it lacks.
+pub(crate) async fn copy_blobs(server: &dyn LabLink, blobs: &[Blob], lab: &Lab) -> Result<()> {
+    for blob in lab.blobs().missing(blobs) {
+        let file = tempfile::NamedTempFile::new().map_err(Error::system)?;
+        server.fetch(blob, file.path()).await?;
+        lab.blobs().put_file(blob, file.path())?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

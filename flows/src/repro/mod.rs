@@ -17,11 +17,14 @@ use framelab_worker::remote::RemoteLab;
 use framelab_worker::{LocalBuild, Screen};
 
 pub use self::address::Address;
+pub(crate) use self::address::copy_blobs;
+use crate::bisect::{BuildCommand, Builder};
+use crate::git::Git;
 use crate::locator::BuildLocator;
 use crate::probe::Subject;
 use crate::results::choose_one;
 use crate::staging::stage;
-use crate::{Context, Engine, Error, Refusal, Result, live};
+use crate::{Context, Engine, Error, Refusal, Result, Shortfall, live};
 
 /// The series of results that came from a server.
 const SERIES: &str = "repro";
@@ -84,6 +87,39 @@ impl StoredCase {
             recipe,
             origin: Origin::default(),
         })
+    }
+
+    /// Builds the run's commit as `bisect` would, from `repo` or else the run's repository or the current folder.
+    pub async fn make_build(
+        &self,
+        command: &BuildCommand,
+        repo: Option<PathBuf>,
+        context: &Context,
+    ) -> Result<Engine> {
+        let summary = match &self.source {
+            Source::Here(lab, run) => lab.summary(*run)?,
+            Source::Server(address, server) => server.client().summary(address.run).await?,
+        };
+        let name = summary
+            .commit
+            .ok_or(Refusal::NoCommit { run: summary.run })?;
+        let git = Git::open(
+            &repo
+                .or(self.origin.repo.as_ref().map(PathBuf::from))
+                .unwrap_or(".".into()),
+        )?;
+        let Some(commit) = git.commit(&name) else {
+            return Err(Refusal::UnknownRangeEnd {
+                repo: git.dir().to_owned(),
+                name,
+            }
+            .into());
+        };
+        let builder = Builder::new(command, &git, &context.cache)?;
+        match builder.build(&commit, &context.stop_token()?).await? {
+            Ok(_) => Ok(builder.engine()),
+            Err(why) => Err(Shortfall::NotBuilt { commit, why }.into()),
+        }
     }
 
     /// Finds the game, and the result's own build unless `engine` names another. `targets` is a

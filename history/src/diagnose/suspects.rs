@@ -1,6 +1,6 @@
 //! Which commits may have made a change, and what a bisection can take from the lab.
 
-use framelab_model::{Build, CaseKey, Commit, RunId, Suspects, Verdict};
+use framelab_model::{Build, CaseKey, Commit, Origin, RunId, Suspects, Verdict};
 use rusqlite::Connection;
 
 use super::Diagnosis;
@@ -74,6 +74,17 @@ impl Diagnosis<'_> {
                    WHERE c.hash = ? AND r.series = ? AND r.kind != 'repro' ORDER BY r.is_baseline DESC, r.id DESC";
         self.lab
             .read(|db| db.all(sql, (commit, series), |row| row.get(0).map(RunId)))
+    }
+
+    /// Those that ran or were pushed for a commit in a series, each with where it was.
+    pub fn builds_of_commit(&self, series: &str, commit: &str) -> Result<Vec<(Build, Origin)>> {
+        let mut known = Vec::new();
+        for run in self.runs_of_commit(series, commit)? {
+            known.push((self.lab.summary(run)?.build, self.lab.origin(run)?));
+        }
+        let pushed = self.pushed_for_commit(series, commit)?.into_iter();
+        known.extend(pushed.map(|build| (build, Origin::default())));
+        Ok(known)
     }
 
     /// The builds that were pushed for a commit, and that no run of another series has claimed.

@@ -2,8 +2,8 @@
 //! calls are those of [`RemoteLab`](super::RemoteLab).
 
 use framelab_model::{
-    Build, CaseKey, Digest, LinkError, Paged, Plan, PushedBuild, Recipe, RunId, RunReport,
-    RunState, RunSummary, SessionReport, TargetList,
+    Bisection, Build, CaseKey, CaseReport, Digest, LinkError, Paged, Plan, PushedBuild, Recipe,
+    RunId, RunReport, RunState, RunSummary, SessionReport, TargetList,
 };
 
 use super::Client;
@@ -72,8 +72,47 @@ impl Client {
 
     /// What it takes to run a case again as a run had it.
     pub async fn recipe(&self, run: RunId, key: &CaseKey) -> Result<Recipe, LinkError> {
-        let query = [("target", key.target.clone()), ("case", key.case.clone())];
-        self.get(&format!("runs/{run}/case/recipe"), &query).await
+        self.get(&format!("runs/{run}/case/recipe"), &query_of(key))
+            .await
+    }
+
+    /// One case of a run, as it is judged now.
+    pub async fn case_report(&self, run: RunId, key: &CaseKey) -> Result<CaseReport, LinkError> {
+        #[derive(serde::Deserialize)]
+        struct Detail {
+            report: CaseReport,
+        }
+        let detail: Detail = self
+            .get(&format!("runs/{run}/case"), &query_of(key))
+            .await?;
+        Ok(detail.report)
+    }
+
+    /// A run without its cases.
+    pub async fn summary(&self, run: RunId) -> Result<RunSummary, LinkError> {
+        self.get(&format!("runs/{run}"), &[]).await
+    }
+
+    /// The builds that a run's series has of a commit.
+    pub async fn builds_of_commit(
+        &self,
+        run: RunId,
+        commit: &str,
+    ) -> Result<Vec<Build>, LinkError> {
+        self.get(
+            &format!("runs/{run}/commit-builds"),
+            &[("commit", commit.to_owned())],
+        )
+        .await
+    }
+
+    /// Says whether the run's change took the answer.
+    pub async fn record_bisection(
+        &self,
+        run: RunId,
+        answer: &Bisection,
+    ) -> Result<bool, LinkError> {
+        self.post(&format!("runs/{run}/bisections"), answer).await
     }
 
     /// The build to play in turns with a case, if its cost is in question.
@@ -82,12 +121,16 @@ impl Client {
         run: RunId,
         key: &CaseKey,
     ) -> Result<Option<Build>, LinkError> {
-        let query = [("target", key.target.clone()), ("case", key.case.clone())];
-        self.get(&format!("runs/{run}/earlier-build"), &query).await
+        self.get(&format!("runs/{run}/earlier-build"), &query_of(key))
+            .await
     }
 
     /// Tells the lab how a worker's go at a shard stands.
     pub async fn report_session(&self, report: &SessionReport) -> Result<(), LinkError> {
         self.post("shifts", report).await
     }
+}
+
+fn query_of(key: &CaseKey) -> [(&'static str, String); 2] {
+    [("target", key.target.clone()), ("case", key.case.clone())]
 }
