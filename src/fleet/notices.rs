@@ -16,7 +16,7 @@ pub struct NoticeArgs {
     /// A file that holds a Discord webhook's address, to be told of news [default: $FRAMELAB_DISCORD_WEBHOOK]
     #[arg(long, value_name = "FILE")]
     discord_webhook_file: Option<PathBuf>,
-    /// Post commit statuses to this repository: https://api.github.com/repos/OWNER/NAME
+    /// Post commit statuses to this repository: <https://api.github.com/repos/OWNER/NAME>
     #[arg(long, value_name = "URL")]
     github_repo: Option<String>,
     /// A file that holds a GitHub token which may write statuses [default: $FRAMELAB_GITHUB_TOKEN]

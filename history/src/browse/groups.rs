@@ -150,7 +150,7 @@ impl Browser<'_> {
         })
     }
 
-    /// The ids of some changes, as [`Lab::review`] takes them.
+    /// The ids of some changes, as [`Lab::review`](crate::Lab::review) takes them.
     pub fn select_changes(&self, selection: &ChangeSelection) -> Result<Vec<Digest>> {
         let run = selection.run;
         let conditions = Conditions::default()

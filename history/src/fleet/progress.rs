@@ -29,7 +29,7 @@ pub(super) fn has_ended(db: &Connection, summary: &RunSummary) -> Result<bool> {
 }
 
 impl Fleet<'_> {
-    /// As [`Lab::plan`], for a run that other machines will work on and people will be told of.
+    /// As [`Lab::plan`](crate::Lab::plan), for a run that other machines will work on and people will be told of.
     /// A run that lacks results counts as heard of when it is planned again.
     pub fn plan_for_fleet(&self, plan: &Plan) -> Result<RunId> {
         let run = self.lab.plan(plan)?;
