@@ -1,12 +1,12 @@
 //! Taking over results whose build, libraries, data and settings are unchanged.
 
-use framelab_model::{CaseResult, Extent, RunId, Verdict};
+use framelab_model::{CaseResult, Extent, RunId, Submission, Verdict};
 
 use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Lab, Result, outputs, results};
+use crate::{Lab, Result, costs, outputs, results};
 
 /// Only so many of a build's newest runs are searched.
 const MAX_SOURCES: u32 = 20;
@@ -22,13 +22,13 @@ pub(crate) fn take_over(lab: &Lab, run: RunId, planned: &[CaseRow]) -> Result<()
         if let Some(result) =
             lab.read(|db| find(&RunContext::new(lab, db, run)?, &sources, case))?
         {
-            results::take_in(lab, &result.into(), results::Source::Reuse)?;
+            results::take_in(lab, &result, results::Source::Reuse)?;
         }
     }
     Ok(())
 }
 
-fn find(context: &RunContext<'_>, sources: &[RunId], case: &CaseRow) -> Result<Option<CaseResult>> {
+fn find(context: &RunContext<'_>, sources: &[RunId], case: &CaseRow) -> Result<Option<Submission>> {
     let (db, now) = (context.db, context.spec(case)?);
     for &source in sources {
         let is_alike = context.spec_in(source, case)?.is_some_and(|then| {
@@ -48,7 +48,7 @@ fn find(context: &RunContext<'_>, sources: &[RunId], case: &CaseRow) -> Result<O
         }
         let sql =
             "SELECT millis, raw_log FROM results WHERE (run_id, case_id, output_id) = (?, ?, ?)";
-        return db.first(sql, (source.0, case.id, output_id), |row| {
+        let result = db.first(sql, (source.0, case.id, output_id), |row| {
             Ok(CaseResult {
                 run: context.run.id,
                 key: case.key.clone(),
@@ -59,7 +59,15 @@ fn find(context: &RunContext<'_>, sources: &[RunId], case: &CaseRow) -> Result<O
                 under_load: false,
                 raw_log: row.maybe_digest(1)?,
             })
-        });
+        })?;
+        // Without its cost, a result that was news for that would come back quiet.
+        let costs = costs::of_attempts(db, source, case.id)?.into_iter();
+        let cost = costs.map(|it| it.cost).min_by_key(|cost| cost.cpu_millis);
+        return Ok(result.map(|result| {
+            let mut submission = Submission::from(result);
+            submission.cost = cost;
+            submission
+        }));
     }
     Ok(None)
 }

@@ -86,7 +86,7 @@ fn a_slowdown_is_news_once_and_stays_in_the_inbox_until_it_is_undone() {
             .contains(" times the CPU time: 0.8")
     );
     // A retry does not turn it green.
-    run(&fixture, "two", (800, 0), &["--confirm=0"]).is(1, "changed");
+    run(&fixture, "two", (800, 0), &["--reuse"]).is(1, "changed");
 
     assert_eq!(fixture.framelab(&["reject", "2"]).code, 0);
     let server = Server::start(&fixture.path(".framelab"));

@@ -27,6 +27,7 @@ const HANDLER_TIME: Duration = Duration::from_secs(1);
 /// A loop is told from what it calls by what these have in common.
 const SAMPLES: usize = 100;
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(2);
+const SAMPLING_TIMEOUT: Duration = Duration::from_secs(2);
 /// A thread that is deep in the kernel may never stop.
 const STOP_TIMEOUT: Duration = Duration::from_millis(200);
 
@@ -87,9 +88,10 @@ pub(in crate::supervisor) fn sample_hang() -> Option<Stack> {
     let (thread, is_running) = processes::busiest_thread()?;
     let thread = Pid::from_raw(thread);
     let mut unwinder = Unwinder::of(thread)?;
-    let mut shared: Option<Stack> = None;
+    let (mut shared, began) = (None::<Stack>, Instant::now());
     for _ in 0..if is_running { SAMPLES } else { 1 } {
-        let Some(stack) = sample(thread, &mut unwinder) else {
+        let sample = (began.elapsed() < SAMPLING_TIMEOUT).then(|| sample(thread, &mut unwinder));
+        let Some(stack) = sample.flatten() else {
             break;
         };
         shared = Some(match shared {
