@@ -182,7 +182,7 @@ def screens(bench: Bench) -> bool:
             counts = f"{case['screens']} screens, {case['views']} views, {case['plays']} plays"
             print(f"{name}, {way}: {counts}, {case['cpu_millis'] / 1000:.0f} s of the engine's CPU")
         ratios.append(seen["explore"]["screens"] / seen["monkey"]["screens"])
-    return max(ratios) >= 2
+    return bool(max(ratios) >= 2)
 
 
 def main() -> int:
