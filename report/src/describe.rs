@@ -222,7 +222,10 @@ pub fn details(case: &CaseReport, depth: Depth) -> Vec<String> {
         _ => lines.errors("former error", changes.gone_errors.iter()),
     }
     lines.plain(changes.cost_changes.iter().map(cost_change));
-    lines.errors("new warning", changes.new_warnings.iter());
+    // A summary lists them once for the run.
+    if depth == Depth::Full {
+        lines.errors("new warning", changes.new_warnings.iter());
+    }
     lines.plain(
         changes
             .returns_to
