@@ -15,7 +15,7 @@ pub struct Watched {
     /// Another run of the fleet speaks for its commit and series: a later one, but never a
     /// filtered one in place of one that ran all of its list.
     pub superseded: bool,
-    /// What [`Self::record_notice`] was last given.
+    /// What [`Fleet::record_notice`] was last given.
     pub said: Option<String>,
 }
 
