@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use framelab_input::monkey;
+use framelab_input::{FIRST_MILLIS, monkey};
 use framelab_judge::log::without_numbers;
 use framelab_model::{Exploration, Extent, Finding, FindingKind, Outcome, Target};
 use framelab_report::count;
@@ -20,7 +20,7 @@ use super::faults::Fault;
 use super::search::Origin;
 use super::shrink::shrink;
 use super::subject::Explored;
-use super::versus::{Versus, are_equal};
+use super::versus::{Versus, are_equal, difference_key};
 use super::{ExploreRequest, files, lock};
 use crate::{Context, Error, Result, Shortfall};
 
@@ -194,8 +194,9 @@ impl Job<'_> {
     }
 
     fn play(&mut self, number: usize, input: &Input, origin: Origin) -> Result<()> {
-        let is_compared =
-            self.explorer.against.is_some() && !self.is_known(&self.difference_key(number));
+        let Player { target, case, .. } = self.player(number, false);
+        let difference = difference_key(target, case);
+        let is_compared = self.explorer.against.is_some() && !self.is_known(&difference);
         let mut player = self.player(number, false);
         player.is_compared = is_compared;
         let (mut tried, mut sketches) = player.play(input)?;
@@ -253,10 +254,6 @@ impl Job<'_> {
         lock(self.state).known.contains(key)
     }
 
-    fn difference_key(&self, number: usize) -> String {
-        format!("difference {number}")
-    }
-
     /// Plays the other build, and reports the case's first difference.
     fn compare(&mut self, number: usize, input: &Input, tried: &Tried) -> Result<()> {
         let explorer = self.explorer;
@@ -293,8 +290,7 @@ impl Job<'_> {
                 return Ok(());
             }
         }
-        let key = self.difference_key(number);
-        if lock(self.state).known.insert(key) {
+        if lock(self.state).known.insert(fault.key.clone()) {
             self.follow_up(number, input, fault, |_, input| {
                 versus.difference([old, new], input)
             })?;
@@ -313,7 +309,10 @@ impl Job<'_> {
         let mut finding = Finding::default();
         let mut input = input.until(fault.millis);
         let mut shows = |input: &Input| match find(self, input) {
-            Ok(Some(again)) => Ok(Some(std::mem::replace(&mut fault, again)).map(|_| fault.millis)),
+            Ok(Some(again)) => {
+                fault = again;
+                Ok(Some(fault.millis))
+            }
             Ok(None) | Err(Error::Incomplete(Shortfall::Stopped)) => Ok(None),
             Err(error) => Err(error),
         };
@@ -355,7 +354,7 @@ fn why_not(tried: &Tried, input: &Input) -> Option<String> {
     let output = &tried.output;
     let is_lost = !output.outcome.ran() || output.outcome == Outcome::NoOutput;
     let is_too_soon =
-        output.extent() != Extent::Stopped && input.lines.is_empty() && input.millis < 700;
+        output.extent() != Extent::Stopped && input.lines.is_empty() && input.millis < FIRST_MILLIS;
     let reason = output.detail.clone();
     (is_lost || is_too_soon)
         .then(|| reason.unwrap_or_else(|| "it quits before it can be given input".to_owned()))

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use fastrand::Rng;
-use framelab_input::Line;
+use framelab_input::{FIRST_MILLIS, Line};
 
 use super::attempt::Input;
 use super::moves::Moves;
@@ -16,8 +16,6 @@ use super::sights::{Sight, Sights, Sketches};
 const MAX_START_MILLIS: u32 = 20 * 60_000;
 const MIN_STRETCH_MILLIS: u32 = 10_000;
 const MAX_STRETCH_MILLIS: u32 = 5 * 60_000;
-/// ScummVM shows its splash screen for 600 ms.
-const FIRST_MILLIS: u32 = 700;
 /// An event is taken for the cause of what comes so soon after it.
 const EFFECT_MILLIS: u32 = 6000;
 /// How much likelier a play goes on from a new screen than from a new view or line.

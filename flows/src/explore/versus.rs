@@ -1,7 +1,7 @@
 //! Whether two builds differ on an input, as a run would judge it.
 
 use framelab_history::Lab;
-use framelab_model::{Attachment, Case, FindingKind, Output, RunKind, Target, Verdict};
+use framelab_model::{Attachment, Case, CaseKey, FindingKind, Output, RunKind, Target, Verdict};
 use framelab_report::describe;
 use framelab_worker::LocalBuild;
 use tokio::runtime::Handle;
@@ -21,6 +21,11 @@ pub(super) fn are_equal(one: &Output, other: &Output) -> bool {
         && one.recording().state == other.recording().state
         && one.recording().timeline.map(|it| (it.millis, it.sound))
             == other.recording().timeline.map(|it| (it.millis, it.sound))
+}
+
+/// A case has one difference, whatever it is.
+pub(super) fn difference_key(target: &Target, case: &Case) -> String {
+    format!("difference {}", CaseKey::new(&target.id, &case.name))
 }
 
 pub(super) struct Versus<'a> {
@@ -72,7 +77,7 @@ impl Versus<'_> {
             .and_then(|it| it.first_difference.as_ref());
         Ok((report.verdict != Verdict::Same).then(|| Fault {
             kind: FindingKind::Difference,
-            key: format!("difference {}", subject.key()),
+            key: difference_key(self.target, self.case),
             title: match report.comparison.explanations.first() {
                 Some(explanation) => explanation.text.clone(),
                 None => describe::title(&report),

@@ -10,7 +10,7 @@ mod time;
 
 pub use command::{Button, Command, Line, PAD_AXES, PAD_BUTTONS, Place, Script, When};
 pub use keys::Key;
-pub use monkey::monkey;
+pub use monkey::{FIRST_MILLIS, monkey};
 pub use parse::{MAX_BYTES, ScriptError};
 pub use steps::Step;
 pub use time::{MAX_MILLIS, parse_time};

@@ -3,8 +3,8 @@
 
 use crate::{Button, Command, Line, Place};
 
-/// ScummVM shows its splash screen for 600 ms.
-const FIRST_MILLIS: u32 = 700;
+/// When made-up input starts. ScummVM shows its splash screen for 600 ms.
+pub const FIRST_MILLIS: u32 = 700;
 /// From the end of one command to the next.
 const MIN_GAP_MILLIS: u32 = 50;
 const MAX_GAP_MILLIS: u32 = 600;
