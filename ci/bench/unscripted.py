@@ -24,6 +24,7 @@ from typing import Any
 import planting
 from common import arguments, corpus_targets, folder_from
 
+SEEDS = (1, 2)
 SCORE = Path("engines/director/score.cpp")
 BUILTINS = Path("engines/director/lingo/lingo-builtins.cpp")
 EACH_FRAME = "void Score::renderFrame(uint16 frameId, RenderMode mode) {"
@@ -164,25 +165,28 @@ def crash(bench: Bench) -> bool:
 
 
 def screens(bench: Bench) -> bool:
-    """Both run side by side, one job each, after eight minutes of play with no input."""
-    (bench.folder / "framelab.toml").write_text(game("sky", "8m") + game("queen", "8m"))
-    engine, ratios = folder_from("FRAMELAB_ENGINES") / "trixie", []
-    ways = {"no input": ["--for=1s"], "explore": ["--for=2m"]}
-    ways["monkey"] = ["--for=2m", "--monkey"]
-    for name in ("sky", "queen"):
+    """Both run side by side, one job each, and count the screens that need input."""
+    (bench.folder / "framelab.toml").write_text(game("sky", "8m"))
+    flags = [f"--engine={folder_from('FRAMELAB_ENGINES') / 'trixie'}", "--jobs=1"]
 
-        def explore(way: str, name: str = name) -> dict[str, Any]:
-            flags = [f"--engine={engine}", f"--target={name}", f"--out={way}", "--jobs=1"]
-            case: dict[str, Any] = bench.ask("explore", *flags, "--seed=1", *ways[way])["cases"][0]
-            return case
+    def explore(out: str, *more: str) -> dict[str, Any]:
+        case: dict[str, Any] = bench.ask("explore", *flags, f"--out={out}", *more)["cases"][0]
+        return case
 
+    given = explore("no-input", "--for=1s")["screens"]
+    print(f"no input: {given} screens")
+    totals = {"explore": 0, "monkey": 0}
+    for seed in SEEDS:
         with ThreadPoolExecutor(2) as pool:
-            seen = dict(zip(ways, pool.map(explore, ways), strict=True))
-        for way, case in seen.items():
-            counts = f"{case['screens']} screens, {case['views']} views, {case['plays']} plays"
-            print(f"{name}, {way}: {counts}, {case['cpu_millis'] / 1000:.0f} s of the engine's CPU")
-        ratios.append(seen["explore"]["screens"] / seen["monkey"]["screens"])
-    return bool(max(ratios) >= 2)
+            more = [f"--seed={seed}", "--for=10m"]
+            ways = {"explore": more, "monkey": [*more, "--monkey"]}
+            plays = {way: pool.submit(explore, f"{way}-{seed}", *ways[way]) for way in ways}
+        for way, play in plays.items():
+            case = play.result()
+            totals[way] += case["screens"] - given
+            counts = f"{case['screens'] - given} more screens, {case['plays']} plays"
+            print(f"{way}, seed {seed}: {counts}, {case['cpu_millis'] / 1000:.0f} s of engine CPU")
+    return totals["explore"] >= 2 * totals["monkey"]
 
 
 def main() -> int:

@@ -5,6 +5,7 @@
 
 mod alpha;
 mod cause;
+mod cells;
 mod compare;
 mod decode;
 mod draw;
@@ -20,6 +21,7 @@ mod stream;
 mod visibility;
 
 pub use alpha::visible_png;
+pub use cells::{Cells, Hold, Holds};
 pub use compare::{count, measure};
 pub use decode::{
     DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, SIGNATURE_BYTES, is_animated_png, is_png,

@@ -77,6 +77,11 @@ impl Lab {
         shards::compact_shard(self, run, number)
     }
 
+    /// As [`Lab::compact_shard`], with the cases that have a result too.
+    pub fn whole_shard(&self, run: RunId, number: Option<u32>) -> Result<CompactShard> {
+        shards::whole_shard(self, run, number)
+    }
+
     /// The frames for which a digest in a run's [`CompactShard`] stands.
     pub fn pictures(&self, run: RunId, track: Digest) -> Result<Vec<Frame>> {
         shards::pictures(self, run, track)

@@ -76,22 +76,30 @@ fn balance(durations: &[Option<u64>], shards: u32) -> Vec<u32> {
 }
 
 pub(crate) fn shard(lab: &Lab, run: RunId, number: Option<u32>) -> Result<Shard> {
-    lab.read(|db| Ok(hand_out(&RunContext::new(lab, db, run)?, number, false)?.shard))
+    lab.read(|db| Ok(hand_out(&RunContext::new(lab, db, run)?, number, Form::Full)?.shard))
 }
 
 pub(crate) fn compact_shard(lab: &Lab, run: RunId, number: Option<u32>) -> Result<CompactShard> {
-    lab.read(|db| hand_out(&RunContext::new(lab, db, run)?, number, true))
+    lab.read(|db| hand_out(&RunContext::new(lab, db, run)?, number, Form::Compact))
+}
+
+pub(crate) fn whole_shard(lab: &Lab, run: RunId, number: Option<u32>) -> Result<CompactShard> {
+    lab.read(|db| hand_out(&RunContext::new(lab, db, run)?, number, Form::Whole))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Full,
+    Compact,
+    /// Compact, and with the cases that have a result too.
+    Whole,
 }
 
 pub(crate) fn pictures(lab: &Lab, run: RunId, track: Digest) -> Result<Vec<Frame>> {
     lab.read(|db| tracks::of_run(db, run, track))
 }
 
-fn hand_out(
-    context: &RunContext<'_>,
-    number: Option<u32>,
-    is_compact: bool,
-) -> Result<CompactShard> {
+fn hand_out(context: &RunContext<'_>, number: Option<u32>, form: Form) -> Result<CompactShard> {
     let (db, run, shards) = (context.db, context.run.id, context.run.shards);
     if context.run.is_trimmed && runs::summary(db, run)?.counts.missing > 0 {
         context.run.expect_whole()?;
@@ -103,9 +111,17 @@ fn hand_out(
     }
     let sql = format!(
         "SELECT {CASE_COLUMNS} FROM verdicts v JOIN cases c ON c.id = v.case_id JOIN targets t ON t.id = c.target_id
-         WHERE v.run_id = ?1 AND v.verdict = ?2 AND (?3 IS NULL OR v.shard = ?3)"
+         WHERE v.run_id = ?1 AND (v.verdict = ?2) = ?4 AND (?3 IS NULL OR v.shard = ?3)"
     );
-    let open = db.all(&sql, (run.0, Verdict::NotRun.code(), number), CaseRow::read)?;
+    let (verdict, is_wanted) = match form {
+        Form::Whole => (Verdict::Removed, false),
+        _ => (Verdict::NotRun, true),
+    };
+    let open = db.all(
+        &sql,
+        (run.0, verdict.code(), number, is_wanted),
+        CaseRow::read,
+    )?;
     let mut targets: BTreeMap<i64, Target> = BTreeMap::new();
     let mut cases = Vec::with_capacity(open.len());
     for (case, millis) in open.iter().zip(durations(context, &open)?) {
@@ -116,7 +132,7 @@ fn hand_out(
         });
         target.cases.extend(spec.case(&case.key.case).cloned());
         let kept = Kept::of(context, case.id)?;
-        let kept = if is_compact {
+        let kept = if form != Form::Full {
             kept
         } else {
             kept.with_frames(db)?

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use framelab_flows::Engine;
-use framelab_flows::explore::ExploreRequest;
-use framelab_model::FindingKind;
+use framelab_flows::explore::{ExploreRequest, ServedRun};
+use framelab_model::{FindingKind, RunId};
 
 use crate::exit::{Exit, Finish};
+use crate::fleet::{Access, WorkerFiles};
 use crate::lab::engine::EngineArgs;
 use crate::lab::location::LabDir;
 use crate::lab::machine::MachineArgs;
@@ -45,6 +46,19 @@ pub struct Args {
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
+    /// Take the build and the cases from this run on a server
+    #[arg(long, value_name = "RUN", requires = "server", conflicts_with_all = ["EngineArgs", "SelectionArgs"])]
+    run: Option<RunId>,
+    /// Only those of this shard, from 1
+    #[arg(long, value_name = "N", requires = "run")]
+    shard: Option<u32>,
+    /// The address of `framelab serve`, for --run
+    #[arg(long, value_name = "URL", env = "FRAMELAB_SERVER")]
+    server: Option<String>,
+    #[command(flatten)]
+    access: Access,
+    #[command(flatten)]
+    files: WorkerFiles,
     #[command(flatten)]
     lab: LabDir,
     #[command(flatten)]
@@ -54,7 +68,10 @@ pub struct Args {
 impl Args {
     pub fn run(mut self) -> Finish {
         self.machine.jobs = (self.machine.jobs).or(std::thread::available_parallelism().ok());
-        let context = self.machine.context(self.lab.cache(), Cases::Hidden);
+        let context = self.machine.context(
+            self.files.cache.unwrap_or_else(|| self.lab.cache()),
+            Cases::Hidden,
+        );
         let (engine, time) = (
             Engine::from(self.engine),
             Duration::from_millis(self.time.into()),
@@ -64,7 +81,15 @@ impl Args {
             .map(|path| Engine::new(Some(path), engine.exe.clone()));
         let mut request = ExploreRequest::new(engine, self.selection.into(), self.out, time);
         (request.against, request.seed, request.is_monkey) = (against, self.seed, self.monkey);
-        let done = block_on(request.explore(&context))?;
+        let done = match self.run.zip(self.server) {
+            Some((run, server)) => {
+                let mut run = ServedRun::new(self.access.connect(&server)?, run);
+                (run.shard, run.games, run.cache_size) =
+                    (self.shard, self.files.games, self.files.cache_size);
+                block_on(request.explore_run(&run, &context))?
+            }
+            None => block_on(request.explore(&context))?,
+        };
         output::result(self.json, &done, framelab_report::exploration_text)?;
         let is_whole = !done.stopped
             && done

@@ -13,6 +13,7 @@ mod work;
 pub use notices::NoticeArgs;
 pub use server::{Access, TOKEN_VARIABLE, secret};
 pub use targets_push::PushTargets;
+pub use work::WorkerFiles;
 
 use crate::exit::Finish;
 

@@ -32,18 +32,11 @@ pub struct Args {
     /// The page of the CI job, for the dashboard to link to
     #[arg(long, value_name = "URL")]
     job_url: Option<String>,
-    /// The folder of the games that stay on this machine
-    #[arg(long, value_name = "DIR", env = "FRAMELAB_GAMES")]
-    games: Option<PathBuf>,
     /// Take only the cases of games that stay on this machine
     #[arg(long, requires = "games")]
     held_only: bool,
-    /// Where builds, games and baselines are kept between runs [default: the user's cache]
-    #[arg(long, value_name = "DIR")]
-    cache: Option<PathBuf>,
-    /// How much is kept there
-    #[arg(long, value_name = "SIZE", default_value = "20GiB", value_parser = parse_size)]
-    cache_size: u64,
+    #[command(flatten)]
+    files: WorkerFiles,
     /// Seconds between signs of life, to the server and on standard error
     #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_HEARTBEAT.as_secs(), value_parser = clap::value_parser!(u64).range(1..=30))]
     heartbeat: u64,
@@ -53,18 +46,31 @@ pub struct Args {
     server: ServerArgs,
 }
 
+#[derive(Debug, clap::Args)]
+pub struct WorkerFiles {
+    /// The folder of the games that stay on this machine
+    #[arg(long, value_name = "DIR", env = "FRAMELAB_GAMES")]
+    pub games: Option<PathBuf>,
+    /// Where builds, games and baselines are kept between runs [default: the user's cache]
+    #[arg(long, value_name = "DIR")]
+    pub cache: Option<PathBuf>,
+    /// How much is kept there
+    #[arg(long, value_name = "SIZE", default_value = "20GiB", value_parser = parse_size)]
+    pub cache_size: u64,
+}
+
 impl Args {
     pub fn run(self) -> Finish {
         let lab = self.server.connect()?;
-        let cache = self.cache.unwrap_or_else(users_cache);
+        let cache = self.files.cache.unwrap_or_else(users_cache);
         let mut context = self.machine.context(cache, Cases::Listed);
         context.options.name = self.name.unwrap_or(context.options.name);
         let mut request = WorkRequest::new(self.run);
         request.shard = self.shard;
         request.job_url = self.job_url;
-        request.games = self.games;
+        request.games = self.files.games;
         request.held_only = self.held_only;
-        request.cache_size = self.cache_size;
+        request.cache_size = self.files.cache_size;
         request.heartbeat = Duration::from_secs(self.heartbeat);
 
         let worked = block_on(request.work(lab, &context))?;

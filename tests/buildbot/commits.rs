@@ -7,9 +7,9 @@ use framelab_testkit::write;
 use serde_json::{Value, json};
 
 use crate::browser::Browser;
-use crate::fleet::{CASES, Fleet, MOVIES, SHARDS};
+use crate::fleet::{CASES, Fleet, MOVIES, SHARDS, WORKERS};
 use crate::master::{FAILURE, SKIPPED, SUCCESS};
-use crate::rig::{Ran, framelab, wait_until};
+use crate::rig::{Ran, framelab, wait_for, wait_until};
 
 const FAULTS: &str = "engines/director/faults.sed";
 
@@ -270,6 +270,44 @@ pub fn a_commit_that_does_not_build_fails(fleet: &mut Fleet) {
         fs::remove_file(fleet.repo.path().join(error)).unwrap();
         fleet.repo.commit("Mend the build");
     }
+}
+
+pub fn the_nightly_search_explores_every_shard_and_keeps_its_scripts(fleet: &mut Fleet) {
+    let script = "game/MOVIE-1.DIR/reach-earlier.input";
+    for worker in WORKERS {
+        write(
+            fleet.path(&format!(
+                "workers/{worker}/framelab-explore/explored/{script}"
+            )),
+            "1s click 5 5\n",
+        );
+    }
+    let schedulers = fleet.master.list("schedulers");
+    assert!(schedulers.iter().any(|it| it["name"] == "framelab-nightly"));
+    fleet
+        .master
+        .control("forceschedulers/framelab-nightly-force", "force");
+    let nightly = wait_for("the nightly build", || {
+        let mut builds = fleet.master.builds("framelab-nightly");
+        builds.pop().filter(|it| it.result().is_some())
+    });
+    let searches = fleet.master.builds("framelab-explore");
+    assert_eq!(searches.len(), SHARDS, "{}", fleet.master.logs(&nightly));
+    let logs: String = searches.iter().map(|it| fleet.master.logs(it)).collect();
+    assert_eq!(logs.matches("The seed was").count(), SHARDS, "{logs}");
+    assert!(
+        logs.contains("it quits before it can be given input"),
+        "{logs}"
+    );
+    let nightly = nightly.ended(SUCCESS, "no crash or hang in 4 shards");
+    assert!(
+        fleet
+            .path(&format!(
+                "master/explored/run-{}/shard-1/{script}",
+                nightly.run()
+            ))
+            .is_file()
+    );
 }
 
 pub fn the_sidebar_shows_the_lab(fleet: &mut Fleet) {

@@ -124,6 +124,10 @@ impl Fleet {
             let values = [
                 ("LAB", fleet.proxy.url()),
                 ("REPO", fleet.repo.path().display().to_string()),
+                (
+                    "NIGHT",
+                    format!("{}:00", (framelab_model::Time::now().0 / 3600 + 12) % 24),
+                ),
                 ("WEB", fleet.master.address.clone()),
                 ("PB", format!("127.0.0.1:{pb}")),
                 ("WIRE", fleet.wire.address.clone()),

@@ -44,6 +44,7 @@ fn main() -> ExitCode {
         commits::a_pull_request_is_filtered_by_git_and_moves_no_baseline,
         commits::commits_that_finish_out_of_order_get_their_own_baselines,
         commits::a_commit_that_does_not_build_fails,
+        commits::the_nightly_search_explores_every_shard_and_keeps_its_scripts,
         commits::the_sidebar_shows_the_lab,
         commits::no_token_is_left_on_a_worker_and_no_traceback_in_the_log,
         faults::a_worker_is_killed_in_mid_upload,

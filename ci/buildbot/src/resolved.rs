@@ -90,6 +90,8 @@ impl Settings {
             "deadline": seconds(run.deadline.as_ref(), 4 * HOUR),
             "silence": seconds(run.silence.as_ref(), 120),
             "at_once": run.at_once.map_or(4, NonZeroU8::get),
+            "explore_at": self.explore.as_ref().map(|it| &it.at),
+            "explore_for": self.explore.as_ref().map_or(0, |it| it.time.0),
             "url": self.url(),
             "web_endpoint": endpoint(self.listen()),
             "worker_endpoint": endpoint(self.workers_listen()),

@@ -44,6 +44,7 @@ pub struct Settings {
     pub(crate) build: Build,
     #[serde(default)]
     pub(crate) run: Run,
+    pub(crate) explore: Option<Explore>,
     #[serde(default)]
     pub(crate) buildbot: Buildbot,
     #[serde(default, rename = "worker")]
@@ -71,6 +72,14 @@ pub(crate) struct Run {
     pub deadline: Option<Seconds>,
     pub silence: Option<Seconds>,
     pub at_once: Option<std::num::NonZeroU8>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Explore {
+    pub at: TimeOfDay,
+    #[serde(rename = "for")]
+    pub time: Seconds,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -228,6 +237,17 @@ checked! {
             .and_then(|duration| u32::try_from(duration.as_secs()).ok())
             .filter(|&seconds| seconds > 0)
             .ok_or("write a duration of a second or more, such as \"90s\", \"20m\" or \"2h\"")
+    }
+}
+
+checked! {
+    /// An hour and a minute.
+    TimeOfDay((u8, u8)),
+    |text| {
+        text.split_once(':')
+            .and_then(|(hour, minute)| hour.parse().ok().zip(minute.parse().ok()))
+            .filter(|&(hour, minute)| hour < 24 && minute < 60)
+            .ok_or("write a time of day such as \"02:30\"")
     }
 }
 

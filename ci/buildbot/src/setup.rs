@@ -23,6 +23,7 @@ const PACKAGE: &[(&str, &str)] = package![
     "coordinator.py",
     "dispatch.py",
     "errors.py",
+    "exploring.py",
     "hook.py",
     "lab.py",
     "mirror.py",

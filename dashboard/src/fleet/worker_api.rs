@@ -28,6 +28,9 @@ pub(super) struct Form {
     /// Gives `tracks`, a digest for each case's baseline, in place of the cases' `frames`.
     #[serde(default)]
     compact: bool,
+    /// The same, and gives the cases that have a result too.
+    #[serde(default)]
+    whole: bool,
 }
 
 /// The cases that no engine has run yet, with their baselines. It takes nothing off any queue.
@@ -40,11 +43,12 @@ pub(super) async fn shard(
     Extension(grants): Extension<Arc<Grants>>,
     Path(run): Path<RunId>,
     Query(query): Query<ShardQuery>,
-    Query(Form { compact }): Query<Form>,
+    Query(Form { compact, whole }): Query<Form>,
 ) -> Result<Json<CompactShard>, Problem> {
     let shard = site.lab(move |lab| {
         check_run(lab, caller.role, run)?;
         Ok(match compact {
+            _ if whole => lab.whole_shard(run, query.number)?,
             true => lab.compact_shard(run, query.number)?,
             false => lab.shard(run, query.number)?.into(),
         })

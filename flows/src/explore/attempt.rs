@@ -1,6 +1,6 @@
 //! Playing one input on one case.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use framelab_input::{Command, Line, Script, When};
@@ -9,6 +9,7 @@ use framelab_worker::{Trial, TrialSlot, Trials, Tried};
 
 use super::lock;
 use super::sights::Sketches;
+use super::spots::Sweep;
 use crate::{Result, Shortfall};
 
 /// A hang is suspected after this, and then given the usual time once.
@@ -36,6 +37,14 @@ impl Input {
         Self::new(self.lines.to_vec(), millis)
     }
 
+    /// When it gives the commands of a kind.
+    pub(super) fn times_of(&self, is_wanted: fn(&Command) -> bool) -> impl Iterator<Item = u32> {
+        self.lines
+            .iter()
+            .filter(move |it| is_wanted(&it.command))
+            .filter_map(|it| it.when.millis())
+    }
+
     /// With a last line that keeps its length.
     pub(super) fn script(&self) -> Script {
         let mut script = Script::default();
@@ -57,11 +66,16 @@ pub(super) struct Player<'a> {
     pub is_compared: bool,
     /// Whether a hang gets all the time that it would in a run.
     pub is_patient: bool,
+    /// What the input does, if it is a sweep.
+    pub sweep: Option<Sweep>,
 }
 
 impl Player<'_> {
     pub(super) fn play(&mut self, input: &Input) -> Result<(Tried, Sketches)> {
-        let (script, sketches) = (input.script(), Mutex::<Sketches>::default());
+        let (script, sketches) = (
+            input.script(),
+            Mutex::new(Sketches::new(self.sweep.clone())),
+        );
         let see = |millis, picture: &_| lock(&sketches).add(millis, picture);
         let mut trial = Trial::new(&script);
         (trial.see, trial.is_compared) = (&see, self.is_compared);
@@ -70,7 +84,9 @@ impl Player<'_> {
         }
         let case = lasting(self.target, self.case, input.millis);
         let tried = self.trials.play(self.slot, (self.target, &case), trial)?;
-        let sketches = std::mem::take(&mut *lock(&sketches));
+        let sketches = sketches
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
         Ok((tried.ok_or(Shortfall::Stopped)?, sketches))
     }
 }

@@ -126,12 +126,15 @@ impl Job<'_> {
                 break;
             }
             self.tell_progress(&mut state);
+            // Where there is no time for all, each search begins with others.
+            let lot = |number: usize| Rng::with_seed(self.explorer.seed ^ number as u64).u64(..);
             let ready = state
                 .cases
                 .iter_mut()
                 .enumerate()
                 .filter(|(_, it)| it.is_ready());
-            let Some((number, case)) = ready.min_by_key(|(_, it)| it.turn()) else {
+            let Some((number, case)) = ready.min_by_key(|(number, it)| (it.turn(), lot(*number)))
+            else {
                 drop(state);
                 thread::sleep(Duration::from_millis(20));
                 continue;
@@ -189,6 +192,7 @@ impl Job<'_> {
             target,
             case: &target.cases[explored.place.1],
             is_compared: false,
+            sweep: None,
             is_patient: explored.is_slow || !explored.has_begun,
         }
     }
@@ -198,7 +202,7 @@ impl Job<'_> {
         let difference = difference_key(target, case);
         let is_compared = self.explorer.against.is_some() && !self.is_known(&difference);
         let mut player = self.player(number, false);
-        player.is_compared = is_compared;
+        (player.is_compared, player.sweep) = (is_compared, origin.sweep());
         let (mut tried, mut sketches) = player.play(input)?;
         let hang = Fault::ending(&tried).filter(|it| it.kind == FindingKind::Hang);
         if let Some(hang) = hang.filter(|_| !player.is_patient)
@@ -206,6 +210,7 @@ impl Job<'_> {
         {
             let mut player = self.player(number, false);
             (player.is_compared, player.is_patient) = (is_compared, true);
+            player.sweep = origin.sweep();
             (tried, sketches) = player.play(input)?;
             lock(self.state).cases[number].is_slow |= Fault::ending(&tried).is_none();
         }
@@ -227,7 +232,7 @@ impl Job<'_> {
         }
         let ended_early = tried.output.extent() != Extent::Stopped;
         case.search
-            .learn((&input, origin), (&sketches, &tried.lines), ended_early);
+            .learn((&input, origin), (sketches, &tried.lines), ended_early);
         case.report.screens = case.search.sights.screens() as u64;
         case.report.views = case.search.sights.views() as u64;
         case.report.lines = case.search.sights.lines() as u64;

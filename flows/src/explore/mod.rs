@@ -1,6 +1,7 @@
 //! Searching for input that reaches new pictures and log lines, and for the faults behind it.
 
 mod attempt;
+mod changes;
 mod faults;
 mod files;
 mod job;
@@ -8,6 +9,9 @@ mod moves;
 mod search;
 mod shrink;
 mod sights;
+mod source;
+mod spots;
+mod starts;
 mod subject;
 mod versus;
 
@@ -17,10 +21,12 @@ use std::time::Duration;
 
 use framelab_model::Exploration;
 use framelab_targets::is_from_scripts;
-use framelab_worker::Trials;
+use framelab_worker::{Places, Trials};
 use tokio::runtime::Handle;
 
 use self::job::{Explorer, Side};
+pub use self::source::ServedRun;
+use self::source::Source;
 use self::subject::Explored;
 use crate::targets::Selection;
 use crate::{Context, Engine, Error, Result};
@@ -61,29 +67,42 @@ impl ExploreRequest {
 
     /// A search that is stopped still gives what it has found.
     pub async fn explore(self, context: &Context) -> Result<Exploration> {
-        let build = self.engine.resolve(&context.cache)?;
+        let source = Source::here(&self.engine, &self.selection, context)?;
+        self.search(source, context).await
+    }
+
+    /// The same, with a run's build and cases in place of `engine` and `selection`.
+    pub async fn explore_run(self, run: &ServedRun, context: &Context) -> Result<Exploration> {
+        let (source, _fetched) = Source::served(run, context).await?;
+        self.search(source, context).await
+    }
+
+    async fn search(self, mut source: Source, context: &Context) -> Result<Exploration> {
         let against = self
             .against
             .as_ref()
             .map(|it| it.resolve(&context.cache))
             .transpose()?;
-        let prepared = self.selection.prepare(Some(&build), context)?;
-        let mut targets: Vec<_> = prepared
-            .targets
-            .iter()
-            .map(|it| it.target.clone())
-            .collect();
-        for target in &mut targets {
+        for target in &mut source.targets {
             target.cases.retain(|case| !is_from_scripts(case));
             (target.sdl, target.limits.frames) = (None, u32::MAX);
         }
-        let cases = Explored::all(&targets, &prepared, &build, &self.out)?;
+        let cases = Explored::all(&source, &self.out)?;
+        let Source {
+            build,
+            targets,
+            folders,
+            ..
+        } = source;
         std::fs::create_dir_all(&self.out).map_err(|error| {
             Error::input(error).context(format!("cannot make {}", self.out.display()))
         })?;
         let stop = context.stop_token()?.child_token();
         let side = |build: framelab_worker::LocalBuild| {
-            let places = prepared.places(&build);
+            let places = Places {
+                build_root: build.root.clone(),
+                folders: folders.clone(),
+            };
             let trials = Trials::new(
                 &build.build,
                 &targets,
@@ -99,7 +118,7 @@ impl ExploreRequest {
             seed: self.seed.unwrap_or_else(|| fastrand::u32(..).into()),
             request: self,
             targets,
-            folders: prepared.folders,
+            folders,
             context: context.clone(),
             runtime: Handle::current(),
             stop,

@@ -6,6 +6,8 @@ use std::ops::Range;
 use fastrand::Rng;
 use framelab_input::{Button, Command, Key, Line, Place};
 
+use super::spots::Spots;
+
 /// The picture is cut into so many zones each way, for what is learnt about places.
 const ZONES: i32 = 12;
 const ZONE_PIXELS: i32 = 48;
@@ -16,6 +18,10 @@ const KEYS: [&str; 14] = [
 ];
 const PLAIN_KEYS: usize = 6;
 const CHARACTERS: &str = "abcdefghijklmnopqrstuvwxyz0123456789.";
+/// The pointer rests on a spot's entry for so long, and then on the spot for half of that.
+const HOVER_MILLIS: u32 = 600;
+/// After a click on a spot: to go on to a second thing, or to let a figure walk there.
+const SPOT_GAPS: [Range<u32>; 2] = [200..400, 4000..10_000];
 const MAX_FRUITFUL: usize = 200;
 
 /// What counts as doing the same thing again.
@@ -72,8 +78,10 @@ impl Moves {
         *self.endings.entry(Act::of(command)).or_default() += 1;
     }
 
-    pub(super) fn make(&self, random: &mut Rng, time: Range<u32>) -> Vec<Line> {
+    pub(super) fn make(&self, random: &mut Rng, time: Range<u32>, spots: &Spots) -> Vec<Line> {
         let (mut lines, mut millis) = (Vec::new(), time.start);
+        let mut wants_fresh = false;
+        let on_spots = [0, 80, 100, 100, 100][random.usize(..5)];
         while millis < time.end {
             // A click often cancels a walk or a line of speech, so some styles wait.
             let style = Style {
@@ -83,12 +91,37 @@ impl Moves {
                 repeats: [0, 30, 70][random.usize(..3)],
             };
             for _ in 0..random.usize(5..30) {
-                let command = self.command(random, &style);
+                // A new thing is often one to be used on another.
+                wants_fresh = !wants_fresh && random.u32(..3) > 0;
+                let spot = (random.u32(..100) < on_spots)
+                    .then(|| spots.draw(random, wants_fresh))
+                    .flatten();
+                let (entry, command, gap) = match spot {
+                    Some((entry, at)) => {
+                        let button = [Button::Left, Button::Right][random.usize(..2)];
+                        let gaps = SPOT_GAPS[random.usize(..SPOT_GAPS.len())].clone();
+                        (
+                            Some((entry, at)),
+                            Command::Click(button, at),
+                            random.u32(gaps),
+                        )
+                    }
+                    None => (
+                        None,
+                        self.command(random, &style),
+                        random.u32(style.gaps.clone()),
+                    ),
+                };
                 // What ended one play may be the way on in another place, so it is only made rare.
                 let endings = self.endings.get(&Act::of(&command)).copied().unwrap_or(0);
                 if millis < time.end && random.u32(..1 << (2 * endings).min(6)) == 0 {
+                    if let Some((entry, at)) = entry {
+                        lines.push(Line::at(millis, Command::Move(entry)));
+                        lines.push(Line::at(millis + HOVER_MILLIS, Command::Move(at)));
+                        millis += HOVER_MILLIS + HOVER_MILLIS / 2;
+                    }
                     lines.push(Line::at(millis, command));
-                    millis += random.u32(style.gaps.clone());
+                    millis += gap;
                 }
             }
         }
@@ -138,4 +171,12 @@ impl Moves {
             None => Place::Shares(10 * random.i32(0..1000), 10 * random.i32(0..1000)),
         }
     }
+}
+
+pub(super) fn is_function_key(command: &Command) -> bool {
+    let mut keys = KEYS
+        .iter()
+        .filter(|name| name.starts_with('F'))
+        .filter_map(|name| Key::named(name));
+    matches!(command, Command::Press(pressed, _) if keys.any(|key| pressed.contains(&key)))
 }

@@ -2,8 +2,11 @@
 
 use std::collections::HashMap;
 
-use framelab_frames::{Picture, Sketch};
+use framelab_frames::{Cells, Holds, Picture, Sketch};
 use framelab_judge::log::without_numbers;
+
+use super::changes::HOLD_MILLIS;
+use super::spots::Sweep;
 
 /// How much a picture must differ from the others, and how long it must stay, to count.
 #[derive(Clone, Copy)]
@@ -34,14 +37,34 @@ pub(super) enum Sight {
 }
 
 /// The pictures of one play, each until the next that is unlike it.
-#[derive(Default)]
 pub(super) struct Sketches {
     screens: Vec<(u32, Sketch)>,
     views: Vec<(u32, Sketch)>,
+    pub holds: Holds,
+    pub sweep: Option<Sweep>,
 }
 
 impl Sketches {
+    pub(super) fn new(sweep: Option<Sweep>) -> Self {
+        Self {
+            screens: Vec::new(),
+            views: Vec::new(),
+            holds: Holds::of_at_least(HOLD_MILLIS),
+            sweep,
+        }
+    }
+
+    /// When each screen came.
+    pub(super) fn screen_times(&self) -> Vec<u32> {
+        self.screens.iter().map(|it| it.0).collect()
+    }
+
     pub(super) fn add(&mut self, millis: u32, picture: &Picture) {
+        let cells = Cells::of(picture);
+        self.holds.add(millis, &cells);
+        if let Some(sweep) = &mut self.sweep {
+            sweep.add(millis, cells);
+        }
         let sketch = Sketch::of(picture);
         for (list, scale) in [(&mut self.screens, SCREEN), (&mut self.views, VIEW)] {
             if list

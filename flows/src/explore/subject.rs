@@ -7,14 +7,13 @@ use std::time::Duration;
 use framelab_detection::name;
 use framelab_input::monkey;
 use framelab_model::{BuildKind, Case, Driver, ExploredCase, Target};
-use framelab_worker::LocalBuild;
 use framelab_worker::playthrough::own_script;
 
 use super::attempt::Input;
 use super::files;
 use super::search::Search;
+use super::source::Source;
 use crate::Result;
-use crate::targets::Prepared;
 
 /// A case that is no playthrough is first watched for so long.
 const FIRST_PLAY_MILLIS: u32 = 5000;
@@ -42,32 +41,25 @@ pub(super) struct Explored {
 }
 
 impl Explored {
-    pub(super) fn all(
-        targets: &[Target],
-        prepared: &Prepared,
-        build: &LocalBuild,
-        out: &Path,
-    ) -> Result<Vec<Self>> {
+    pub(super) fn all(source: &Source, out: &Path) -> Result<Vec<Self>> {
         let mut all = Vec::new();
-        for (target_place, target) in targets.iter().enumerate() {
+        for (target_place, target) in source.targets.iter().enumerate() {
             for (case_place, case) in target.cases.iter().enumerate() {
-                let mut explored = Self::new(
-                    (target, case),
-                    prepared,
-                    files::folder_of(out, target, case),
-                )?;
+                let mut explored =
+                    Self::new((target, case), source, files::folder_of(out, target, case))?;
                 explored.place = (target_place, case_place);
-                explored.search.moves.has_plain_keys = build.build.kind == BuildKind::Builtin;
+                explored.search.moves.has_plain_keys =
+                    source.build.build.kind == BuildKind::Builtin;
                 all.push(explored);
             }
         }
         Ok(all)
     }
 
-    fn new((target, case): (&Target, &Case), prepared: &Prepared, folder: PathBuf) -> Result<Self> {
-        let (data, play) = (prepared.folders.get(&target.id), case.play.as_ref());
+    fn new((target, case): (&Target, &Case), source: &Source, folder: PathBuf) -> Result<Self> {
+        let (data, play) = (source.folders.get(&target.id), case.play.as_ref());
         let named = play.and_then(|play| play.input.as_ref()).and_then(|input| {
-            let mut attachments = prepared.attachments.iter();
+            let mut attachments = source.attachments.iter();
             attachments.find_map(|(digest, path)| (*digest == input.digest).then(|| path.clone()))
         });
         let path = named.or_else(|| Some(own_script(target, case, data?)?.1));

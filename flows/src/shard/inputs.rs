@@ -11,7 +11,7 @@ use framelab_worker::remote::{Cache, Checkout, TransferError};
 use crate::Context;
 
 /// The folders of those targets whose data may not leave this machine, and is here, unchanged.
-pub(super) fn held_games(
+pub(crate) fn held_games(
     shard: &Shard,
     games: Option<&Path>,
     context: &Context,
@@ -45,16 +45,16 @@ pub(super) fn held_games(
 }
 
 /// What a worker has for a shard.
-pub(super) struct ShardInputs<'a> {
+pub(crate) struct ShardInputs<'a> {
     lab: &'a dyn LabLink,
     cache: &'a Cache,
-    build: Checkout,
+    pub build: Checkout,
     held: HashMap<String, PathBuf>,
 }
 
 impl<'a> ShardInputs<'a> {
     /// Brings the shard's build here.
-    pub(super) async fn fetch(
+    pub(crate) async fn fetch(
         lab: &'a dyn LabLink,
         cache: &'a Cache,
         shard: &Shard,
@@ -71,7 +71,7 @@ impl<'a> ShardInputs<'a> {
 
     /// Splits a shard into parts whose games fit in the cache beside the build. A game that is
     /// too large for that is a part of its own.
-    pub(super) async fn batches(&self, shard: &CompactShard) -> Vec<CompactShard> {
+    pub(crate) async fn batches(&self, shard: &CompactShard) -> Vec<CompactShard> {
         let room = self.cache.limit().saturating_sub(self.build.tree.size());
         let mut batch_of = HashMap::new();
         let (mut last, mut used) = (0, 0_u64);
@@ -95,7 +95,7 @@ impl<'a> ShardInputs<'a> {
     }
 
     /// Brings a batch's games here. They stay until the checkouts are dropped.
-    pub(super) async fn places(
+    pub(crate) async fn places(
         &self,
         batch: &Shard,
         context: &Context,

@@ -18,7 +18,7 @@ use framelab_worker::{Places, Summary};
 use tokio_util::sync::CancellationToken;
 
 use self::heartbeat::Heartbeat;
-use self::inputs::{ShardInputs, held_games};
+pub(crate) use self::inputs::{ShardInputs, held_games};
 use self::turns::Turns;
 use crate::{Context, Event, Result};
 

@@ -68,14 +68,19 @@ impl RemoteLab {
         }
     }
 
+    /// All the cases of a run or of one of its shards, with a result or without.
+    pub async fn whole_shard(&self, run: RunId, number: Option<u32>) -> Result<Shard, LinkError> {
+        Ok(self.get_shard(run, number, ("whole", true)).await?.shard)
+    }
+
     async fn get_shard(
         &self,
         run: RunId,
         number: Option<u32>,
-        is_compact: bool,
+        (form, is_wanted): (&str, bool),
     ) -> Result<CompactShard, LinkError> {
         self.run.store(run.0, Relaxed);
-        let mut query = vec![("compact", is_compact.to_string())];
+        let mut query = vec![(form, is_wanted.to_string())];
         query.extend(number.map(|number| ("number", number.to_string())));
         self.client.get(&format!("runs/{run}/shard"), &query).await
     }
@@ -139,11 +144,11 @@ fn local(path: &Path) -> impl FnOnce(io::Error) -> Fault {
 
 impl LabLink for RemoteLab {
     fn shard(&self, run: RunId, number: Option<u32>) -> Reply<'_, Shard> {
-        Box::pin(async move { Ok(self.get_shard(run, number, false).await?.shard) })
+        Box::pin(async move { Ok(self.get_shard(run, number, ("compact", false)).await?.shard) })
     }
 
     fn compact_shard(&self, run: RunId, number: Option<u32>) -> Reply<'_, CompactShard> {
-        Box::pin(self.get_shard(run, number, true))
+        Box::pin(self.get_shard(run, number, ("compact", true)))
     }
 
     fn pictures(&self, run: RunId, track: Digest) -> Reply<'_, Vec<Frame>> {

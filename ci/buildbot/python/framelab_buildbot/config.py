@@ -15,6 +15,7 @@ from buildbot.schedulers.forcesched import (
     ForceScheduler,
     StringParameter,
 )
+from buildbot.schedulers.timed import Nightly
 from buildbot.schedulers.triggerable import Triggerable
 from buildbot.steps.shell import ShellCommand
 from buildbot.worker.base import Worker
@@ -26,6 +27,7 @@ from buildbot.www.authz.roles import RolesFromUsername
 
 from . import properties
 from .coordinator import Compile, RunCases, SelectCommit
+from .exploring import ExploreCases, explore_steps
 from .hook import GitHubHook
 from .refs import is_pull_request, ref_of
 from .settings import Settings
@@ -143,7 +145,8 @@ def _builders(
             canStartBuild=_is_preferred,
         )
 
-    return [
+    runners = [machine.name for machine in settings.machines if machine.runs]
+    builders = [
         builder(
             settings.name,
             coordinators,
@@ -154,12 +157,15 @@ def _builders(
             [machine.name for machine in settings.machines if machine.builds],
             [*build_steps, push],
         ),
-        builder(
-            settings.shard_builder,
-            [machine.name for machine in settings.machines if machine.runs],
-            [RunShard(settings, workdir=".")],
-        ),
+        builder(settings.shard_builder, runners, [RunShard(settings, workdir=".")]),
     ]
+    if settings.explore_at:
+        # News is for the commit's own build to report.
+        run = RunCases(settings, haltOnFailure=False, flunkOnFailure=False)
+        steps = [SelectCommit(settings), Compile(settings), run, ExploreCases(settings)]
+        builders.append(builder(settings.nightly_builder, coordinators, steps))
+        builders.append(builder(settings.explore_builder, runners, explore_steps(settings)))
+    return builders
 
 
 def _is_preferred(builder: "Builder", slot: "WorkerForBuilder", request: "BuildRequest") -> bool:
@@ -175,7 +181,21 @@ def _schedulers(settings: Settings) -> list[object]:
             return False
         return settings.watches(change.branch or "")
 
+    nightly: list[object] = []
+    if settings.explore_at:
+        name, (hour, minute) = settings.nightly_builder, settings.explore_at
+        nightly = [
+            Nightly(name=name, builderNames=[name], hour=hour, minute=minute),
+            ForceScheduler(
+                name=f"{name}-force",
+                buttonName="Explore now",
+                builderNames=[name],
+                codebases=[CodebaseParameter("", branch=None, revision=None, repository=None, project=None)],
+            ),
+            Triggerable(name=settings.explore_builder, builderNames=[settings.explore_builder]),
+        ]
     return [
+        *nightly,
         AnyBranchScheduler(
             name=settings.name,
             builderNames=[settings.name],

@@ -23,6 +23,7 @@ class Progress:
     headline: str
     #: The address of its review.
     page: str
+    shards: list[int]
     #: The shards with cases that no worker has answered for.
     unfinished: list[int]
     #: How many cases went to a worker that lacks their data.
@@ -42,6 +43,7 @@ class Progress:
             status=found["status"],
             headline=found["headline"],
             page=found["page"],
+            shards=[each["shard"] for each in shards],
             unfinished=[each["shard"] for each in shards if each["missing"] > each["data_missing"]],
             data_missing=sum(each["data_missing"] for each in shards),
             warnings=finished.stderr,

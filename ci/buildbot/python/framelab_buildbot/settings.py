@@ -56,6 +56,9 @@ class Settings:
     web_endpoint: str
     worker_endpoint: str
     release_branches: list[str] | None = None
+    #: The hour and the minute of the nightly search, if there is one.
+    explore_at: list[int] | None = None
+    explore_for: int = 0
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -74,6 +77,16 @@ class Settings:
     def shard_builder(self) -> str:
         """The name of the builder that runs shards, and of its scheduler."""
         return f"{self.name}-shard"
+
+    @property
+    def nightly_builder(self) -> str:
+        """The name of the builder that coordinates the nightly search, and of its scheduler."""
+        return f"{self.name}-nightly"
+
+    @property
+    def explore_builder(self) -> str:
+        """The name of the builder that explores a shard, and of its scheduler."""
+        return f"{self.name}-explore"
 
     def watches(self, branch: str) -> bool:
         """Say whether changes to a branch or a pull request are run."""

@@ -135,6 +135,12 @@ class PushBuild(WorkerStep):
         return results.SUCCESS
 
 
+def machine_options(machine: Machine, cache: str) -> list[str]:
+    """Give the flags that a worker's own settings stand for."""
+    options = {"cache-size": machine.cache_size, "games": machine.games, "jobs": machine.jobs}
+    return [f"--cache={cache}", *(f"--{name}={value}" for name, value in options.items() if value)]
+
+
 class RunShard(WorkerStep):
     """Runs the cases of a shard that still lack a result. News is no failure here."""
 
@@ -152,13 +158,9 @@ class RunShard(WorkerStep):
             "shard": shard,
             "name": machine.name,
             "job-url": await self.build.getUrl(),
-            "cache": "cache",
-            "cache-size": machine.cache_size,
-            "games": machine.games,
-            "jobs": machine.jobs,
             "heartbeat": min(max(silence // BEATS, 1), 15),
         }
-        command = [machine.program, "work"]
+        command = [machine.program, "work", *machine_options(machine, "cache")]
         command += [f"--{name}={value}" for name, value in options.items() if value is not None]
         if shard is None:
             command.append("--held-only")
