@@ -4,18 +4,20 @@ import { api, refresh, toast } from "./site.js";
 
 const DONE = { approved: "Approved", rejected: "Rejected", undecided: "Took back the decision on" };
 
-async function decide(request) {
+/** `request.seen` says what the page showed. The server refuses if a colleague has decided since. */
+async function decide(request, form) {
   try {
-    const { changes } = await api("POST", "/reviews", request);
+    const { changes, seen } = await api("POST", "/reviews", request);
+    form?.reset();
     await refresh().catch(() => {});
-    const undo = { label: "Undo", run: () => decide({ decision: "undecided", changes }) };
+    const undo = { label: "Undo", run: () => decide({ decision: "undecided", changes, seen }) };
     const count = `${changes.length} ${changes.length === 1 ? "change" : "changes"}`;
     toast(`${DONE[request.decision]} ${count}.`, {
       action: request.decision === "undecided" ? undefined : undo,
     });
   } catch (error) {
     toast(`Not saved: ${error.message}`, { isError: true });
-    await refresh({ spareBusy: true }).catch(() => {});
+    await refresh().catch(() => {});
   }
 }
 
@@ -46,12 +48,12 @@ document.addEventListener("submit", async (event) => {
   if (!button?.dataset.on || form.ariaBusy) return;
   form.ariaBusy = "true";
   const note = form.elements.note?.value ?? "";
-  await decide({ ...JSON.parse(button.dataset.on), decision: button.value, note });
+  const seen = Number(form.closest("[data-seen]").dataset.seen);
+  await decide({ ...JSON.parse(button.dataset.on), decision: button.value, note, seen }, form);
   form.ariaBusy = null;
 });
 
-// In the inbox the next group moves up under the pointer and the focus, so a double click or a
-// held key would decide that one too.
+// In the inbox the next group moves up under the pointer, so a double click would decide that one too.
 document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("[data-on]")) event.preventDefault();
 });

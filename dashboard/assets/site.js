@@ -1,20 +1,40 @@
 // What every page has: keys, the theme switch, live regions and calls to the API.
 
+import { swap } from "./swap.js";
+
 const root = document.documentElement;
 
 /** A path of the site, with its prefix. */
 export const url = (path) => root.dataset.base + path;
 
-/** Calls the API, and throws its message if it refuses. */
+/** Fetches an address, and throws a message for people if that fails or is refused. */
+export async function request(address, options) {
+  const response = await fetch(address, options).catch(() => {
+    throw new Error("the server cannot be reached");
+  });
+  if (response.ok) return response;
+  const answer = await response.json().catch(() => ({}));
+  throw new Error(answer.error ?? `the server answered with error ${response.status}`);
+}
+
+/** Calls the API. */
 export async function api(method, path, body) {
-  const response = await fetch(url(`/api/v1${path}`), {
+  const response = await request(url(`/api/v1${path}`), {
     method,
     headers: body ? { "content-type": "application/json" } : {},
     body: body && JSON.stringify(body),
   });
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(answer.error ?? `the server answered ${response.status}`);
-  return answer;
+  if (response.status === 204) return {};
+  return response.json().catch(() => {
+    throw new Error("the server's answer broke off");
+  });
+}
+
+/** A new element. Children that are strings become text. */
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.flat().filter((child) => child || child === 0));
+  return made;
 }
 
 let toastTimer;
@@ -40,25 +60,23 @@ let refreshes = 0;
 export async function refresh({ spareBusy = false } = {}) {
   // One that a decision asked for overtakes a routine one, and never the other way round.
   const turn = spareBusy ? refreshes : ++refreshes;
-  const response = await fetch(location.href);
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (!response.ok || turn !== refreshes) return;
+  const fresh = new DOMParser().parseFromString(await (await request(location.href)).text(), "text/html");
+  if (turn !== refreshes) return;
+  if (fresh.getElementById("comparing")) {
+    await new Promise((resolve) => setTimeout(resolve, 300));
+    return refresh({ spareBusy });
+  }
   for (const region of document.querySelectorAll("[data-region][id]")) {
     const next = fresh.getElementById(region.id);
-    if (!next || next.isEqualNode(region) || (spareBusy && isBusy(region))) continue;
-    const focused = region.contains(document.activeElement) && document.activeElement.id;
-    region.replaceWith(next);
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    if (next && !next.isEqualNode(region) && !(spareBusy && isBusy(region))) swap(region, next);
   }
   document.dispatchEvent(new Event("refreshed"));
 }
 
-/** Whether swapping a region would disturb what the user is doing. */
+/** Whether swapping a region would move something from under the user's pointer or pen. */
 function isBusy(region) {
   const active = document.activeElement;
-  const isTyped = [...region.querySelectorAll("input")].some((i) => i.value !== i.defaultValue);
-  const isAimedAt = region.querySelector("form:hover") !== null;
-  return isTyped || isAimedAt || (region.contains(active) && (!active.id || active.matches("input, select")));
+  return region.querySelector("form:hover") !== null || (region.contains(active) && active.matches("input, select"));
 }
 
 /** While the page has a `[data-live]` element, refreshes it that many seconds apart. */
@@ -73,8 +91,16 @@ follow();
 
 function stepRow(step) {
   const rows = [...document.querySelectorAll("[data-row]")].filter((row) => row.offsetParent);
-  const at = rows.indexOf(document.activeElement);
-  rows[at < 0 ? 0 : at + step]?.focus();
+  const active = document.activeElement;
+  const side = step > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
+  const beyond = rows.filter((row) => active.compareDocumentPosition(row) & side);
+  (active === document.body ? rows[0] : beyond.at(step > 0 ? 0 : -1))?.focus();
+}
+
+/** The key as `data-key` names it. Only Shift makes a capital: Caps Lock must not turn `a` into `A`. */
+function keyOf({ key, shiftKey }) {
+  if (key === " ") return "Space";
+  return key.length > 1 ? key : shiftKey ? key.toUpperCase() : key.toLowerCase();
 }
 
 // A key presses the control that names it in `data-key`, so every key has a visible control.
@@ -87,15 +113,17 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   if (event.key.startsWith("Arrow") && event.target.matches("input")) return;
+  const key = keyOf(event);
+  if (key === "Space" && event.target.matches("button:focus-visible, summary, [type=checkbox]")) return;
   const control = [...document.querySelectorAll("[data-key]")].find((candidate) =>
-    candidate.dataset.key.split(" ").includes(event.key),
+    candidate.dataset.key.split(" ").includes(key),
   );
   if (control) {
     event.preventDefault();
     if (control.matches(field)) control.focus();
     else if (!(event.repeat && control.form)) control.click();
-  } else if (event.key === "j" || event.key === "k") {
-    stepRow(event.key === "j" ? 1 : -1);
+  } else if (key === "j" || key === "k") {
+    stepRow(key === "j" ? 1 : -1);
   }
 });
 

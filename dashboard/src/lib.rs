@@ -17,4 +17,4 @@ mod session;
 mod web;
 
 pub use server::{ServeError, Server};
-pub use web::{BadAddress, Origin, Prefix, PublicUrl, Settings};
+pub use web::{BadAddress, Movies, Origin, Prefix, PublicUrl, Settings};

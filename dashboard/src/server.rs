@@ -152,7 +152,7 @@ async fn strip_prefix(State(site): State<Site>, mut request: Request) -> Request
 }
 
 async fn add_policies(State(site): State<Site>, mut response: Response) -> Response {
-    let mut policy = "default-src 'self'; img-src 'self' data:; style-src-attr 'unsafe-inline'; \
+    let mut policy = "default-src 'self'; img-src 'self' data:; media-src 'self' blob:; style-src-attr 'unsafe-inline'; \
                       base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
         .to_owned();
     for origin in &site.settings().embed_in {

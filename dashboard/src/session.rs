@@ -1,14 +1,14 @@
 //! Signing a browser in and out.
 
 use axum::extract::{Query, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use axum::{Form, Router};
+use axum::{Extension, Form, Router};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::web::{Page, Problem, Site, cookie, cross_site};
+use crate::web::{AskedFor, Page, Problem, Site, cookie, cross_site};
 
 pub(crate) fn routes() -> Router<Site> {
     Router::new()
@@ -54,10 +54,11 @@ async fn sign_in(site: &Site, page: &Page, request: SignIn) -> Result<Response, 
         .await?
     {
         Some(_) => Ok((cookie, Redirect::to(&site.url(next))).into_response()),
-        None => Err(Problem::new(
-            StatusCode::UNAUTHORIZED,
-            "that token is unknown to this lab, or has been revoked",
-        )),
+        None => {
+            let refusal =
+                Problem::unauthorized("that token is unknown to this lab, or has been revoked");
+            Ok((Extension(AskedFor(next.to_owned())), refusal).into_response())
+        }
     }
 }
 

@@ -16,6 +16,7 @@ pub mod lingo;
 pub mod movie;
 mod playback;
 
+pub use host::outline;
 pub use host::{Output, PlayError, Played, Screen, play, play_on};
 pub use movie::Version;
 pub use playback::{Clock, Ending, InputError, InputScript, Settings, clickable_areas};

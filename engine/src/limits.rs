@@ -45,3 +45,5 @@ pub const NAMED_PICTURES: usize = 10_000;
 pub const SNAPSHOT_BYTES: usize = 1 << 20;
 /// The size of an input script, in bytes.
 pub const INPUT_BYTES: usize = framelab_input::MAX_BYTES;
+/// All the states that a play writes for the inspector.
+pub const STATES_BYTES: usize = 12 << 20;

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use framelab_detection::propose::Details;
 use framelab_history::Lab;
-use framelab_model::{Origin, Plan, PlannedTarget, Revision, RunReport, Status};
+use framelab_model::{
+    Origin, Plan, PlannedTarget, Revision, RunKind, RunReport, RunSummary, Status,
+};
 use framelab_targets::samples;
 use framelab_worker::LocalBuild;
 
@@ -18,6 +20,11 @@ use crate::{Context, Error, Result, Shortfall};
 /// The series of the demo's runs, which so never become the baselines of the user's own. Also the
 /// demo's folder in the lab, and the reviewer whom its link signs in.
 pub const NAME: &str = "demo";
+
+const OWN_RULES: &str = "Own rules";
+const DIRECTOR_6: &str = "Director 6 rules";
+/// So many of the series' newest runs are searched for those two, among the user's `repro` runs.
+const MAX_RUNS: u32 = 200;
 
 const TARGETS: &str = include_str!("demo.toml");
 
@@ -47,6 +54,28 @@ impl<'a> Demo<'a> {
         })
     }
 
+    /// The two runs of an earlier demo, which are shown again so that their reviews stand.
+    pub fn earlier(&self) -> Result<Option<[RunReport; 2]>> {
+        let is_whole = |run: &RunSummary, label| {
+            run.label.as_deref() == Some(label) && run.complete && run.counts.trimmed == 0
+        };
+        match &self
+            .lab
+            .latest_runs(Some(NAME), MAX_RUNS)?
+            .into_iter()
+            .filter(|it| it.kind == RunKind::Regular)
+            .collect::<Vec<_>>()[..]
+        {
+            [after, before, ..] if is_whole(before, OWN_RULES) && is_whole(after, DIRECTOR_6) => {
+                Ok(Some([
+                    self.lab.report(before.run)?,
+                    self.lab.report(after.run)?,
+                ]))
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// The first run: each movie by the rules of its own Director version.
     pub async fn play_by_own_rules(&self) -> Result<RunReport> {
         // With no ancestors, the first run is not compared with the last of an earlier demo.
@@ -55,15 +84,14 @@ impl<'a> Demo<'a> {
             ..Revision::default()
         };
         let prepared = self.prepare("own-rules.toml", TARGETS)?;
-        self.play("Own rules", fresh_start, &prepared).await
+        self.play(OWN_RULES, fresh_start, &prepared).await
     }
 
     /// The second run: every movie by the rules of Director 6, which changes some.
     pub async fn play_as_director_6(&self) -> Result<RunReport> {
         let as_six = TARGETS.replace("args = []", r#"args = ["--rules", "6"]"#);
         let prepared = self.prepare("director-6-rules.toml", &as_six)?;
-        self.play("Director 6 rules", Revision::default(), &prepared)
-            .await
+        self.play(DIRECTOR_6, Revision::default(), &prepared).await
     }
 
     fn prepare(&self, file: &str, targets: &str) -> Result<Prepared> {

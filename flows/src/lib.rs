@@ -22,6 +22,7 @@ mod leftovers;
 pub mod live;
 mod locator;
 pub mod movie;
+pub mod outline;
 pub mod pictures;
 mod probe;
 mod refusal;

@@ -125,6 +125,16 @@ pub enum Refusal {
     /// The run does not say between which commits the case changed.
     #[error("in run {run}, {key} has no change between two commits: give --good and --bad")]
     NoSuspects { key: CaseKey, run: RunId },
+    /// A case that is no playthrough was asked for a moment that it lacks.
+    #[error(
+        "the case has no frame {at:?}: it is no playthrough, so --at takes the name of one of its {frames} frames, such as 1"
+    )]
+    NoSuchFrame { at: String, frames: usize },
+    /// A playthrough was asked for a frame.
+    #[error(
+        "the case is a playthrough, so --at takes a time, such as 12.5s or 1:36.7, and not {at:?}"
+    )]
+    NotATime { at: String },
     /// A build was asked for, of a run that names no source.
     #[error("run {run} has no commit to build: name a build with --engine")]
     NoCommit { run: RunId },

@@ -13,6 +13,9 @@ pub enum Shortfall {
     /// A bisection found no change, and could not test its bad commit.
     #[error("no commit that could be tested has a change, and {commit} could not be")]
     Untestable { commit: String },
+    /// An engine could not be looked into.
+    #[error("the engine gave no state: {why}")]
+    NoState { why: String },
     /// The build command failed.
     #[error("{commit:.10} could not be built: {why}")]
     NotBuilt { commit: String, why: String },

@@ -6,6 +6,7 @@
 mod alpha;
 mod cause;
 mod cells;
+mod clip;
 mod compare;
 mod decode;
 mod draw;
@@ -22,13 +23,14 @@ mod visibility;
 
 pub use alpha::visible_png;
 pub use cells::{Cells, Hold, Holds};
+pub use clip::clip;
 pub use compare::{count, measure};
 pub use decode::{
     DecodeError, MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, SIGNATURE_BYTES, is_animated_png, is_png,
     looks_like_picture, png_size,
 };
 pub use draw::{draw_difference, thumbnail};
-pub use explain::{describe, explain};
+pub use explain::{describe, explain, telling_change};
 pub use identify::identify;
 pub use packed::{BadPack, Packed, pack};
 pub use picture::Picture;

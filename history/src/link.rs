@@ -4,8 +4,8 @@ use std::fs::File;
 use std::path::Path;
 
 use framelab_model::{
-    Blob, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError, Receipt, Reply, RunId,
-    Shard, Submission,
+    Attachments, Blob, CaseKey, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError,
+    Receipt, Reply, RunId, Shard, Submission, WantedAttachments,
 };
 
 use crate::{Error, Lab, Result};
@@ -63,6 +63,16 @@ impl LabLink for Lab {
     fn hand_in<'a>(&'a self, result: &'a CaseResult) -> Reply<'a, Receipt> {
         let result = result.clone();
         self.aside(move |lab| lab.hand_in_as_worker(&result))
+    }
+
+    fn wanted(&self, run: RunId, key: &CaseKey, attempt: u32) -> Reply<'_, WantedAttachments> {
+        let key = key.clone();
+        self.aside(move |lab| lab.inspection().wanted(run, &key, attempt))
+    }
+
+    fn attach<'a>(&'a self, attachments: &'a Attachments) -> Reply<'a, ()> {
+        let attachments = attachments.clone();
+        self.aside(move |lab| lab.inspection().attach(&attachments))
     }
 
     fn submit<'a>(&'a self, submission: &'a Submission) -> Reply<'a, Receipt> {

@@ -15,8 +15,8 @@ use crate::results::Source;
 use crate::tokens::Tokens;
 use crate::upkeep::Upkeep;
 use crate::{
-    Lab, Mask, Quarantines, Result, StoredAttempt, compare, masking, masks, plan, reports, results,
-    reviews, runs, shards, specs,
+    Decided, Lab, Mask, Quarantines, Result, StoredAttempt, compare, masking, masks, plan, reports,
+    results, reviews, runs, shards, specs,
 };
 
 impl Lab {
@@ -122,7 +122,8 @@ impl Lab {
         runs::latest_runs(self, series, most)
     }
 
-    /// The run that a person means: by its number, `latest`, its label, or the start of its commit.
+    /// The run that a person means: by its number, `latest`, its label, the start of its commit, or
+    /// the number of an imported build, as `build 7` where a run has that number.
     /// Of several with one label or commit it is the newest that ran all of its list, if any did.
     pub fn find_run(&self, text: &str) -> Result<RunId> {
         runs::find_run(self, text)
@@ -170,7 +171,23 @@ impl Lab {
 
     /// Decides some changes, all or none. [`Decision::Undecided`] takes a decision back.
     pub fn review(&self, ids: &[Digest], decision: Decision, by: &str, note: &str) -> Result<()> {
-        reviews::review(self, ids, decision, by, note)
+        reviews::review(self, ids, decision, by, note, None).map(drop)
+    }
+
+    /// A number that rises with every review. Whoever shows changes reads it first.
+    pub fn review_mark(&self) -> Result<u32> {
+        self.read(reviews::mark)
+    }
+
+    /// As [`Lab::review`], unless one of the changes that were `shown` has been reviewed since the mark `seen`.
+    pub fn review_as_seen(
+        &self,
+        ids: &[Digest],
+        (decision, by, note): (Decision, &str, &str),
+        shown: &[Digest],
+        seen: u32,
+    ) -> Result<Decided> {
+        reviews::review(self, ids, decision, by, note, Some((shown, seen)))
     }
 
     /// Every review of a change, oldest first.

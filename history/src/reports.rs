@@ -8,7 +8,9 @@ use rusqlite::Connection;
 use crate::cases::CaseRow;
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Error, Lab, Result, backtraces, costs, outputs, quarantine, reviews, runs};
+use crate::{
+    Error, Lab, Result, backtraces, costs, inspection, outputs, quarantine, reviews, runs,
+};
 
 pub(crate) fn whole(lab: &Lab, run: RunId) -> Result<RunReport> {
     lab.read(|db| {
@@ -50,6 +52,10 @@ pub(crate) fn case_report(db: &Connection, run: RunId, case: &CaseRow) -> Result
             db.first(sql, [id], |row| row.unpack(0))?
                 .unwrap_or_default(),
         );
+    }
+    if let Some((output, comparison)) = row.output_id.zip(row.comparison_id) {
+        report.comparison.engine_changes =
+            inspection::words(db, output, comparison)?.unwrap_or_default();
     }
     if let Some(id) = row.quarantine_id {
         report.comparison.quarantine = quarantine::by_id(db, id)?;

@@ -46,6 +46,12 @@ fn find(context: &RunContext<'_>, sources: &[RunId], case: &CaseRow) -> Result<O
         if !is_exact || verdict == Verdict::Flaky || output.extent() == Extent::Cut {
             return Ok(None);
         }
+        // The worker held its pictures to their references under the masks of that time.
+        let sql = "SELECT EXISTS (SELECT 1 FROM masks WHERE target_id = ?1 AND coalesce(case_id, ?2) = ?2
+                                  AND coalesce(removed, added) >= (SELECT started FROM runs WHERE id = ?3))";
+        if !output.references.is_empty() && db.value(sql, (case.target_id, case.id, source.0))? {
+            return Ok(None);
+        }
         let sql =
             "SELECT millis, raw_log FROM results WHERE (run_id, case_id, output_id) = (?, ?, ?)";
         let result = db.first(sql, (source.0, case.id, output_id), |row| {

@@ -1,5 +1,7 @@
 //! People's decisions on changes. They are only ever appended.
 
+use std::collections::HashSet;
+
 use framelab_model::{Decision, Digest, Review, RunId, Time};
 use rusqlite::Connection;
 
@@ -13,13 +15,24 @@ use crate::{Error, Lab, Result, inbox};
 pub(crate) const MAX_NOTE_LENGTH: usize = 10_000;
 pub(crate) const MAX_REVIEWER_LENGTH: usize = 255;
 
+/// What came of a decision that was made on what its reviewer had seen.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decided {
+    /// With the lab's [mark](Lab::review_mark) just after it.
+    Made(u32),
+    /// This one came in between, so nothing was decided.
+    Overtaken(Review),
+}
+
 pub(crate) fn review(
     lab: &Lab,
     ids: &[Digest],
     decision: Decision,
     by: &str,
     note: &str,
-) -> Result<()> {
+    guard: Option<(&[Digest], u32)>,
+) -> Result<Decided> {
     check_length("the note", note, MAX_NOTE_LENGTH)?;
     check_length("the reviewer's name", by, MAX_REVIEWER_LENGTH)?;
     if by.trim().is_empty() {
@@ -28,7 +41,10 @@ pub(crate) fn review(
         ));
     }
     let mut queue = Queue::new(lab);
-    lab.write_durably(|db| {
+    let decided = lab.write_durably(|db| {
+        if let Some(review) = guard.map(|(ids, seen)| newest_since(db, ids, seen)).transpose()?.flatten() {
+            return Ok(Decided::Overtaken(review));
+        }
         let now = Time::now();
         for id in ids {
             let sql = "UPDATE changes SET decision = ? WHERE digest = ? AND news RETURNING id, case_id";
@@ -47,9 +63,25 @@ pub(crate) fn review(
                 queue.push_descendants(&RunContext::new(lab, db, run)?, case_id)?;
             }
         }
-        Ok(())
+        mark(db).map(Decided::Made)
     })?;
-    queue.finish()
+    queue.finish().map(|()| decided)
+}
+
+/// A number that rises with every review.
+pub(crate) fn mark(db: &Connection) -> Result<u32> {
+    db.value("SELECT coalesce(max(id), 0) FROM reviews", [])
+}
+
+/// The newest review of any of some changes, if it came after a [`mark`].
+pub(crate) fn newest_since(db: &Connection, ids: &[Digest], seen: u32) -> Result<Option<Review>> {
+    let sql = "SELECT c.digest FROM reviews r CROSS JOIN changes c ON c.id = r.change_id WHERE r.id > ? ORDER BY r.id DESC";
+    let ids: HashSet<_> = ids.iter().collect();
+    let reviewed = db
+        .all(sql, [seen], |row| row.digest(0))?
+        .into_iter()
+        .find(|id| ids.contains(id));
+    reviewed.map_or(Ok(None), |id| Ok(all_of(db, id)?.pop()))
 }
 
 /// The first runs to make a change whose review is part of later baselines: a flake, whose variants

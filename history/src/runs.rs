@@ -188,6 +188,12 @@ pub(crate) fn find_run(lab: &Lab, text: &str) -> Result<RunId> {
         if let Some(&run) = newest("r.label = ?1")?.first() {
             return of_longest_list(db, run);
         }
+        let number = text.to_lowercase();
+        let number = number.trim_start_matches("imagediff").trim_start().trim_start_matches("build").trim_start();
+        let sql = "SELECT max(run_id) FROM imported_builds WHERE CAST(number AS TEXT) = ? AND run_id IN (SELECT id FROM runs)";
+        if let Some(run) = db.value(sql, [number])? {
+            return Ok(RunId(run));
+        }
         let latest: Option<u32> = db.value("SELECT max(id) FROM runs", [])?;
         if let Some(run) = latest.filter(|_| text == "latest") {
             return Ok(RunId(run));

@@ -8,11 +8,13 @@ mod content;
 pub mod cost;
 mod errors;
 pub mod log;
+pub mod moments;
 pub mod noise;
 pub mod outcome;
 pub mod rank;
 mod reach;
 pub mod replay;
+pub mod sprites;
 mod table;
 #[cfg(test)]
 mod testing;

@@ -29,6 +29,7 @@ pub fn extent(comparisons: &[Comparison]) -> Option<Rect> {
             cost_notes: _,
             new_warnings: _,
             returns_to: _,
+            engine_changes: _,
             quarantine: _,
         } = comparison;
         frame_changes

@@ -180,6 +180,9 @@ pub struct Comparison {
     /// The last run of a baseline's branch that gave the output to which it has come back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub returns_to: Option<RunId>,
+    /// What differed inside the engine when the change was seen, such as a sprite. It has no part in the verdict.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub engine_changes: Vec<String>,
     /// The one that held for the case in this run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quarantine: Option<Quarantine>,

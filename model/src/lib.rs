@@ -8,6 +8,7 @@ mod cost;
 mod digest;
 mod exploration;
 mod fleet;
+mod inspection;
 mod link;
 mod output;
 mod paged;
@@ -37,6 +38,7 @@ pub use fleet::{
     PushedBuild, RunProgress, RunState, SessionReport, SessionState, ShardProgress, TargetList,
     WorkerSession,
 };
+pub use inspection::{Attachments, EngineState, SpriteState, WantedAttachments};
 pub use link::{
     Again, Assignment, Blob, BlobKind, CaseResult, CompactShard, LabLink, LinkError, Receipt,
     Reply, Shard, Submission,

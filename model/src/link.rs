@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    Backtrace, Build, CaseKey, Cost, Digest, Frame, Output, RunId, Target, Threshold, Trace,
-    Verdict,
+    Attachments, Backtrace, Build, CaseKey, Cost, Digest, Frame, Output, RunId, Target, Threshold,
+    Trace, Verdict, WantedAttachments,
 };
 
 /// The answer to a call on a [`LabLink`].
@@ -50,6 +50,16 @@ pub trait LabLink: Send + Sync {
     /// may add the backtrace.
     fn submit<'a>(&'a self, submission: &'a Submission) -> Reply<'a, Receipt> {
         self.hand_in(&submission.result)
+    }
+
+    /// What the lab would like to have of an attempt that was handed in.
+    fn wanted(&self, _run: RunId, _key: &CaseKey, _attempt: u32) -> Reply<'_, WantedAttachments> {
+        Box::pin(async { Ok(WantedAttachments::default()) })
+    }
+
+    /// Keeps files with an attempt's output. It is safe to send twice.
+    fn attach<'a>(&'a self, _attachments: &'a Attachments) -> Reply<'a, ()> {
+        Box::pin(async { Ok(()) })
     }
 }
 

@@ -155,6 +155,17 @@ pub struct Reference {
     pub threshold: Threshold,
 }
 
+impl Reference {
+    /// Its threshold, with the masks that reviewers drew: those that `in_force` has beyond the case's `own`.
+    pub fn threshold_under(&self, own: &Threshold, in_force: &Threshold) -> Threshold {
+        let mut threshold = self.threshold.clone();
+        threshold
+            .masks
+            .extend(in_force.masks.iter().skip(own.masks.len()));
+        threshold
+    }
+}
+
 /// A target's folder.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]

@@ -26,6 +26,11 @@ pub struct Bug<'a> {
 
 impl Bug<'_> {
     pub fn markdown(&self) -> String {
+        self.markdown_with_clip(None)
+    }
+
+    /// With the address of a film of the change.
+    pub fn markdown_with_clip(&self, clip_address: Option<&str>) -> String {
         let case = self.case;
         let mut facts = vec![
             format!(
@@ -50,6 +55,7 @@ impl Bug<'_> {
         let mut blocks = vec![title, facts.join("\n")];
         let details = describe::details(case, Depth::Brief);
         blocks.extend((!details.is_empty()).then(|| fenced(&details.join("\n"))));
+        blocks.extend(clip_address.map(|it| format!("![Before, on the left, and after](<{it}>)")));
         blocks.extend(self.pictures());
         let mut tail: Vec<String> = self
             .log

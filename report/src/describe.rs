@@ -175,6 +175,7 @@ pub fn details(case: &CaseReport, depth: Depth) -> Vec<String> {
         );
     }
     lines.plain(changes.explanations.iter().map(|it| &it.text));
+    lines.plain(changes.engine_changes.iter());
     match &changes.play {
         Some(play) => lines.plain(play.first_difference.iter().map(first_difference)),
         None => lines.plain(frame_changes(&changes.frame_changes).iter()),

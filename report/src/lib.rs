@@ -14,6 +14,7 @@ pub mod notice;
 mod outline;
 mod review;
 mod runs;
+mod state;
 mod summary;
 mod text;
 mod words;
@@ -26,6 +27,7 @@ pub use next::RunLocation;
 pub use outline::{Group, Outline, Section, Tone};
 pub use review::{quarantines_text, review_text};
 pub use runs::runs_table;
+pub use state::state_text;
 pub use text::{Terminal, text};
 pub use words::{columns, count, printable};
 

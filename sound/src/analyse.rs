@@ -7,6 +7,7 @@ use std::sync::Arc;
 use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 
+use crate::Listening;
 use crate::track::{BANDS, FULL_SCALE, LEVELS, Track, WINDOW_MILLIS};
 
 const LOWEST_HERTZ: f32 = 80.0;
@@ -109,6 +110,7 @@ impl Format {
 pub struct Analyser {
     devices: HashMap<u32, Device>,
     windows: Vec<Powers>,
+    listening: Listening,
 }
 
 struct Device {
@@ -142,7 +144,7 @@ impl Analyser {
             }
         });
         let _ = format.decode(samples, &mut device.waiting);
-        device.measure(&mut self.windows);
+        device.measure(&mut self.windows, &mut self.listening);
     }
 
     fn close(&mut self, which: impl Fn(u32) -> bool) {
@@ -153,8 +155,14 @@ impl Analyser {
         closed.sort_by_key(|(number, _)| *number);
         for (_, mut device) in closed {
             device.waiting.resize(device.window_length(), [0.0; 2]);
-            device.measure(&mut self.windows);
+            device.measure(&mut self.windows, &mut self.listening);
         }
+    }
+
+    /// What has been played. No more may be added.
+    pub fn listening(&mut self) -> Listening {
+        self.close(|_| true);
+        std::mem::take(&mut self.listening)
     }
 
     /// The track up to `millis`, silent where nothing was played.
@@ -174,12 +182,13 @@ impl Device {
     }
 
     /// Measures each window that is whole.
-    fn measure(&mut self, windows: &mut Vec<Powers>) {
+    fn measure(&mut self, windows: &mut Vec<Powers>, listening: &mut Listening) {
         let mut used = 0;
         while let Some(frames) = self.waiting[used..].get(..self.window_length()) {
             if frames.iter().any(|frame| *frame != frames[0]) {
                 windows.resize(windows.len().max(self.window + 1), [0.0; LEVELS]);
                 self.spectrum.add(frames, &mut windows[self.window]);
+                listening.add(frames, self.format.rate, self.format.start_of(self.window));
             }
             used += frames.len();
             self.window += 1;

@@ -34,6 +34,14 @@ impl Track {
         (self.0.len() as u32).saturating_mul(WINDOW_MILLIS)
     }
 
+    /// For each window, the louder side in decibels above silence. Full scale is 90.
+    pub fn loudness(&self) -> Vec<u8> {
+        self.0
+            .iter()
+            .map(|window| window[0].max(window[1]))
+            .collect()
+    }
+
     /// Adds what a longer track has past this one's end.
     pub fn continue_with(&mut self, longer: &Self) {
         self.0.extend(longer.0.iter().skip(self.0.len()));

@@ -2,7 +2,9 @@
 
 mod bisect;
 mod explore;
+mod inspect;
 mod repro;
+mod stored;
 
 use crate::exit::Finish;
 
@@ -14,6 +16,8 @@ pub enum Command {
     Bisect(Box<bisect::Args>),
     /// Run a stored result's case again here, or print its exact command
     Repro(Box<repro::Args>),
+    /// Show the sprites, globals and call stack at a moment of a stored result
+    Inspect(Box<inspect::Args>),
 }
 
 impl Command {
@@ -21,6 +25,7 @@ impl Command {
         match self {
             Self::Explore(args) => args.run(),
             Self::Bisect(args) => args.run(),
+            Self::Inspect(args) => crate::runtime::block_on(args.run()),
             Self::Repro(args) => args.run(),
         }
     }

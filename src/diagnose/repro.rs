@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use framelab_flows::Engine;
 use framelab_flows::bisect::BuildCommand;
-use framelab_flows::repro::{Address, StoredCase};
 use framelab_worker::Screen;
 
-use crate::exit::{Exit, Failure, Finish};
-use crate::fleet::{TOKEN_VARIABLE, secret};
+use super::stored::CaseArgs;
+use crate::exit::{Exit, Finish};
 use crate::lab::location::LabDir;
 use crate::lab::machine::MachineArgs;
 use crate::lab::show::ShowArgs;
@@ -21,14 +20,8 @@ use crate::runtime::block_on;
     after_help = "The new result is compared with the stored one: exit code 0 means that it was reproduced."
 )]
 pub struct Args {
-    /// A run's number, label or commit; or the address of a case's page in a dashboard
-    #[arg(value_name = "RUN|URL")]
-    run: String,
-    /// The case, by stored or decoded name; not with an address
-    case: Option<String>,
-    /// Its target, where several have such a case
-    #[arg(long, requires = "case")]
-    target: Option<String>,
+    #[command(flatten)]
+    which: CaseArgs,
     /// Run it on this build, and not on the result's own
     #[arg(long, value_name = "PATH")]
     engine: Option<PathBuf>,
@@ -41,12 +34,6 @@ pub struct Args {
     /// The executable within that folder or archive [default: scummvm]
     #[arg(long, value_name = "PATH", requires = "engine")]
     exe: Option<String>,
-    /// A target file that says where the game is, for data that the lab does not hold
-    #[arg(long, value_name = "FILE")]
-    targets: Option<PathBuf>,
-    /// A file that holds a reviewer's token for the server [default: $FRAMELAB_TOKEN]
-    #[arg(long, value_name = "FILE")]
-    token_file: Option<PathBuf>,
     /// Show a playthrough in a window, from its start or from a moment such as 1:30
     #[arg(long, value_name = "FROM", num_args = 0..=1, default_missing_value = "0s", value_parser = framelab_flows::movie::time, conflicts_with = "PrintArgs")]
     watch: Option<u32>,
@@ -85,7 +72,7 @@ impl Args {
     }
 
     async fn reproduce(self) -> Finish {
-        let stored = self.find().await?;
+        let stored = self.which.find(&self.lab).await?;
         let context = self.machine.context(self.lab.cache(), Cases::Hidden);
         let engine = match self.build {
             Some(shell) => {
@@ -95,7 +82,7 @@ impl Args {
             }
             None => self.engine.map(|path| Engine::new(Some(path), self.exe)),
         };
-        let repro = stored.locate(engine, self.targets, &context).await?;
+        let repro = stored.locate(engine, self.which.targets, &context).await?;
         if let Some(from) = self.watch {
             repro.watch(from, &context).await?;
             return Ok(Exit::Quiet);
@@ -122,22 +109,5 @@ impl Args {
         ));
         let exit = self.show.show(&done.lab, &done.report)?;
         Ok(exit.max(Exit::News.unless(done.is_same)))
-    }
-
-    async fn find(&self) -> Result<StoredCase, Failure> {
-        match (Address::parse(&self.run).transpose()?, &self.case) {
-            (Some(address), None) => {
-                let token = secret(self.token_file.as_deref(), TOKEN_VARIABLE)?;
-                Ok(StoredCase::on_server(address, token.as_deref()).await?)
-            }
-            (None, Some(case)) => {
-                let lab = self.lab.open()?;
-                let run = lab.find_run(&self.run)?;
-                Ok(StoredCase::in_lab(lab, run, self.target.as_ref(), case)?)
-            }
-            _ => Err(Failure::usage(
-                "give a run and a case, or the address of a case's page alone",
-            )),
-        }
     }
 }

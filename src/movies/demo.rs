@@ -52,6 +52,12 @@ pub fn run(args: Args) -> Finish {
 
 async fn play(lab: &Lab, context: &Context) -> Result<(), Failure> {
     let demo = Demo::new(lab, context)?;
+    if let Some([before, after]) = demo.earlier()? {
+        let (old, new, news) = (before.summary.run, after.summary.run, news(&after));
+        return output::line(format!(
+            "The lab has the demo's runs already, {old} and {new}, with any decisions on them.\n\n{news}"
+        ));
+    }
     let before = demo.play_by_own_rules().await?;
     output::line(format!(
         "Run {}: the built-in engine played {} sample movies, each by the rules of its own Director version.",

@@ -38,6 +38,9 @@ pub struct Play {
     /// Also write the globals of each frame to state.jsonl
     #[arg(long)]
     state: bool,
+    /// Also write each state of the sprites, globals and call stack to inspect.jsonl
+    #[arg(long)]
+    inspect: bool,
     /// Log each picture as it is written
     #[arg(long)]
     log_frames: bool,
@@ -58,6 +61,7 @@ impl Play {
             steps: self.steps,
             duration: self.duration,
             start_frame: self.start_frame,
+            inspect: self.inspect,
             input: self
                 .input
                 .as_deref()

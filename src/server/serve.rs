@@ -1,12 +1,14 @@
 //! `framelab serve`
 
-use framelab_dashboard::{Origin, Prefix, PublicUrl, ServeError, Server, Settings};
+use framelab_dashboard::{Movies, Origin, Prefix, PublicUrl, ServeError, Server, Settings};
+use framelab_flows::outline::movie_outline;
 use framelab_history::Lab;
 use framelab_history::tokens::Role;
 use tokio::runtime::Runtime;
 
 use crate::exit::{Exit, Failure, Finish};
 use crate::lab::location::LabDir;
+use crate::observer::{Cases, context};
 use crate::output;
 use crate::runtime::stop_on_signal;
 
@@ -69,6 +71,7 @@ impl Serve {
             prefix: self.prefix.as_ref().or(of_url).cloned().unwrap_or_default(),
             origin: self.public_url.as_ref().map(|url| url.origin.clone()),
             embed_in: self.embed_in.clone(),
+            movies: None,
         })
     }
 }
@@ -89,7 +92,11 @@ fn runtime() -> Result<Runtime, Failure> {
     Runtime::new().map_err(Failure::lab)
 }
 
-async fn bind(lab: &Lab, address: &str, settings: Settings) -> Result<Server, Failure> {
+async fn bind(lab: &Lab, address: &str, mut settings: Settings) -> Result<Server, Failure> {
+    let context = context(framelab_flows::default_cache(lab.dir()), Cases::Hidden);
+    settings.movies = Some(Movies::new(move |lab, case, movie| {
+        movie_outline(lab, case, movie, &context)
+    }));
     let bound = Server::bind(lab.clone(), address, settings).await;
     bound.map_err(|error| match error {
         ServeError::Listen { .. } => {

@@ -10,7 +10,7 @@ use crate::browser::Browser;
 use crate::real::{RealLab, TARGET, TWINS};
 use crate::server::Server;
 use crate::synthetic::{column, query};
-use crate::viewer::{point, wait_for_pictures};
+use crate::viewer::wait_for_pictures;
 
 const PREFIX: &str = "/plugins/wsgi_dashboards/imagediff/";
 
@@ -80,8 +80,8 @@ fn review(browser: &Browser, lab: &Path, args: &[&str]) {
     );
     browser.press('d');
     browser.drag(
-        point(browser, "new", (0.0, 0.0)),
-        point(browser, "new", corner),
+        browser.point("new", (0.0, 0.0)),
+        browser.point("new", corner),
     );
     browser.click("#save-mask");
     browser.wait_for_text("#masks", "this case");

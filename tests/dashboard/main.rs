@@ -6,6 +6,7 @@ mod api;
 mod browser;
 mod history;
 mod journey;
+mod misleading;
 mod pages;
 mod real;
 mod review;
@@ -14,4 +15,5 @@ mod samples;
 #[path = "../support/server.rs"]
 mod server;
 mod synthetic;
+mod together;
 mod viewer;

@@ -14,18 +14,6 @@ pub fn wait_for_pictures(browser: &Browser, sides: &[&str]) {
     }
 }
 
-/// Where the middle of a picture's pixel is in the window.
-pub fn point(browser: &Browser, side: &str, (x, y): (f64, f64)) -> (f64, f64) {
-    let script = format!(
-        "(i => (b => [b.left, b.top, b.width / i.naturalWidth])(i.getBoundingClientRect()))(document.querySelector('.pane.{side} img'))"
-    );
-    let [left, top, scale]: [f64; 3] = serde_json::from_value(browser.eval(&script)).unwrap();
-    (
-        (left + (x + 0.5) * scale).floor(),
-        (top + (y + 0.5) * scale).floor(),
-    )
-}
-
 /// One browser for all, since starting it is slow.
 #[test]
 fn the_viewer() {
@@ -40,7 +28,7 @@ fn the_viewer() {
     a_long_strip_and_a_long_search_go_on(&browser);
 }
 
-fn open(browser: &Browser, fixture: &SyntheticLab, path: &str) -> Server {
+pub fn open(browser: &Browser, fixture: &SyntheticLab, path: &str) -> Server {
     let server = fixture.serve();
     browser.goto(&format!(
         "{}&next=/builds",
@@ -82,9 +70,9 @@ fn eight_pixels_are_found_read_and_masked(browser: &Browser) {
     browser.goto(&browser.url());
     wait_for_pictures(browser, &["old", "new"]);
     for side in ["old", "new"] {
-        browser.hover(point(browser, side, (499.0, 100.0)));
+        browser.hover(browser.point(side, (499.0, 100.0)));
         browser.wait_for_text("#readout .new", "#00a000");
-        browser.hover(point(browser, side, (503.0, 101.0)));
+        browser.hover(browser.point(side, (503.0, 101.0)));
         browser.wait_for_text("#readout .at", "503, 101");
         assert_eq!(browser.texts("#readout span code"), ["#c80000", "#0000c8"]);
     }
@@ -93,8 +81,8 @@ fn eight_pixels_are_found_read_and_masked(browser: &Browser) {
     browser.press('2');
     browser.press('0');
     browser.drag(
-        point(browser, "new", (320.0, 240.0)),
-        point(browser, "new", (100.0, 240.0)),
+        browser.point("new", (320.0, 240.0)),
+        browser.point("new", (100.0, 240.0)),
     );
     browser.wait_until("document.querySelector('#split').value < 40");
     browser.press('3');
@@ -108,8 +96,8 @@ fn eight_pixels_are_found_read_and_masked(browser: &Browser) {
     browser.press('f');
     browser.press('d');
     browser.drag(
-        point(browser, "old", (503.0, 101.0)),
-        point(browser, "old", (500.0, 100.0)),
+        browser.point("old", (503.0, 101.0)),
+        browser.point("old", (500.0, 100.0)),
     );
     browser.screenshot("viewer-mask");
     browser.click("#save-mask");
@@ -148,7 +136,7 @@ fn unequal_sizes_and_lone_frames_are_shown_as_they_are(browser: &Browser) {
         browser.eval(&format!("(w => w[0] / w[1])({widths})")),
         json!(2)
     );
-    browser.hover(point(browser, "old", (70.0, 5.0)));
+    browser.hover(browser.point("old", (70.0, 5.0)));
     browser.wait_for_text("#readout .new", "outside");
     browser.screenshot("viewer-resized");
     browser.press(Key::Right);

@@ -58,5 +58,6 @@ fn other_new_fields_are_off_by_default() {
     assert_eq!(model::Comparison::default().cost_changes, []);
     let settings = framelab_engine::Settings::default();
     assert_eq!((settings.duration, settings.start_frame), (None, None));
+    assert!(!settings.inspect);
     assert_eq!(framelab_targets::NewTarget::default().game_id, None);
 }

@@ -51,6 +51,10 @@ fn it_ends_at_a_dashboard_with_real_changes_however_often_it_runs() {
         "changed loop-swap-keeps-place",
     ];
     assert_eq!(news(&fixture, "2"), expected);
+    fixture
+        .framelab(&["approve", "2", "--case", "05-pass-chain"])
+        .output()
+        .unwrap();
 
     let browser = write_script(
         fixture.path("browser"),
@@ -75,12 +79,18 @@ fn it_ends_at_a_dashboard_with_real_changes_however_often_it_runs() {
     let link = fs::read_to_string(fixture.path("link")).unwrap();
     assert!(sign_in.ends_with(link.trim()), "{link} is not in {sign_in}");
 
-    assert_eq!(news(&fixture, "4"), expected);
+    let runs = printed(&mut fixture.framelab(&["runs"]));
+    assert_eq!(runs.matches("Director 6 rules").count(), 1, "{runs}");
+    let report = cases(
+        &fixture
+            .framelab(&["report", "latest", "--json"])
+            .output()
+            .unwrap(),
+    );
+    let approved = report
+        .iter()
+        .filter(|case| case["review"]["decision"] == "approved");
+    assert_eq!(approved.count(), 1);
     let entries = printed(&mut fixture.framelab(&["detect", "search", "framelab"]));
     assert_eq!(entries.matches("framelab samples").count(), 2, "{entries}");
-    assert!(
-        news(&fixture, "3")
-            .iter()
-            .all(|line| line.starts_with("new "))
-    );
 }

@@ -189,6 +189,18 @@ impl Browser {
             .unwrap();
     }
 
+    /// Where the middle of a pixel of the viewer's picture is in the window.
+    pub fn point(&self, side: &str, (x, y): (f64, f64)) -> (f64, f64) {
+        let script = format!(
+            "(i => (b => [b.left, b.top, b.width / i.naturalWidth])(i.getBoundingClientRect()))(document.querySelector('.pane.{side} img'))"
+        );
+        let [left, top, scale]: [f64; 3] = serde_json::from_value(self.eval(&script)).unwrap();
+        (
+            (left + (x + 0.5) * scale).floor(),
+            (top + (y + 0.5) * scale).floor(),
+        )
+    }
+
     /// Moves the mouse to a point of the window.
     pub fn hover(&self, point: (f64, f64)) {
         self.mouse([move_to(point)]);

@@ -9,6 +9,7 @@ mod context;
 mod cost;
 mod driver;
 mod error;
+mod inspect;
 mod isolation;
 pub mod playthrough;
 pub mod remote;
@@ -25,9 +26,10 @@ pub use build::{BuildError, EngineData, LocalBuild};
 pub use cost::EarlierBuilds;
 pub use driver::{Invocation, Layout, Screen, invocation, invocation_in};
 pub use error::WorkError;
+pub use inspect::Question;
 pub use isolation::{Isolation, UnknownIsolation};
 pub use supervisor::{become_supervisor_if_asked, check_fixed_addresses};
-pub use trial::{Trial, TrialSlot, Trials, Tried};
+pub use trial::{Trial, TrialSlot, Trials, Tried, lasting};
 pub use work::{Event, Options, Places, Summary, run_shard, work};
 
 #[deprecated(note = "use `become_supervisor_if_asked`")]

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use framelab_model::{
-    Again, Assignment, Blob, CaseResult, CompactShard, Cost, Digest, LabLink, Outcome, Shard,
-    Submission,
+    Again, Assignment, Attachments, CaseKey, CaseResult, CompactShard, Cost, Digest, LabLink,
+    Outcome, Shard, Submission,
 };
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::UnboundedSender;
@@ -246,14 +246,25 @@ impl<'a> ShardRunner<'a> {
         (submission.cost, submission.turn) = (made.cost.clone(), turn);
         let receipt = store.submit(&submission)?;
         if receipt.wants_raw_log && outcome.ran() {
-            let digest = Digest::of(&made.raw_log);
-            store.supply(vec![Blob::file(digest)], |_| Ok(made.raw_log.clone()))?;
-            submission.result.raw_log = Some(digest);
-            if let Some(task) = task.ok().filter(|_| !job.has_backtrace) {
-                submission.backtrace = self.context.backtrace(&task, slot, &made)?;
+            submission.result.raw_log = Some(store.add_file(made.raw_log.clone())?);
+            if let Some(task) = task.as_ref().ok().filter(|_| !job.has_backtrace) {
+                submission.backtrace = self.context.backtrace(task, slot, &made)?;
                 job.has_backtrace = submission.backtrace.is_some();
             }
             store.submit(&submission)?;
+        }
+        if let Some(task) = task.ok().filter(|_| outcome.ran()) {
+            let key = &assignment.key;
+            let attachments = Attachments::of(self.shard.run, key.clone(), attempt);
+            let sent = self
+                .context
+                .attach((&task, &made, &receipt), attachments, slot, || {
+                    self.earlier_program(key)
+                });
+            // They are only looked at, so the result stands without them.
+            if let Some(error) = sent.err().filter(|_| !self.context.stop.is_cancelled()) {
+                tracing::warn!("the sound and the engine's state of {key} were not kept: {error}");
+            }
         }
         let again = receipt.again.filter(|_| attempt < MAX_ATTEMPTS);
         let summary = &mut lock(&self.state).summary;
@@ -272,18 +283,26 @@ impl<'a> ShardRunner<'a> {
         Ok(again)
     }
 
-    /// What the case costs on its baseline's build, if that is in question and can be found out.
-    fn take_turn(&self, task: &Task<'_>, slot: &mut Slot) -> Result<Option<Cost>, WorkError> {
-        let (context, key) = (self.context, &task.assignment.key);
+    /// The build of a case's baseline, if the lab has a question for it and it can be found.
+    fn earlier_program(&self, key: &CaseKey) -> Result<Option<Program>, WorkError> {
         let found = self
             .earlier
-            .map_or(Ok(None), |earlier| context.store.call(earlier.of(key)));
+            .map_or(Ok(None), |earlier| self.context.store.call(earlier.of(key)));
         let found =
             found.inspect_err(|error| tracing::warn!("no earlier build for {key}: {error}"));
-        let Ok(Some((build, root))) = found else {
+        let read_only = &self.context.program.read_only;
+        found
+            .unwrap_or_default()
+            .map(|(build, root)| Program::new(&build, &root, read_only.clone()))
+            .transpose()
+    }
+
+    /// What the case costs on its baseline's build, if that is in question and can be found out.
+    fn take_turn(&self, task: &Task<'_>, slot: &mut Slot) -> Result<Option<Cost>, WorkError> {
+        let context = self.context;
+        let Some(program) = self.earlier_program(&task.assignment.key)? else {
             return Ok(None);
         };
-        let program = Program::new(&build, &root, context.program.read_only.clone())?;
         let task = Task {
             turn: Some(&program),
             ..*task

@@ -7,7 +7,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use framelab_model::{Blob, Digest, Frame, LabLink, LinkError, Receipt, Reply, RunId, Submission};
+use framelab_model::{
+    Attachments, Blob, Digest, Frame, LabLink, LinkError, Receipt, Reply, RunId, Submission,
+    WantedAttachments,
+};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
@@ -103,6 +106,25 @@ impl Store {
             self.call(self.lab.upload(blob, file.path()))?;
         }
         Ok(())
+    }
+
+    /// Uploads a file unless the lab has it.
+    pub fn add_file(&self, bytes: Vec<u8>) -> Result<Digest, WorkError> {
+        let digest = Digest::of(&bytes);
+        self.supply(vec![Blob::file(digest)], |_| Ok(bytes.clone()))?;
+        Ok(digest)
+    }
+
+    pub fn wanted(&self, of: &Attachments) -> Result<WantedAttachments, WorkError> {
+        match self.call(self.lab.wanted(of.run, &of.key, of.attempt)) {
+            // An older server.
+            Err(LinkError::NotFound(_)) => Ok(WantedAttachments::default()),
+            other => Ok(other?),
+        }
+    }
+
+    pub fn attach(&self, attachments: &Attachments) -> Result<(), WorkError> {
+        Ok(self.call(self.lab.attach(attachments))?)
     }
 
     pub fn submit(&self, submission: &Submission) -> Result<Receipt, WorkError> {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use framelab_frames::Picture;
 use framelab_input::Script;
 use framelab_model::{
-    Assignment, Backtrace, Blob, Build, Case, CaseKey, CaseResult, LabLink, LinkError, Output,
-    Receipt, Reply, RunId, Shard, Target,
+    Assignment, Backtrace, Blob, Build, Case, CaseKey, CaseResult, EngineState, LabLink, LinkError,
+    Output, Playthrough, Receipt, Reply, RunId, Shard, Target,
 };
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
@@ -19,7 +19,7 @@ use crate::driver::Player;
 use crate::isolation::{Games, Slot};
 use crate::playthrough::{STALL_TIMEOUT, dated_lines};
 use crate::rules::Rules;
-use crate::{Options, Places, WorkError};
+use crate::{Options, Places, Question, WorkError};
 
 /// How to play a case once.
 #[derive(Clone, Copy)]
@@ -98,13 +98,11 @@ impl Trials {
         TrialSlot(self.context.slot(number))
     }
 
-    /// The case must be a playthrough, with no expected file or reference. None if it was stopped.
-    pub fn play(
+    fn with_task<T>(
         &self,
-        TrialSlot(slot): &mut TrialSlot,
         (target, case): (&Target, &Case),
-        trial: Trial<'_>,
-    ) -> Result<Option<Tried>, WorkError> {
+        work: impl FnOnce(Task<'_>) -> Result<T, WorkError>,
+    ) -> Result<T, WorkError> {
         let key = CaseKey::new(&target.id, &case.name);
         let rules = self.rules.iter().find(|(id, _)| *id == target.id);
         let Some(((_, rules), game)) = rules.zip(self.games.of(&target.id)) else {
@@ -118,8 +116,45 @@ impl Trials {
             millis: None,
         };
         let player = Player::new(target, case, self.context.program.kind);
-        let mut task = Task::new(player, rules, game, &assignment);
-        task.trial = Some(trial);
+        work(Task::new(player, rules, game, &assignment))
+    }
+
+    /// Replays a case to look inside its engine. The built-in engine gives all its states, ScummVM
+    /// the one that is asked for, and any other none.
+    pub fn inspect(
+        &self,
+        TrialSlot(slot): &mut TrialSlot,
+        which: (&Target, &Case),
+        question: Question<'_>,
+    ) -> Result<Vec<EngineState>, WorkError> {
+        self.with_task(which, |task| self.context.states(&task, slot, question))
+    }
+
+    /// The case must be a playthrough, with no expected file or reference. None if it was stopped.
+    pub fn play(
+        &self,
+        TrialSlot(slot): &mut TrialSlot,
+        which: (&Target, &Case),
+        trial: Trial<'_>,
+    ) -> Result<Option<Tried>, WorkError> {
+        self.with_task(which, |task| {
+            self.play_task(
+                Task {
+                    trial: Some(trial),
+                    ..task
+                },
+                slot,
+                trial,
+            )
+        })
+    }
+
+    fn play_task<'a>(
+        &self,
+        mut task: Task<'a>,
+        slot: &mut Slot,
+        trial: Trial<'a>,
+    ) -> Result<Option<Tried>, WorkError> {
         let Some(made) = self.context.attempt(&task, slot, false)? else {
             return Ok(None);
         };
@@ -133,6 +168,20 @@ impl Trials {
             cpu: made.cpu,
             output: made.collected.output,
         }))
+    }
+}
+
+/// A case as a playthrough of this length, with no input and nothing to be held to.
+pub fn lasting(target: &Target, case: &Case, millis: u32) -> Case {
+    let mut play = Playthrough::lasting(millis.max(1));
+    play.keeps_flags = case.play.as_ref().is_some_and(|it| it.keeps_flags);
+    let timeout = case.timeout_ms.unwrap_or(target.limits.timeout_ms);
+    Case {
+        play: Some(play),
+        timeout_ms: Some(timeout.max(target.limits.timeout_ms + u64::from(millis))),
+        expected: None,
+        references: Vec::new(),
+        ..case.clone()
     }
 }
 

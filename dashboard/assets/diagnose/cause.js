@@ -1,6 +1,7 @@
 // Offers a bug report or a command: on the clipboard where the browser allows, and in a box.
 
-import { toast } from "../site.js";
+import { quote } from "../shell.js";
+import { request, toast } from "../site.js";
 
 async function offerToCopy(text) {
   const box = document.getElementById("to-paste");
@@ -18,15 +19,12 @@ async function offerToCopy(text) {
 
 document.getElementById("bug-report").addEventListener("click", async ({ currentTarget }) => {
   try {
-    const answer = await (await fetch(currentTarget.dataset.from)).json();
-    if (answer.error) throw new Error(answer.error);
+    const answer = await (await request(currentTarget.dataset.from)).json();
     await offerToCopy(answer.markdown);
   } catch (error) {
     toast(`No bug report: ${error.message}`, { isError: true });
   }
 });
-
-const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
 document.getElementById("commands").addEventListener("click", ({ target: button, currentTarget }) => {
   const { run } = currentTarget.dataset;

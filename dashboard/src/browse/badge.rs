@@ -5,6 +5,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use framelab_history::browse::RunFilter;
 use framelab_model::{Plan, RunKind, RunSummary, Status};
+use framelab_report::count;
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::IntoParams;
@@ -26,7 +27,7 @@ struct BadgeQuery {
     branch: Option<String>,
 }
 
-/// The status of the newest regular run. A filtered run can turn the badge red, but never green.
+/// The status of the newest regular run. An open regression keeps it red. A filtered run can turn the badge red, but never green.
 #[utoipa::path(get, path = "/badge.svg", tag = "monitoring", params(BadgeQuery),
     responses((status = 200, description = "The badge.", content_type = "image/svg+xml")))]
 async fn get_badge(
@@ -51,7 +52,17 @@ async fn get_badge(
             build: None,
         };
         let run = lab.browse().standing_run(&filter)?;
-        let (text, colour) = run.as_ref().map_or(("no runs".to_owned(), "#5d6273"), look);
+        let (text, colour) = match lab.browse().open_regressions(&filter)? {
+            // Later runs are quiet, since they compare with the one that broke.
+            open @ 1..
+                if run
+                    .as_ref()
+                    .is_none_or(|it| it.counts.rejected < open.into()) =>
+            {
+                (count(open, "open regression"), "#c0232c")
+            }
+            _ => run.as_ref().map_or(("no runs".to_owned(), "#5d6273"), look),
+        };
         let svg = page.render(
             "browse/badge.svg",
             &json!({ "text": text, "colour": colour }),

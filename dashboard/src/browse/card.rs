@@ -1,6 +1,7 @@
 //! Cases and groups, cut down to what a list shows of them.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 
 use framelab_history::browse::Group;
 use framelab_model::{
@@ -34,19 +35,6 @@ pub(crate) struct Card {
     close_up: Option<String>,
 }
 
-/// Of the changes that have two pictures, the first of those that differ most and longest. A
-/// movie's first frame often differs most, and says least.
-pub(super) fn most_informative(changes: &[FrameChange]) -> Option<&FrameChange> {
-    let pairs = changes
-        .iter()
-        .filter(|it| it.old.is_some() && it.new.is_some());
-    let mut weights: HashMap<_, u64> = HashMap::new();
-    for change in pairs.clone() {
-        *weights.entry((change.old, change.new)).or_default() += change.pixels;
-    }
-    pairs.rev().max_by_key(|it| weights[&(it.old, it.new)])
-}
-
 /// A window of a thumbnail's shape round all the regions, if they fit in a small one.
 fn close_up(change: &FrameChange) -> Option<String> {
     let span = |start: fn(&Rect) -> u32, end: fn(&Rect) -> u32| {
@@ -65,7 +53,7 @@ fn close_up(change: &FrameChange) -> Option<String> {
 
 impl Card {
     pub fn of(report: CaseReport) -> Self {
-        let shown = most_informative(&report.comparison.frame_changes);
+        let shown = framelab_frames::telling_change(&report.comparison);
         let explained = report.comparison.explanations.first();
         let reason = match explained.filter(|_| report.verdict == Verdict::Changed) {
             Some(explanation) => Some(explanation.text.clone()),
@@ -101,6 +89,12 @@ pub(crate) struct GroupCard {
     /// Where the list has groups of several runs.
     pub origin: Option<RunSummary>,
     title: String,
+    /// The same wherever the group stands in its list, for the ids of its controls.
+    key: String,
+    /// In a comparison: its changes that can be reviewed, by their decisions.
+    pub changes: Option<BTreeMap<&'static str, Vec<Digest>>>,
+    /// Those of its cards that have a note, each note once.
+    reviews: Vec<Review>,
     verdict: Verdict,
     undecided: u32,
     approved: u32,
@@ -110,7 +104,18 @@ pub(crate) struct GroupCard {
 
 impl GroupCard {
     pub fn of(group: Group) -> Self {
+        let mut reviews: Vec<_> = group
+            .samples
+            .iter()
+            .filter_map(|it| it.review.clone())
+            .collect();
+        reviews.sort_by_key(|it| Reverse(it.at));
+        let mut told = HashSet::new();
+        reviews.retain(|it| !it.note.is_empty() && told.insert(it.note.clone()));
         Self {
+            key: Digest::of_json(&(group.run, &group.title)).short(),
+            changes: None,
+            reviews,
             run: group.run,
             origin: None,
             title: group.title,

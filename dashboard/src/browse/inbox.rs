@@ -91,10 +91,12 @@ async fn page(
 ) -> Result<Html<String>, Problem> {
     let (decision, window) = (query.decision()?, paging.window(GROUPS)?);
     site.lab(move |lab| {
+        let seen = lab.review_mark()?;
         let is_front = decision == Decision::Undecided && previous(window).is_none();
         let regressions =
             is_front.then(|| cards(lab, Decision::Rejected, Window::first(REGRESSIONS)));
         let data = json!({
+            "seen": seen,
             "decision": decision,
             "counts": lab.browse().inbox_counts()?,
             "groups": cards(lab, decision, window)?,

@@ -2,7 +2,7 @@
 
 mod badge;
 mod card;
-mod case;
+pub(crate) mod case;
 mod comparisons;
 mod costs;
 mod history;
@@ -38,6 +38,9 @@ pub(crate) fn section() -> Section {
     let mut all = parts.into_iter().fold(Section::default(), Section::merge);
     all.routes = all
         .routes
-        .layer(axum::Extension(comparisons::Comparisons::default()));
+        .layer(axum::Extension(comparisons::Comparisons::default()))
+        .layer(axum::Extension(std::sync::Arc::new(
+            thumbnails::ThumbnailCache::default(),
+        )));
     all
 }

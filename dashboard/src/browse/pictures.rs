@@ -23,8 +23,7 @@ const MAX_THUMBNAIL_WIDTH: u32 = 640;
 pub(super) fn section() -> Section {
     let routes = Routes::default()
         .routes(routes!(get_picture))
-        .routes(routes!(get_difference))
-        .layer(Extension(Arc::new(ThumbnailCache::default())));
+        .routes(routes!(get_difference));
     Section::new(routes)
 }
 

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
-use crate::web::Problem;
+use crate::web::{Problem, plain_words};
 
 const MAX_ITEMS: u32 = 200;
 const MAX_SEARCH_LENGTH: usize = 200;
@@ -30,13 +30,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
         let uri: Uri = format!("/?{query}").parse().map_err(Problem::bad_request)?;
         match Query::try_from_uri(&uri) {
             Ok(Query(params)) => Ok(Self(params)),
-            Err(refusal) => {
-                let text = refusal.body_text();
-                let cause = text.split_once(": ").map_or(&*text, |(_, cause)| cause);
-                Err(Problem::bad_request(format!(
-                    "a parameter is wrong: {cause}"
-                )))
-            }
+            Err(refusal) => Err(Problem::bad_request(plain_words(&refusal.body_text()))),
         }
     }
 }

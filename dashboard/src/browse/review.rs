@@ -1,11 +1,14 @@
 //! What reviewers do: decide on changes, and draw masks.
 
+use std::collections::HashSet;
+
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use framelab_history::browse::ChangeSelection;
-use framelab_history::{Lab, Mask};
+use framelab_history::{Decided, Lab, Mask};
 use framelab_model::{Decision, Digest, Paged, Rect, Review, RunId};
+use framelab_report::{count, printable};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -43,6 +46,9 @@ struct ReviewRequest {
     inbox: bool,
     /// How many changes the sender has seen. If there are more or fewer, nothing is decided.
     expect: Option<usize>,
+    /// The `seen` of an earlier answer or page. If one of the changes, or of the run or group, has
+    /// been reviewed since, nothing is decided.
+    seen: Option<u32>,
 }
 
 impl ReviewRequest {
@@ -73,12 +79,38 @@ impl ReviewRequest {
         };
         changes.sort_unstable();
         changes.dedup();
+        Ok(changes)
+    }
+
+    /// All that the sender was shown of the run or the group, whatever their decisions are now.
+    fn shown(&self, lab: &Lab, changes: &[Digest]) -> Result<Vec<Digest>, Problem> {
+        let mut shown = changes.to_vec();
+        for current in [Decision::Undecided, Decision::Approved, Decision::Rejected] {
+            let selection = self.run.map(|run| ChangeSelection {
+                run,
+                group: self.group.clone(),
+                current,
+                listed: false,
+            });
+            shown.extend(
+                selection
+                    .map(|it| lab.browse().select_changes(&it))
+                    .transpose()?
+                    .unwrap_or_default(),
+            );
+        }
+        Ok(shown)
+    }
+
+    fn check(&self, changes: &[Digest]) -> Result<(), Problem> {
         match (self.expect, changes.len()) {
             (Some(seen), found) if seen != found => Err(Problem::conflict(format!(
-                "there are now {found} such changes, not {seen}: look at them again"
+                "there {} now {}, not {seen}: look again",
+                if found == 1 { "is" } else { "are" },
+                count(found, "such change")
             ))),
             (_, 0) => Err(Problem::not_found("there is no such change to decide on")),
-            _ => Ok(changes),
+            _ => Ok(()),
         }
     }
 }
@@ -87,6 +119,8 @@ impl ReviewRequest {
 struct Reviewed {
     /// The changes that were decided.
     changes: Vec<Digest>,
+    /// For the next request on them.
+    seen: u32,
 }
 
 /// Approves or rejects changes, all or none, or takes decisions back.
@@ -100,15 +134,53 @@ async fn review(
 ) -> Result<Json<Reviewed>, Problem> {
     site.lab(move |lab| {
         let changes = request.changes(lab)?;
-        lab.review(
-            &changes,
-            request.decision,
-            &reviewer.name,
-            request.note.trim(),
-        )?;
-        Ok(Json(Reviewed { changes }))
+        let (checked, decision) = (
+            request.check(&changes),
+            (request.decision, &*reviewer.name, request.note.trim()),
+        );
+        // A colleague's decision is the likeliest cause of another count, and says more.
+        let to_decide = if checked.is_ok() { &changes[..] } else { &[] };
+        let shown = request
+            .seen
+            .map(|_| request.shown(lab, &changes))
+            .transpose()?
+            .unwrap_or_default();
+        match lab.review_as_seen(
+            to_decide,
+            decision,
+            &shown,
+            request.seen.unwrap_or(u32::MAX),
+        )? {
+            Decided::Made(seen) => checked.map(|()| Json(Reviewed { changes, seen })),
+            Decided::Overtaken(review) => Err(overtaken(
+                &review,
+                shown.iter().collect::<HashSet<_>>().len(),
+            )),
+            other => unreachable!("this version has no {other:?}"),
+        }
     })
     .await
+}
+
+fn overtaken(review: &Review, among: usize) -> Problem {
+    let did = match review.decision {
+        Decision::Undecided => "taken back the decision on",
+        decision => decision.as_str(),
+    };
+    let which = if among == 1 {
+        "this change"
+    } else {
+        "one of these changes"
+    };
+    let note = if review.note.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", review.note)
+    };
+    Problem::conflict(printable(&format!(
+        "{} has {did} {which} meanwhile{note}: look again",
+        review.by
+    )))
 }
 
 /// Every decision on a change, oldest first.

@@ -1,5 +1,6 @@
 //! One run: against its baselines, or against another run.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::extract::{Path, State};
@@ -116,6 +117,45 @@ impl Basis {
             Self::Run(compared) => compared.cases(lab, filter, window)?,
         })
     }
+
+    fn groups(
+        &self,
+        lab: &Lab,
+        run: RunId,
+        title: Option<&str>,
+        window: Window,
+    ) -> Result<Paged<GroupCard>, Problem> {
+        let Self::Run(compared) = self else {
+            return Ok(lab.browse().groups(run, title, window)?.map(GroupCard::of));
+        };
+        Ok(compared.groups(lab, title, window)?.map(|group| {
+            let decisions = [Decision::Undecided, Decision::Approved, Decision::Rejected];
+            let changes = decisions.map(|it| (it.as_str(), compared.changes(&group.title, it)));
+            let mut card = GroupCard::of(group);
+            card.changes = Some(changes.into());
+            card
+        }))
+    }
+
+    /// What each verdict's chip leads to: it keeps the search, the target and the outcome.
+    fn chips(
+        &self,
+        lab: &Lab,
+        summary: &RunSummary,
+        filter: &CaseFilter,
+    ) -> Result<BTreeMap<Verdict, u64>, Problem> {
+        let kept = CaseFilter {
+            verdict: None,
+            decision: None,
+            group: None,
+            ..filter.clone()
+        };
+        Ok(match self {
+            _ if kept == CaseFilter::default() => summary.counts.verdicts.clone(),
+            Self::Baselines => lab.browse().count_cases(summary.run, &kept)?,
+            Self::Run(compared) => compared.count_cases(&kept),
+        })
+    }
 }
 
 fn still_working(progress: Progress) -> Response {
@@ -222,6 +262,7 @@ async fn page(
     (Params(Against { against }), Params(asked), Params(paging), Params(layout)): PageQuery,
 ) -> Result<Html<String>, Problem> {
     let filter = asked.checked()?;
+    let seen = site.lab(|lab| Ok(lab.review_mark()?)).await?;
     let basis = Basis::find(&site, &comparisons, run, against).await?;
     site.lab(move |lab| {
         let old = against.map(|old| lab.summary(old)).transpose()?;
@@ -235,23 +276,30 @@ async fn page(
         let summary = basis.summary(lab, run)?;
         let counts = &summary.counts;
         let has_groups =
-            against.is_none() && counts.undecided + counts.approved + counts.rejected > 0;
+            counts.undecided + counts.approved + counts.rejected > 0;
         let is_grouped =
             has_groups && layout.view != Some(View::Cases) && filter == CaseFilter::default();
         let window = paging.window(if is_grouped { GROUPS } else { CASES })?;
         let (groups, cases) = match filter.group.as_deref() {
-            _ if is_grouped => (Some(lab.browse().groups(run, None, window)?), None),
+            _ if is_grouped => (Some(basis.groups(lab, run, None, window)?), None),
             title => {
                 let group = title
                     .filter(|_| has_groups)
-                    .map(|it| lab.browse().groups(run, Some(it), Window::first(1)));
+                    .map(|it| basis.groups(lab, run, Some(it), Window::first(1)));
                 (
                     group.transpose()?,
                     Some(basis.cases(lab, run, &filter, window)?),
                 )
             }
         };
+        let chips = basis.chips(lab, &summary, &filter)?;
         let data = json!({
+            "seen": match &basis {
+                Basis::Baselines => seen,
+                Basis::Run(compared) => compared.review_mark,
+            },
+            "all_chip": chips.values().sum::<u64>(),
+            "chips": chips,
             "slowdown": against.map_or_else(|| lab.browse().slowdown(run), |_| Ok(None))?.as_ref().map(describe::slowdown),
             "quarantines": lab.quarantines().of_run(run, if counts.quarantined > 0 { CASES } else { 0 })?,
             "run": summary,
@@ -260,7 +308,7 @@ async fn page(
             "filter": asked,
             "is_filtered": filter != CaseFilter::default(),
             "has_groups": has_groups,
-            "groups": groups.map(|groups| groups.map(GroupCard::of)),
+            "groups": groups,
             "cases": cases.map(|cases| cases.map(Card::of)),
             "previous": previous(window),
             "targets": lab.browse().target_ids()?,

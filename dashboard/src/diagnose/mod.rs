@@ -88,6 +88,12 @@ async fn get_bug_report(
                 .text(log)
                 .unwrap_or_else(|error| error.to_string())
         });
+        let has_clip = case
+            .comparison
+            .play
+            .as_ref()
+            .is_some_and(|it| it.first_difference.is_some());
+        let clip = has_clip.then(|| addresses.public_url(&links::clip(run, &which.key())));
         let bug = Bug {
             case: &case,
             run: &lab.summary(run)?,
@@ -99,7 +105,7 @@ async fn get_bug_report(
             page: &addresses.public_url(&links::case(run, &which.key())),
             picture: &|digest| addresses.public_url(&links::picture(digest)),
         }
-        .markdown();
+        .markdown_with_clip(clip.as_deref());
         Ok(Json(BugReport { markdown: bug }))
     })
     .await

@@ -35,6 +35,8 @@ pub(crate) fn section() -> Section {
         .routes(routes!(worker_api::track))
         .routes(routes!(worker_api::earlier_build))
         .routes(routes!(worker_api::hand_in))
+        .routes(routes!(worker_api::wanted))
+        .routes(routes!(worker_api::attach))
         .routes(routes!(worker_api::report_session))
         .routes(routes!(blobs::missing))
         .routes(routes!(blobs::download, blobs::upload))

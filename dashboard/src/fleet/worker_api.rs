@@ -6,7 +6,8 @@ use axum::extract::{Path, Query, State};
 use axum::{Extension, Json};
 use framelab_history::tokens::Role;
 use framelab_model::{
-    Blob, Build, CompactShard, Digest, Frame, Receipt, RunId, SessionReport, Submission,
+    Attachments, Blob, Build, CompactShard, Digest, Frame, Receipt, RunId, SessionReport,
+    Submission, WantedAttachments,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -81,10 +82,10 @@ pub(super) async fn track(
     Ok(Json(frames))
 }
 
-/// The build of a case's baseline, to be played in turns with it. The worker may then fetch it.
+/// The build of a case's baseline, to be played in turns with it or looked into. The worker may then fetch it.
 #[utoipa::path(get, path = "/api/v1/runs/{run}/earlier-build", tag = "workers", security(("token" = [])),
     params(("run" = u32, Path), CaseQuery),
-    responses((status = 200, description = "Null unless the case's cost is in question.", body = Option<Build>)))]
+    responses((status = 200, description = "Null unless the lab has a question for it.", body = Option<Build>)))]
 pub(super) async fn earlier_build(
     State(site): State<Site>,
     caller: Allowed<can::Work>,
@@ -119,6 +120,60 @@ pub(super) async fn hand_in(
     site.lab(move |lab| {
         check_run(lab, Role::Worker, submission.result.run)?;
         Ok(Json(lab.submit(&submission)?))
+    })
+    .await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct AttemptQuery {
+    /// From 1.
+    attempt: u32,
+}
+
+/// What the lab would like to have of an attempt that was handed in. The worker may then fetch its pictures.
+#[utoipa::path(get, path = "/api/v1/runs/{run}/wanted", tag = "workers", security(("token" = [])),
+    params(("run" = u32, Path), CaseQuery, AttemptQuery),
+    responses((status = 200, description = "Mostly nothing.", body = WantedAttachments)))]
+pub(super) async fn wanted(
+    State(site): State<Site>,
+    caller: Allowed<can::Work>,
+    Extension(grants): Extension<Arc<Grants>>,
+    Path(run): Path<RunId>,
+    Params(which): Params<CaseQuery>,
+    Params(AttemptQuery { attempt }): Params<AttemptQuery>,
+) -> Result<Json<WantedAttachments>, Problem> {
+    let wanted = site.lab(move |lab| {
+        check_run(lab, caller.role, run)?;
+        Ok(lab.inspection().wanted(run, &which.key(), attempt)?)
+    });
+    let wanted = wanted.await?;
+    grants
+        .add(
+            run,
+            wanted
+                .pictures
+                .iter()
+                .flatten()
+                .map(|&it| Blob::picture(it))
+                .collect(),
+        )
+        .await;
+    Ok(Json(wanted))
+}
+
+/// Keeps uploaded files with an attempt's output. It is safe to send twice.
+#[utoipa::path(post, path = "/api/v1/attachments", tag = "workers", security(("token" = [])),
+    request_body = Attachments,
+    responses((status = 200, description = "Kept.")))]
+pub(super) async fn attach(
+    State(site): State<Site>,
+    _: Allowed<can::Work>,
+    Json(attachments): Json<Attachments>,
+) -> Result<Json<()>, Problem> {
+    site.lab(move |lab| {
+        check_run(lab, Role::Worker, attachments.run)?;
+        Ok(Json(lab.inspection().attach(&attachments)?))
     })
     .await
 }

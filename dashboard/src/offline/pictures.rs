@@ -41,7 +41,7 @@ pub(super) struct PictureWriter<'a> {
 impl PictureWriter<'_> {
     /// Its changed frames and failed references, or else its last picture.
     pub fn strips(&mut self, case: &CaseReport) -> Result<Vec<Strip>, OfflineError> {
-        let mut strips = Vec::new();
+        let mut strips = Vec::from_iter(self.clip(case)?);
         for check in case
             .references
             .iter()
@@ -72,6 +72,43 @@ impl PictureWriter<'_> {
         Ok(strips)
     }
 
+    fn clip(&mut self, case: &CaseReport) -> Result<Option<Strip>, OfflineError> {
+        let is_changed = case
+            .comparison
+            .play
+            .as_ref()
+            .is_some_and(|it| it.first_difference.is_some());
+        let Some(baseline) = case.frames_baseline.filter(|_| is_changed) else {
+            return Ok(None);
+        };
+        let (lab, key) = (self.lab, case.key());
+        let shown = |run| {
+            lab.attempts(run, &key)
+                .ok()?
+                .into_iter()
+                .find(|it| it.shown)
+                .map(|it| it.output)
+        };
+        let film = || {
+            lab.inspection()
+                .clip(&*shown(baseline)?, &*shown(self.run)?, &case.comparison)
+        };
+        let src = self.folder.file(
+            Digest::of_json(&(baseline, self.run, &key, &case.comparison)),
+            "png",
+            film,
+        )?;
+        Ok(src.map(|src| Strip {
+            caption: "the first lasting difference, with the second before it and the three after"
+                .to_owned(),
+            figures: vec![Figure {
+                label: "Before, on the left, and after",
+                src: Some(src),
+                absent: "",
+            }],
+        }))
+    }
+
     /// The address of a picture, or of a reference picture in whatever format it came.
     pub fn picture(&mut self, blob: Blob) -> Result<Option<String>, OfflineError> {
         let lab = self.lab;
@@ -96,16 +133,21 @@ impl PictureWriter<'_> {
         check: &ReferenceCheck,
     ) -> Result<Option<Strip>, OfflineError> {
         let target = self.targets.iter().filter(|it| it.id == case.target);
-        let cases = target
-            .flat_map(|it| &it.cases)
-            .filter(|it| it.name == case.case);
-        let found = cases.flat_map(|it| &it.references).find(|it| {
+        let mut cases = target.flat_map(|target| target.cases.iter().map(move |it| (target, it)));
+        let Some((target, planned)) = cases.find(|(_, it)| it.name == case.case) else {
+            return Ok(None);
+        };
+        let found = planned.references.iter().find(|it| {
             it.picture.name == check.reference
                 && (it.frame.is_none() || check.frame.is_none() || it.frame == check.frame)
         });
         let Some(reference) = found.cloned() else {
             return Ok(None);
         };
+        let threshold = reference.threshold_under(
+            target.threshold_of(planned),
+            &self.lab.threshold(self.run, &case.key())?,
+        );
         let attempts = self.lab.attempts(self.run, &case.key())?;
         let failed = attempts
             .iter()
@@ -118,7 +160,7 @@ impl PictureWriter<'_> {
             drawn.map(|it| Blob::picture(it.kept)),
         ];
         let caption = format!("against {}", printable(&check.reference));
-        self.compare(caption, ["Reference", "Drawn"], pair, &reference.threshold)
+        self.compare(caption, ["Reference", "Drawn"], pair, &threshold)
             .map(Some)
     }
 

@@ -46,6 +46,7 @@ pub(crate) mod can {
     permissions! {
         Read "read this private lab" [Reviewer, Contributor, Ci];
         Review "review changes and draw masks" [Reviewer];
+        SeeGames "see what a game holds" [Reviewer, Ci];
         Contribute "add to the catalogue" [Contributor, Reviewer];
         Plan "plan runs" [Ci];
         Build "push builds" [Builder, Ci];

@@ -47,3 +47,8 @@ pub(crate) fn case_history(key: &CaseKey) -> String {
 pub(crate) fn picture(digest: Digest) -> String {
     format!("/api/v1/pictures/{digest}?visible=true")
 }
+
+/// A short film of a playthrough's change.
+pub(crate) fn clip(run: RunId, key: &CaseKey) -> String {
+    with_case(&format!("/api/v1/runs/{run}/case/clip"), key)
+}

@@ -49,6 +49,7 @@ impl Page {
             "role": caller.map(|caller| caller.role),
             "can_read": !settings.private || Allowed::<can::Read>::check(caller).is_ok(),
             "can_review": Allowed::<can::Review>::check(caller).is_ok(),
+            "can_see_games": Allowed::<can::SeeGames>::check(caller).is_ok(),
             "can_contribute": Allowed::<can::Contribute>::check(caller).is_ok(),
             "can_administer": Allowed::<can::Administer>::check(caller).is_ok(),
             "path": self.path,

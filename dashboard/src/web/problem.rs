@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::Page;
+use super::{Page, plain_words};
 
 /// The longest of axum's own messages that is passed on.
 const MESSAGE_BYTES: usize = 4096;
@@ -26,6 +26,10 @@ pub(crate) struct Problem {
     pub status: StatusCode,
     pub message: String,
 }
+
+/// In a refusal's extensions: the page to go on to after signing in, if not the one that was refused.
+#[derive(Clone)]
+pub(crate) struct AskedFor(pub String);
 
 /// The body of every answer with a status of 400 or above.
 #[derive(Serialize, ToSchema)]
@@ -89,9 +93,9 @@ impl Problem {
             StatusCode::METHOD_NOT_ALLOWED => {
                 Self::new(status, "this address does not take that method")
             }
-            StatusCode::UNPROCESSABLE_ENTITY => Self::bad_request(text),
+            StatusCode::UNPROCESSABLE_ENTITY => Self::bad_request(plain_words(&text)),
             _ if text.is_empty() => Self::new(status, status),
-            _ => Self::new(status, text),
+            _ => Self::new(status, plain_words(&text)),
         }
     }
 }
@@ -135,6 +139,10 @@ pub(crate) async fn present_problems(page: Page, request: Request, next: Next) -
         return response;
     }
     let mut headers = response.headers().clone();
+    let asked_for = response
+        .extensions()
+        .get::<AskedFor>()
+        .map(|it| it.0.clone());
     let problem = match response.extensions().get::<Problem>() {
         Some(problem) => problem.clone(),
         None => Problem::of_refusal(response).await,
@@ -146,6 +154,7 @@ pub(crate) async fn present_problems(page: Page, request: Request, next: Next) -
             "status": problem.status.as_u16(),
             "reason": problem.status.canonical_reason(),
             "message": problem.message,
+            "asked_for": asked_for,
         });
         if let Ok(html) = page.render("problem.html", &context) {
             return (problem.status, headers, html).into_response();

@@ -6,7 +6,7 @@ use framelab_history::Lab;
 use framelab_model::Digest;
 use tokio::sync::Semaphore;
 
-use super::{Origin, Prefix, Problem, PublicUrl, Templates};
+use super::{Movies, Origin, Prefix, Problem, PublicUrl, Templates};
 
 /// How many reading requests may be at work in the lab at once. Each holds a connection with its
 /// page cache and perhaps some decoded pictures, so this is what bounds the server's memory.
@@ -29,6 +29,8 @@ pub struct Settings {
     pub origin: Option<Origin>,
     /// Other sites that may show the pages in a frame.
     pub embed_in: Vec<Origin>,
+    /// Without it, the inspector shows no score, cast or scripts.
+    pub movies: Option<Movies>,
 }
 
 /// The lab and the site's settings. Cheap to clone.

@@ -2,7 +2,9 @@
 //! pictures and snapshots into another.
 
 mod folder;
+pub mod outline;
 mod recorder;
+mod states;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -6,6 +6,7 @@ use std::fs;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
+use super::states::States;
 use super::{Folder, Output, Screen};
 use crate::compositor::{Compositor, Picture};
 use crate::limits;
@@ -19,6 +20,7 @@ pub struct Recorder<'a> {
     output: &'a Output,
     log: BufWriter<&'a mut dyn Write>,
     state: Option<BufWriter<fs::File>>,
+    states: Option<States>,
     compositor: Option<Compositor>,
     /// The last picture and, once it was needed, its PNG. Most frames repeat.
     last: Option<(Picture, Option<Vec<u8>>)>,
@@ -41,6 +43,7 @@ impl<'a> Recorder<'a> {
             output,
             log: BufWriter::new(log),
             state: None,
+            states: None,
             compositor: None,
             last: None,
             screen,
@@ -154,6 +157,14 @@ impl Host for Recorder<'_> {
         self.finish()
     }
 
+    fn state(&mut self, state: serde_json::Value, millis: u32, picture: u32) -> io::Result<()> {
+        let states = match &mut self.states {
+            Some(states) => states,
+            None => self.states.insert(States::create(&self.output.folder)?),
+        };
+        states.add(state, millis, picture)
+    }
+
     fn screenshot(&mut self, name: &str) -> io::Result<()> {
         self.update_picture();
         let png = match &mut self.last {
@@ -171,7 +182,7 @@ impl Host for Recorder<'_> {
 }
 
 /// An indexed PNG: this is where indices meet colours.
-fn encode(picture: &Picture) -> io::Result<Vec<u8>> {
+pub(super) fn encode(picture: &Picture) -> io::Result<Vec<u8>> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(
         &mut file,

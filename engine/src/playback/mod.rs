@@ -16,6 +16,7 @@ mod navigation;
 mod properties;
 mod scene;
 mod sprites;
+mod state;
 mod title;
 mod world;
 
@@ -27,7 +28,7 @@ use std::rc::Rc;
 pub use clickable::clickable_areas;
 pub use clock::Clock;
 pub use input::{InputError, InputScript};
-pub(crate) use scene::{Item, Look, Scene};
+pub(crate) use scene::{Item, Look, Scene, Shared};
 pub(crate) use title::{OpenError, Title};
 
 use crate::geometry::{Point, Rect};
@@ -55,6 +56,8 @@ pub struct Settings {
     pub duration: Option<u32>,
     /// The frame of the score to start at, from 1.
     pub start_frame: Option<u32>,
+    /// Whether to write each state of the sprites, globals and call stack to `inspect.jsonl`.
+    pub inspect: bool,
 }
 
 impl Default for Settings {
@@ -68,6 +71,7 @@ impl Default for Settings {
             steps: limits::STEPS_PER_FRAME,
             duration: None,
             start_frame: None,
+            inspect: false,
         }
     }
 }
@@ -95,6 +99,8 @@ pub(crate) trait Host {
     fn time(&mut self, millis: u32, drew: bool) -> io::Result<()>;
     /// A frame is over. They are counted from 1.
     fn frame(&mut self, number: u32, globals: &BTreeMap<Name, Value>) -> io::Result<()>;
+    /// The state at this time, while the frame of this number is being made.
+    fn state(&mut self, state: serde_json::Value, millis: u32, picture: u32) -> io::Result<()>;
     /// The movie asks for a picture of the stage.
     fn screenshot(&mut self, name: &str) -> io::Result<()>;
 }
@@ -288,6 +294,7 @@ impl<'a> Player<'a> {
     }
 
     fn report(&mut self, message: String) -> io::Result<Ending> {
+        self.tell_state()?;
         let handlers = self.vm.handlers();
         let place = handlers
             .first()

@@ -48,7 +48,7 @@ pub enum Look {
 
 /// Content that never changes, and so is compared by its address.
 #[derive(Debug)]
-pub struct Shared<T>(Rc<T>);
+pub struct Shared<T>(pub Rc<T>);
 
 impl<T> Clone for Shared<T> {
     fn clone(&self) -> Self {
@@ -130,6 +130,7 @@ impl Player<'_> {
         }
         self.host.show(scene);
         self.shown = true;
+        self.tell_state().map_err(Stop::Output)?;
         self.keep_time(true)
     }
 

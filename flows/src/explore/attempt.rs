@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use framelab_input::{Command, Line, Script, When};
-use framelab_model::{Case, Playthrough, Target};
-use framelab_worker::{Trial, TrialSlot, Trials, Tried};
+use framelab_model::{Case, Target};
+use framelab_worker::{Trial, TrialSlot, Trials, Tried, lasting};
 
 use super::lock;
 use super::sights::Sketches;
@@ -88,20 +88,6 @@ impl Player<'_> {
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
         Ok((tried.ok_or(Shortfall::Stopped)?, sketches))
-    }
-}
-
-/// A case as a playthrough of this length, with no input and nothing to be held to.
-pub(super) fn lasting(target: &Target, case: &Case, millis: u32) -> Case {
-    let mut play = Playthrough::lasting(millis.max(1));
-    play.keeps_flags = case.play.as_ref().is_some_and(|it| it.keeps_flags);
-    let timeout = case.timeout_ms.unwrap_or(target.limits.timeout_ms);
-    Case {
-        play: Some(play),
-        timeout_ms: Some(timeout.max(target.limits.timeout_ms + u64::from(millis))),
-        expected: None,
-        references: Vec::new(),
-        ..case.clone()
     }
 }
 

@@ -6,10 +6,11 @@ use framelab_report::describe;
 use framelab_worker::LocalBuild;
 use tokio::runtime::Handle;
 
-use super::attempt::{Input, lasting};
+use super::attempt::Input;
 use super::faults::Fault;
 use crate::probe::Subject;
 use crate::{Context, Error, Result};
+use framelab_worker::lasting;
 
 /// Sound and the log are dated by the start of a window, which is no longer than this.
 const WINDOW_MILLIS: u32 = 100;

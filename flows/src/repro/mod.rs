@@ -4,6 +4,7 @@
 //! [`Repro`], which can be run, or set up for a person to run.
 
 mod address;
+mod inspect;
 mod script;
 
 use std::fs;

@@ -6,7 +6,7 @@ mod words;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use framelab_model::{Cause, Digest, Explanation, Frame, FrameChange};
+use framelab_model::{Cause, Comparison, Digest, Explanation, Frame, FrameChange};
 
 pub use self::words::title as describe;
 
@@ -37,6 +37,45 @@ pub fn explain(old: &[Frame], new: &[Frame], changes: &[FrameChange]) -> Vec<Exp
     }
     lines.extend(start);
     lines
+}
+
+/// The change that the first explanation describes, if it has two pictures. Otherwise the first
+/// of those that differ most and longest: a movie's first frame often differs most, and says least.
+pub fn telling_change(comparison: &Comparison) -> Option<&FrameChange> {
+    let changes = &comparison.frame_changes;
+    let pairs = changes
+        .iter()
+        .filter(|it| it.old.is_some() && it.new.is_some());
+    let described = comparison
+        .explanations
+        .first()
+        .and_then(|first| described_change(first, changes));
+    let mut weights: HashMap<_, u64> = HashMap::new();
+    for change in pairs.clone() {
+        *weights.entry((change.old, change.new)).or_default() += change.pixels;
+    }
+    match comparison.play {
+        // The rest follows from the first.
+        Some(_) => pairs.clone().next(),
+        None => described.or_else(|| pairs.rev().max_by_key(|it| weights[&(it.old, it.new)])),
+    }
+}
+
+/// The change whose figures or cause an explanation gives, if it gives any one's.
+fn described_change<'a>(
+    explanation: &Explanation,
+    changes: &'a [FrameChange],
+) -> Option<&'a FrameChange> {
+    let is_told = |change: &&FrameChange| match &change.cause {
+        Some(cause) => words::title(cause) == explanation.group,
+        None => change.pixels > 0 && explanation.text.starts_with(&words::patch(change)),
+    };
+    let told: Vec<_> = changes
+        .iter()
+        .filter(|it| it.old.is_some() && it.new.is_some())
+        .filter(is_told)
+        .collect();
+    (!told.is_empty()).then(|| words::typical(&told))
 }
 
 /// The changed frames.

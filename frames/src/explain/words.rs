@@ -92,7 +92,7 @@ pub(super) fn lost(changes: &[&FrameChange]) -> Option<Explanation> {
 }
 
 /// The change that is shown longest, and of those the largest.
-fn typical<'a>(changes: &[&'a FrameChange]) -> &'a FrameChange {
+pub(super) fn typical<'a>(changes: &[&'a FrameChange]) -> &'a FrameChange {
     let held = changes
         .chunk_by(|a, b| (a.old, a.new) == (b.old, b.new))
         .rev();
@@ -100,12 +100,22 @@ fn typical<'a>(changes: &[&'a FrameChange]) -> &'a FrameChange {
         .expect("a cause has a frame")[0]
 }
 
+fn bounds(change: &FrameChange) -> Option<Rect> {
+    change.regions.iter().copied().reduce(union)
+}
+
+/// A change that has no cause.
+pub(super) fn patch(change: &FrameChange) -> String {
+    let within = bounds(change).map(|bounds| format!(" within {}", place(bounds)));
+    format!(
+        "{} redrawn{}",
+        amount(change.pixels, "pixel"),
+        within.unwrap_or_default()
+    )
+}
+
 fn redrawn(typical: &FrameChange, changes: &[&FrameChange], when: &str) -> Explanation {
-    let bounds = |change: &FrameChange| change.regions.iter().copied().reduce(union);
-    let within = bounds(typical)
-        .map(|bounds| format!(" within {}", place(bounds)))
-        .unwrap_or_default();
-    let what = format!("{} redrawn{within}", amount(typical.pixels, "pixel"));
+    let what = patch(typical);
     // An irregular patch is known by its count and box, whatever is round it. A full box could
     // hold anything, so its pictures stand for it.
     let patches: BTreeSet<_> = changes

@@ -15,7 +15,7 @@ const MAX_CONTINUED: usize = 20_000;
 const MAX_SOURCES: usize = 8;
 
 /// Ids of `commits`, nearest first. None for a run that had no repository.
-pub(super) fn listed(db: &Connection, run: RunId) -> Result<Option<Vec<u32>>> {
+pub(crate) fn listed(db: &Connection, run: RunId) -> Result<Option<Vec<u32>>> {
     let sql = "SELECT commits FROM run_ancestors WHERE run_id = ?";
     db.first(sql, [run.0], |row| {
         let (ids, _) = row.get_ref(0)?.as_blob().unwrap_or_default().as_chunks();

@@ -1,5 +1,7 @@
 //! The cases of one run.
 
+use std::collections::BTreeMap;
+
 use framelab_model::{CaseKey, CaseReport, Decision, Outcome, RunId, Verdict};
 use rusqlite::Connection;
 use serde::Serialize;
@@ -9,8 +11,8 @@ use super::Browser;
 use super::{Conditions, Paged, Window, glob_holding};
 use crate::cases::CaseRow;
 use crate::runs::RunRow;
-use crate::sql::Db;
 use crate::sql::codes::{REMOVED, SAME};
+use crate::sql::{Columns, Db};
 use crate::{Result, reports};
 
 /// Which cases of a run are wanted.
@@ -55,7 +57,47 @@ pub(super) fn report_of(db: &Connection, run: RunId, case_id: i64) -> Result<Cas
     reports::case_report(db, run, &CaseRow::by_id(db, case_id)?)
 }
 
+impl CaseFilter {
+    /// On a verdict `v` and its change `c`.
+    fn conditions(&self, run: RunId) -> Conditions {
+        let of_target = "v.case_id IN (SELECT id FROM cases WHERE target_id = (SELECT id FROM targets WHERE name = ?))";
+        let named = "EXISTS (SELECT 1 FROM cases k, (SELECT ? AS pattern)
+                     WHERE k.id = v.case_id AND (k.display GLOB pattern OR k.name != k.display AND k.name GLOB pattern))";
+        Conditions::default()
+            .and("v.run_id = ?", Some(run.0))
+            .and("v.verdict = ?", self.verdict.map(Verdict::code))
+            .and(
+                &format!("v.verdict != {REMOVED} AND v.outcome = ?"),
+                self.outcome.map(Outcome::code),
+            )
+            .and(
+                "c.news AND c.decision = ?",
+                self.decision.map(|it| it.as_str().to_owned()),
+            )
+            .and("c.news AND c.title = ?", self.group.clone())
+            .and(of_target, self.target.clone())
+            .and(named, self.name.as_deref().map(glob_holding))
+    }
+}
+
 impl Browser<'_> {
+    /// How many of a run's cases that pass a filter have each verdict.
+    pub fn count_cases(&self, run: RunId, filter: &CaseFilter) -> Result<BTreeMap<Verdict, u64>> {
+        let conditions = filter.conditions(run);
+        let sql = format!(
+            "SELECT v.verdict, count(*) FROM verdicts v LEFT JOIN changes c ON c.id = v.change_id WHERE {} GROUP BY v.verdict",
+            conditions.sql()
+        );
+        let read =
+            |row: &rusqlite::Row<'_>| Ok((row.verdict(0)?, u64::from(row.get::<_, u32>(1)?)));
+        self.lab.read(|db| {
+            Ok(db
+                .all(&sql, conditions.params([]), read)?
+                .into_iter()
+                .collect())
+        })
+    }
+
     /// A run's cases: the worst first, and `same` last, in the order in which the lab met them.
     pub fn list_cases(
         &self,
@@ -63,23 +105,7 @@ impl Browser<'_> {
         filter: &CaseFilter,
         window: Window,
     ) -> Result<Paged<CaseReport>> {
-        let of_target = "v.case_id IN (SELECT id FROM cases WHERE target_id = (SELECT id FROM targets WHERE name = ?))";
-        let named = "EXISTS (SELECT 1 FROM cases k, (SELECT ? AS pattern)
-                     WHERE k.id = v.case_id AND (k.display GLOB pattern OR k.name != k.display AND k.name GLOB pattern))";
-        let conditions = Conditions::default()
-            .and("v.run_id = ?", Some(run.0))
-            .and("v.verdict = ?", filter.verdict.map(Verdict::code))
-            .and(
-                &format!("v.verdict != {REMOVED} AND v.outcome = ?"),
-                filter.outcome.map(Outcome::code),
-            )
-            .and(
-                "c.news AND c.decision = ?",
-                filter.decision.map(|it| it.as_str().to_owned()),
-            )
-            .and("c.news AND c.title = ?", filter.group.clone())
-            .and(of_target, filter.target.clone())
-            .and(named, filter.name.as_deref().map(glob_holding));
+        let conditions = filter.conditions(run);
         let sql = format!(
             "SELECT v.case_id FROM verdicts v LEFT JOIN changes c ON c.id = v.change_id WHERE {}
              ORDER BY c.severity DESC, v.verdict = {SAME}, v.verdict, v.case_id LIMIT ? OFFSET ?",

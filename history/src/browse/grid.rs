@@ -8,7 +8,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Browser;
-use super::{Paged, Window, holds};
+use super::{Paged, Window, holds, order};
 use crate::cases::{self, CaseRow};
 use crate::sql::codes::SAME;
 use crate::sql::{Columns, Db};
@@ -39,7 +39,7 @@ pub struct GridQuery {
 pub struct Grid {
     pub target: String,
     pub series: String,
-    /// Newest first.
+    /// The newest commit first.
     pub columns: Vec<Column>,
     /// Cases with a verdict other than `same` come first.
     #[schema(inline)]
@@ -95,10 +95,10 @@ impl Browser<'_> {
 
 fn grid(db: &Connection, target: String, query: &GridQuery, rows: Window) -> Result<Grid> {
     let target_id = cases::target_id(db, &target)?;
-    let of_target =
-        "run_targets rt INDEXED BY run_targets_by_target CROSS JOIN runs r ON r.id = rt.run_id
-                     WHERE rt.target_id = ?1 AND r.kind IN ('regular', 'import')";
-    let sql = format!("SELECT r.series FROM {of_target} ORDER BY rt.run_id DESC");
+    let runs =
+        "run_targets rt INDEXED BY run_targets_by_target CROSS JOIN runs r ON r.id = rt.run_id";
+    let is_wanted = "rt.target_id = ?1 AND r.kind IN ('regular', 'import')";
+    let sql = format!("SELECT r.series FROM {runs} WHERE {is_wanted} ORDER BY rt.run_id DESC");
     let series = match &query.series {
         Some(series) => series.clone(),
         None => db
@@ -106,12 +106,14 @@ fn grid(db: &Connection, target: String, query: &GridQuery, rows: Window) -> Res
             .unwrap_or_default(),
     };
     let sql = format!(
-        "SELECT r.id FROM {of_target} AND r.series = ?2 AND rt.run_id <= ?3 AND (?4 OR NOT r.off_main)
-         ORDER BY rt.run_id DESC LIMIT ?5"
+        "SELECT {} FROM {} {} WHERE {is_wanted} AND r.series = ?2 AND (?3 OR NOT r.off_main)",
+        order::COLUMNS,
+        runs,
+        order::JOINS
     );
-    let newest = query.from.map_or(u32::MAX, |run| run.0);
-    let params = (target_id, &series, newest, query.branches, MAX_RUNS + 1);
-    let ids: Vec<u32> = db.all(&sql, params, |row| row.get(0))?;
+    let ids = order::newest_first(db, &sql, (target_id, &series, query.branches))?;
+    let mut ids = order::from(ids, query.from.map(|run| run.0));
+    ids.truncate(MAX_RUNS as usize + 1);
 
     let mut cases = CaseRow::of_target(db, target_id)?;
     if let Some(text) = &query.name {
@@ -150,7 +152,7 @@ fn events(db: &Connection, cases: &[CaseRow], runs: &[u32]) -> Result<Vec<(u32, 
                WHERE v.verdict != {SAME} AND v.run_id BETWEEN ? AND ?"
     );
     let ids: Vec<i64> = cases.iter().map(|case| case.id).collect();
-    let params = (crate::sql::json(&ids), runs.last(), runs.first());
+    let params = (crate::sql::json(&ids), runs.iter().min(), runs.iter().max());
     db.all(sql, params, |row| row.try_into())
 }
 

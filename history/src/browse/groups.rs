@@ -13,7 +13,7 @@ use crate::runs::RunRow;
 use crate::sql::{Columns, Db};
 
 /// How many of a group's cases come with it.
-const SAMPLES: u32 = 4;
+pub(super) const SAMPLES: u32 = 4;
 
 /// Changes of one run that share a title, and can be decided together.
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]

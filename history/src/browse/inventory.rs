@@ -10,13 +10,13 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Browser;
-use super::{Paged, Window};
+use super::{Paged, Window, order};
 use crate::catalogue::EditionCheck;
 use crate::sql::codes::REMOVED;
 use crate::sql::{Columns, Db};
 use crate::{Result, runs};
 
-/// A target, as its newest regular or imported run had it.
+/// A target, as the latest commit of the main branch had it.
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct TargetEntry {
     pub id: String,
@@ -44,9 +44,24 @@ pub struct BuildEntry {
     pub newest_run: RunSummary,
 }
 
-/// The newest run of the target `t` that says how it stands.
-const NEWEST_RUN: &str = "(SELECT run_id FROM run_targets INDEXED BY run_targets_by_target CROSS JOIN runs r ON r.id = run_id
-    WHERE target_id = t.id AND r.kind IN ('regular', 'import') ORDER BY run_id DESC LIMIT 1)";
+/// Of a target's newest runs on the main branch, the one of the latest commit says how it stands.
+const MAX_CANDIDATES: u32 = 20;
+
+/// The run that says how a target stands. Only one that has never run on the main branch goes by another.
+fn standing_run(db: &Connection, target_id: i64) -> Result<Option<u32>> {
+    let sql = format!(
+        "SELECT {} FROM run_targets rt INDEXED BY run_targets_by_target CROSS JOIN runs r ON r.id = rt.run_id {}
+         WHERE rt.target_id = ? AND r.kind IN ('regular', 'import') AND r.off_main = ? ORDER BY rt.run_id DESC LIMIT {MAX_CANDIDATES}",
+        order::COLUMNS,
+        order::JOINS
+    );
+    let newest = |off_main: bool| {
+        Ok(order::newest_first(db, &sql, (target_id, off_main))?
+            .first()
+            .copied())
+    };
+    newest(false)?.map_or_else(|| newest(true), |run| Ok(Some(run)))
+}
 
 impl Browser<'_> {
     /// The id of every target, in order.
@@ -60,17 +75,18 @@ impl Browser<'_> {
 
     /// Targets, in order of their ids.
     pub fn list_targets(&self, window: Window) -> Result<Paged<TargetEntry>> {
-        let sql = format!(
-            "SELECT t.id, rt.run_id, rt.spec_id, rt.filtered FROM targets t
-             CROSS JOIN run_targets rt ON rt.run_id = {NEWEST_RUN} AND rt.target_id = t.id
-             ORDER BY t.name LIMIT ? OFFSET ?"
-        );
+        let sql = "SELECT t.id FROM targets t WHERE EXISTS (
+                       SELECT 1 FROM run_targets INDEXED BY run_targets_by_target CROSS JOIN runs r ON r.id = run_id
+                       WHERE target_id = t.id AND r.kind IN ('regular', 'import'))
+                   ORDER BY t.name LIMIT ? OFFSET ?";
         self.lab.read(|db| {
-            let params = (window.probe(), window.offset());
-            let rows = db.all(&sql, params, |row| <(i64, u32, i64, bool)>::try_from(row))?;
+            let rows = db.all(sql, (window.probe(), window.offset()), |row| row.get(0))?;
             window
                 .by_offset(rows)
-                .try_map(|(target_id, run, spec_id, filtered)| {
+                .try_map(|target_id| {
+                    let sql = "SELECT run_id, spec_id, filtered FROM run_targets WHERE (run_id, target_id) = (?, ?)";
+                    let params = (standing_run(db, target_id)?, target_id);
+                    let (run, spec_id, filtered) = db.query_row(sql, params, |row| <(u32, i64, bool)>::try_from(row))?;
                     let spec = self.lab.caches().specs.by_id(db, spec_id)?;
                     let masks =
                         "SELECT count(*) FROM masks WHERE target_id = ? AND removed IS NULL";

@@ -1,5 +1,7 @@
 //! The logs of a run, a few at a time.
 
+use std::ops::RangeInclusive;
+
 use framelab_model::{CaseKey, Digest, RunId};
 use serde::Deserialize;
 
@@ -47,5 +49,29 @@ impl Browser<'_> {
             RunRow::by_id(db, run)?;
             db.all(&sql, (run.0, from, count), read)
         })
+    }
+
+    /// Of the cases at some positions, the attempts with another output than the one that stands for
+    /// the case, each output once: the position, the attempt and its log.
+    pub fn other_logs(
+        &self,
+        run: RunId,
+        positions: RangeInclusive<u32>,
+    ) -> Result<Vec<(u32, u32, Digest)>> {
+        let sql = "SELECT r.case_id, min(r.attempt), o.packed FROM results r
+                   CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (r.run_id, r.case_id) AND v.output_id != r.output_id
+                   CROSS JOIN outputs o ON o.id = r.output_id
+                   WHERE r.run_id = ? AND r.case_id BETWEEN ? AND ? GROUP BY r.case_id, r.output_id ORDER BY 1, 2";
+        let read = |row: &rusqlite::Row<'_>| {
+            let (position, attempt) = (row.get(0)?, row.get(1)?);
+            Ok(row
+                .unpack::<Logged>(2)?
+                .log
+                .map(|log| (position, attempt, log)))
+        };
+        let rows = self
+            .lab
+            .read(|db| db.all(sql, (run.0, positions.start(), positions.end()), read))?;
+        Ok(rows.into_iter().flatten().collect())
     }
 }

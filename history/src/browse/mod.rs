@@ -1,5 +1,5 @@
-//! The queries behind the dashboard. Each reads one page, at a cost that does not grow with the
-//! number of runs.
+//! The queries behind the dashboard. Each reads one page. Only putting runs in the order of their
+//! commits costs more as they pile up, by a row for each.
 
 mod cases;
 mod costs;
@@ -7,6 +7,7 @@ mod grid;
 mod groups;
 mod inventory;
 mod logs;
+mod order;
 mod pictures;
 mod runs;
 mod standing;

@@ -63,6 +63,17 @@ impl Browser<'_> {
             Ok(quiet)
         })
     }
+
+    /// How many rejected changes of some runs have not recovered.
+    pub fn open_regressions(&self, filter: &RunFilter) -> Result<u32> {
+        let conditions = filter.conditions().and("id <= ?", Some(u32::MAX));
+        let sql = format!(
+            "SELECT count(*) FROM changes c INDEXED BY changes_listed WHERE c.listed_run IS NOT NULL AND c.decision = 'rejected'
+             AND EXISTS (SELECT 1 FROM runs WHERE id = c.listed_run AND {})",
+            conditions.sql()
+        );
+        self.lab.read(|db| db.value(&sql, conditions.params([])))
+    }
 }
 
 /// Whether a later commit of a run's branch had been run before it.

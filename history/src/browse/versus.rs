@@ -1,12 +1,14 @@
 //! One run against another, as a list that is light enough to keep and to page through.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::ControlFlow;
 
-use framelab_model::{CaseKey, CaseReport, Counts, Decision, Outcome, RunId, Verdict};
+use framelab_model::{CaseKey, CaseReport, Counts, Decision, Digest, Outcome, RunId, Verdict};
 
 use super::Browser;
-use super::{CaseFilter, Neighbours, Paged, Window, holds};
+use super::groups::SAMPLES;
+use super::{CaseFilter, Group, Neighbours, Paged, Window, holds};
 use crate::cases::{CASE_COLUMNS, CaseRow};
 use crate::compare::compare_case;
 use crate::context::RunContext;
@@ -29,6 +31,8 @@ pub struct Compared {
     old: RunId,
     new: RunId,
     pub counts: Counts,
+    /// The [lab's](Lab::review_mark), from before its decisions were read.
+    pub review_mark: u32,
     entries: Vec<Entry>,
 }
 
@@ -40,6 +44,8 @@ struct Entry {
     severity: u32,
     /// The group and decision of news.
     news: Option<(String, Decision)>,
+    /// None unless some run made this change in one step.
+    change: Option<Digest>,
 }
 
 impl Entry {
@@ -75,6 +81,68 @@ impl Compared {
     ) -> Result<Paged<CaseReport>> {
         let wanted = window.of(self.entries.iter().filter(|entry| entry.passes(filter)));
         wanted.try_map(|entry| lab.compare_case(self.old, self.new, &entry.case.key))
+    }
+
+    /// How many of its cases that pass a filter have each verdict.
+    pub fn count_cases(&self, filter: &CaseFilter) -> BTreeMap<Verdict, u64> {
+        let mut counts = BTreeMap::new();
+        for entry in self.entries.iter().filter(|entry| entry.passes(filter)) {
+            *counts.entry(entry.verdict).or_default() += 1;
+        }
+        counts
+    }
+
+    /// Its news in groups, the worst first; or just the group with a given title.
+    pub fn groups(&self, lab: &Lab, title: Option<&str>, window: Window) -> Result<Paged<Group>> {
+        let (mut groups, mut places) = (Vec::<(&str, Vec<&Entry>)>::new(), HashMap::new());
+        for entry in &self.entries {
+            if let Some((own, _)) = entry
+                .news
+                .as_ref()
+                .filter(|it| title.is_none_or(|title| title == it.0))
+            {
+                let place = *places.entry(own).or_insert(groups.len());
+                groups.extend((place == groups.len()).then(|| (&**own, Vec::new())));
+                groups[place].1.push(entry);
+            }
+        }
+        window.of(groups.into_iter()).try_map(|(title, members)| {
+            let count = |decision| {
+                members
+                    .iter()
+                    .filter(|it| it.news.as_ref().is_some_and(|it| it.1 == decision))
+                    .count() as u32
+            };
+            let samples = members
+                .iter()
+                .take(SAMPLES as usize)
+                .map(|it| lab.compare_case(self.old, self.new, &it.case.key));
+            Ok(Group {
+                run: self.new,
+                title: title.to_owned(),
+                verdict: members[0].verdict,
+                severity: members[0].severity,
+                undecided: count(Decision::Undecided),
+                approved: count(Decision::Approved),
+                rejected: count(Decision::Rejected),
+                samples: samples.collect::<Result<_>>()?,
+            })
+        })
+    }
+
+    /// Those changes of a group that can be reviewed, since some run made them in one step.
+    pub fn changes(&self, title: &str, decision: Decision) -> Vec<Digest> {
+        let is_wanted = |entry: &&Entry| {
+            entry
+                .news
+                .as_ref()
+                .is_some_and(|it| it.0 == title && it.1 == decision)
+        };
+        self.entries
+            .iter()
+            .filter(is_wanted)
+            .filter_map(|it| it.change)
+            .collect()
     }
 
     pub fn neighbours(&self, key: &CaseKey) -> Result<Neighbours> {
@@ -123,6 +191,7 @@ impl Browser<'_> {
         let read = |row: &rusqlite::Row<'_>| {
             Ok((CaseRow::read(row)?, row.outcome(5)?, row.get::<_, bool>(6)?))
         };
+        let review_mark = self.lab.review_mark()?;
         let cases = self.lab.read(|db| {
             RunRow::by_id(db, old)?.expect_whole()?;
             RunRow::by_id(db, new)?.expect_whole()?;
@@ -139,6 +208,7 @@ impl Browser<'_> {
                     outcome,
                     severity,
                     news,
+                    change: None,
                 });
             } else {
                 to_judge.push(case);
@@ -167,6 +237,7 @@ impl Browser<'_> {
                         verdict: report.verdict,
                         outcome: report.outcome,
                         severity: report.severity,
+                        change: report.change,
                         news: report.group.map(|group| (group, decision)),
                     });
                 }
@@ -178,6 +249,7 @@ impl Browser<'_> {
             old,
             new,
             counts,
+            review_mark,
             entries,
         }))
     }

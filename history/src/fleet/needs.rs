@@ -34,12 +34,16 @@ impl Fleet<'_> {
         })
     }
 
-    /// The build of a case's baseline, where the case is being run again for its cost. None for a
+    /// The build of a case's baseline, where it is to be played for its cost or looked into. None for a
     /// build that its digest does not vouch for, and for the built-in engine.
     pub fn earlier_build(&self, run: RunId, key: &CaseKey) -> Result<Option<(Build, Origin)>> {
         let case = self.lab.case_report(run, key)?;
         let is_for_cost = case.verdict == Verdict::Same || !case.comparison.cost_changes.is_empty();
-        let Some(baseline) = case.baseline.filter(|_| is_for_cost) else {
+        let baseline = match case.frames_baseline.or(case.baseline) {
+            Some(old) if self.lab.inspection().awaits_look(old, run, key)? => Some(old),
+            _ => case.baseline.filter(|_| is_for_cost),
+        };
+        let Some(baseline) = baseline else {
             return Ok(None);
         };
         let (build, origin) = (
@@ -77,7 +81,7 @@ impl Fleet<'_> {
         Ok(tree)
     }
 
-    pub(super) fn expect_stored(
+    pub(crate) fn expect_stored(
         &self,
         blobs: impl IntoIterator<Item = Blob>,
         what: &str,

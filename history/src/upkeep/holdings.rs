@@ -33,7 +33,7 @@ pub(super) fn stored(lab: &Lab) -> Result<Vec<(Blob, Metadata)>> {
     Ok(found)
 }
 
-/// The pictures, logs and traces of all stored results.
+/// The pictures, logs, traces and attachments of all stored results.
 pub(super) fn of_results(db: &Connection) -> Result<HashSet<Blob>> {
     let mut blobs = HashSet::new();
     db.all("SELECT packed FROM outputs", [], |row| {
@@ -46,6 +46,8 @@ pub(super) fn of_results(db: &Connection) -> Result<HashSet<Blob>> {
         Ok(())
     })?;
     let sql = "SELECT raw_log FROM results WHERE raw_log IS NOT NULL";
+    blobs.extend(db.all(sql, [], |row| row.digest(0).map(Blob::file))?);
+    let sql = "SELECT blob FROM attachments WHERE blob IS NOT NULL";
     blobs.extend(db.all(sql, [], |row| row.digest(0).map(Blob::file))?);
     Ok(blobs)
 }

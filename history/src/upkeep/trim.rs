@@ -250,6 +250,7 @@ pub(super) fn drop_unused_rows(db: &Connection) -> Result<()> {
         "DELETE FROM tracks WHERE NOT EXISTS (SELECT 1 FROM outputs WHERE pictures = tracks.id)",
         "DELETE FROM chunks WHERE NOT EXISTS (SELECT 1 FROM track_chunks WHERE chunk_id = chunks.id)",
         "DELETE FROM comparisons WHERE id NOT IN (SELECT comparison_id FROM verdicts WHERE comparison_id IS NOT NULL)",
+        "DELETE FROM attachments WHERE kind = 'words' AND CAST(subject AS INTEGER) NOT IN (SELECT id FROM comparisons)",
         "DELETE FROM specs WHERE id NOT IN (SELECT spec_id FROM run_targets)",
     ] {
         db.run(sql, [])?;

@@ -14,6 +14,7 @@ use framelab_judge::log::{RawLog, Reading, Surroundings};
 use framelab_judge::outcome::{self, Exit, Play};
 use framelab_judge::replay::SILENT_AT_STOP;
 use framelab_model::{Assignment, Blob, BlobKind, Digest, Ending, LinkError, Outcome, Output};
+use framelab_sound::Listening;
 pub(crate) use pictures::{Similarity, similarity};
 use rustix::fs::{Mode, OFlags};
 
@@ -72,6 +73,7 @@ pub(crate) struct CollectedOutput {
     pictures: HashMap<Digest, PathBuf>,
     /// In place of those, for a playthrough.
     spool: Option<Spool>,
+    pub listening: Option<Listening>,
     texts: HashMap<Digest, String>,
     /// What the lab itself found wrong.
     faults: Vec<String>,
@@ -131,7 +133,7 @@ impl CollectedOutput {
             collected.add_playthrough(recorded, played.assignment, store)?;
         }
         if is_checked {
-            collected.check_references(player.case, &found, store)?;
+            collected.check_references(played, &found, store)?;
             collected.check_expected(played, &log, store)?;
         } else {
             collected.faults.clear();
@@ -214,6 +216,7 @@ impl CollectedOutput {
             output: Output::bare(outcome),
             pictures: HashMap::new(),
             spool: None,
+            listening: None,
             texts: HashMap::new(),
             faults: Vec::new(),
         }

@@ -9,9 +9,9 @@ use framelab_frames::{
     is_png,
 };
 use framelab_judge::threshold::is_changed;
-use framelab_model::{Allowance, Assignment, Blob, Case, Digest, Frame, ReferenceCheck, Threshold};
+use framelab_model::{Allowance, Assignment, Blob, Digest, Frame, ReferenceCheck, Threshold};
 
-use super::{CollectedOutput, read_plain};
+use super::{CollectedOutput, Played, read_plain};
 use crate::driver::{Found, is_number};
 use crate::error::{Context, WorkError};
 use crate::store::Store;
@@ -171,11 +171,17 @@ impl CollectedOutput {
     /// Compares what was really drawn, not what is kept for it, with each reference.
     pub(super) fn check_references(
         &mut self,
-        case: &Case,
+        Played {
+            player, assignment, ..
+        }: &Played<'_>,
         found: &[Found],
         store: &Store,
     ) -> Result<(), WorkError> {
-        for reference in &case.references {
+        for reference in &player.case.references {
+            let threshold = reference.threshold_under(
+                player.target.threshold_of(player.case),
+                &assignment.threshold,
+            );
             let name = &reference.picture.name;
             let frame = match &reference.frame {
                 Some(wanted) => found.iter().find(|frame| frame.name == *wanted),
@@ -189,7 +195,7 @@ impl CollectedOutput {
             });
             let wanted = Picture::decode(&store.read(Blob::file(reference.picture.digest))?);
             let (pixels, passed) = match (&wanted, &drawn) {
-                (Ok(wanted), Some(drawn)) => compare(wanted, drawn, &reference.threshold),
+                (Ok(wanted), Some(drawn)) => compare(wanted, drawn, &threshold),
                 _ => (0, false),
             };
             match (wanted, drawn) {

@@ -18,6 +18,7 @@ impl CollectedOutput {
         store: &Store,
     ) -> Result<(), WorkError> {
         self.output.frames = recorded.frames;
+        self.listening = Some(recorded.listening);
         self.spool = Some(recorded.spool);
         for fault in recorded.faults {
             self.fault(format_args!("{fault}"));

@@ -35,9 +35,11 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub(crate) const OUT: &str = "out";
+
     /// The folder that `{out}` stands for.
     pub fn out(&self) -> PathBuf {
-        self.scratch.join("out")
+        self.scratch.join(Self::OUT)
     }
 }
 

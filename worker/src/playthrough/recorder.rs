@@ -8,7 +8,7 @@ use framelab_input::{Command, Line, Script};
 use framelab_judge::outcome::CLOCK_STOPPED;
 use framelab_model::{Ending, Frame, Moment};
 use framelab_preload::protocol::{STATUS_FILE, Status};
-use framelab_sound::{Analyser, Track};
+use framelab_sound::{Analyser, Listening, Track};
 
 use super::pictures::Pictures;
 use super::{PlaySetup, Reported, Spool, Stream};
@@ -108,6 +108,7 @@ pub(crate) struct Recorded {
     pub spool: Spool,
     pub for_references: Vec<Found>,
     pub sound: Track,
+    pub listening: Listening,
     /// The input that was due, in pixels.
     pub input: Script,
     pub log_times: String,
@@ -242,6 +243,7 @@ impl<'a> Recorder<'a> {
             least_similar: self.pictures.least_similar,
             spool: self.pictures.spool,
             for_references: self.pictures.for_references,
+            listening: self.sound.listening(),
             // The last samples of an engine that was killed never left it.
             sound: self.sound.finish(if is_clean {
                 millis

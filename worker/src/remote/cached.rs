@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use framelab_model::{
-    Blob, BlobKind, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError, Receipt, Reply,
-    RunId, Shard, Submission,
+    Attachments, Blob, BlobKind, CaseKey, CaseResult, CompactShard, Digest, Frame, LabLink,
+    LinkError, Receipt, Reply, RunId, Shard, Submission, WantedAttachments,
 };
 
 use super::{Cache, TransferError};
@@ -67,5 +67,13 @@ impl LabLink for Cached {
 
     fn submit<'a>(&'a self, submission: &'a Submission) -> Reply<'a, Receipt> {
         self.lab.submit(submission)
+    }
+
+    fn wanted(&self, run: RunId, key: &CaseKey, attempt: u32) -> Reply<'_, WantedAttachments> {
+        self.lab.wanted(run, key, attempt)
+    }
+
+    fn attach<'a>(&'a self, attachments: &'a Attachments) -> Reply<'a, ()> {
+        self.lab.attach(attachments)
     }
 }

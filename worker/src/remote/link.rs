@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use framelab_model::{
-    Blob, BlobKind, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError, Receipt, Reply,
-    RunId, Shard, Submission,
+    Attachments, Blob, BlobKind, CaseKey, CaseResult, CompactShard, Digest, Frame, LabLink,
+    LinkError, Receipt, Reply, RunId, Shard, Submission, WantedAttachments,
 };
 use futures_util::TryStreamExt;
 use reqwest::header::CONTENT_LENGTH;
@@ -187,6 +187,19 @@ impl LabLink for RemoteLab {
 
     fn hand_in<'a>(&'a self, result: &'a CaseResult) -> Reply<'a, Receipt> {
         Box::pin(async move { self.submit(&result.clone().into()).await })
+    }
+
+    fn wanted(&self, run: RunId, key: &CaseKey, attempt: u32) -> Reply<'_, WantedAttachments> {
+        let query = [
+            ("target", key.target.clone()),
+            ("case", key.case.clone()),
+            ("attempt", attempt.to_string()),
+        ];
+        Box::pin(async move { self.client.get(&format!("runs/{run}/wanted"), &query).await })
+    }
+
+    fn attach<'a>(&'a self, attachments: &'a Attachments) -> Reply<'a, ()> {
+        Box::pin(self.client.post("attachments", attachments))
     }
 
     fn submit<'a>(&'a self, submission: &'a Submission) -> Reply<'a, Receipt> {

@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use framelab_history::{Error, Lab, Mask, StoredAttempt};
 use framelab_model::{
-    CaseKey, CaseReport, Digest, Frame, Outcome, Output, Review, RunId, RunSummary, Threshold,
-    Verdict,
+    CaseReport, Digest, Frame, Outcome, Output, Review, RunSummary, Threshold, Verdict,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::excerpt::{self, Line, LogDifference};
-use super::strip::{self, Step};
-use crate::browse::trimmed;
+use super::sides::Sides;
+use super::strip;
 use crate::web::Problem;
 
 /// Lines of the log before and after the one that tells of a frame. The cause comes first.
@@ -54,6 +53,9 @@ struct Attempt {
     frames: usize,
     /// Its last picture.
     picture: Option<Digest>,
+    /// The first frame or moment at which the attempts disagree, and what this one shows then.
+    telling_frame: Option<String>,
+    telling_picture: Option<Digest>,
     has_log: bool,
     has_raw_log: bool,
 }
@@ -66,74 +68,8 @@ struct LogAtFrame {
     lines: Vec<Line>,
 }
 
-/// A judged case with the two outputs that were compared.
-pub(super) struct Sides {
-    run: RunId,
-    report: CaseReport,
-    attempts: Vec<StoredAttempt>,
-    old: Option<Arc<Output>>,
-    new: Option<Arc<Output>>,
-}
-
 impl Sides {
-    pub fn load(
-        lab: &Lab,
-        run: RunId,
-        against: Option<RunId>,
-        key: &CaseKey,
-    ) -> Result<Self, Problem> {
-        lab.summary(run)?;
-        let report = match against {
-            Some(old) => lab.compare_case(old, run, key)?,
-            None => lab
-                .case_report(run, key)
-                .map_err(|error| trimmed::explain(lab, run, error))?,
-        };
-        let attempts = lab.attempts(run, key)?;
-        // Against another run, another attempt may stand for the case than the stored verdict's.
-        let is_reported = |output: &Output| {
-            (
-                output.outcome,
-                output.log,
-                output.frames.last().map(|frame| frame.kept),
-            ) == (report.outcome, report.log, report.picture)
-        };
-        let reported = attempts.iter().filter(|it| is_reported(&it.output));
-        let new = reported
-            .max_by_key(|it| it.shown)
-            .map(|it| it.output.clone());
-        let before = report
-            .frames_baseline
-            .map(|old| lab.attempts(old, key))
-            .transpose()?;
-        // Of a flaky baseline's variants, the one compared leaves least unexplained.
-        let unexplained = |old: &Output| {
-            let steps = strip::of(Some(old), new.as_deref(), &report.comparison.frame_changes);
-            steps
-                .iter()
-                .filter(|step| step.kind.is_none() && step.old != step.new)
-                .count()
-        };
-        let variants = before.unwrap_or_default().into_iter();
-        let old = variants.min_by_key(|it| (unexplained(&it.output), !it.shown));
-        Ok(Self {
-            run,
-            old: old.map(|it| it.output),
-            new,
-            attempts,
-            report,
-        })
-    }
-
-    pub fn steps(&self) -> Vec<Step> {
-        strip::of(
-            self.old.as_deref(),
-            self.new.as_deref(),
-            &self.report.comparison.frame_changes,
-        )
-    }
-
-    pub fn detail(self, lab: &Lab) -> Result<Detail, Problem> {
+    pub(super) fn detail(self, lab: &Lab) -> Result<Detail, Problem> {
         let (key, change) = (self.report.key(), self.report.change);
         let mut masks = lab.masks(&key.target)?;
         masks.retain(|mask| mask.case.as_ref().is_none_or(|case| *case == key.case));
@@ -157,7 +93,11 @@ impl Sides {
                 .map(|id| lab.browse().first_run_of(id))
                 .transpose()?
                 .flatten(),
-            attempts: self.attempts.iter().map(Attempt::of).collect(),
+            attempts: self
+                .attempts
+                .iter()
+                .map(|it| Attempt::of(it, &self.attempts))
+                .collect(),
             log_at_change: logs.0,
             log_difference: logs.1,
             log_problem,
@@ -167,7 +107,7 @@ impl Sides {
     }
 
     fn logs(&self, lab: &Lab) -> Result<(Option<LogAtFrame>, Option<LogDifference>), Error> {
-        let Some(digest) = self.report.log else {
+        let Some(digest) = self.new.as_ref().and_then(|new| new.log) else {
             return Ok((None, None));
         };
         let log = lab.blobs().text(digest)?;
@@ -190,7 +130,7 @@ impl Sides {
     }
 
     fn first_changed_frame(&self) -> Option<&Frame> {
-        let changes = self.report.comparison.frame_changes.iter();
+        let changes = self.comparison()?.frame_changes.iter();
         let changed: HashSet<_> = changes.map(|change| &change.frame).collect();
         frames(&self.new)
             .iter()
@@ -203,9 +143,17 @@ fn frames(output: &Option<Arc<Output>>) -> &[Frame] {
 }
 
 impl Attempt {
-    fn of(stored: &StoredAttempt) -> Self {
+    fn of(stored: &StoredAttempt, all: &[StoredAttempt]) -> Self {
         let output = &stored.output;
+        let mut others = all.iter().filter(|it| it.output.frames != output.frames);
+        let telling = others.find_map(|other| {
+            strip::of(Some(&other.output), Some(output), &[])
+                .into_iter()
+                .find(|it| it.old != it.new)
+        });
         Self {
+            telling_picture: telling.as_ref().and_then(|step| step.new),
+            telling_frame: telling.and_then(|step| step.frames.into_iter().next()),
             attempt: stored.attempt,
             outcome: output.outcome,
             shown: stored.shown,

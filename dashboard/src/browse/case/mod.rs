@@ -2,6 +2,8 @@
 
 mod detail;
 pub(super) mod excerpt;
+mod playing;
+mod sides;
 mod strip;
 
 use std::collections::HashSet;
@@ -17,12 +19,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa_axum::routes;
 
-use self::detail::{Detail, Sides};
+use self::detail::Detail;
+pub(crate) use self::sides::{Sides, Versus};
 use self::strip::Step;
-use super::card::most_informative;
 use super::comparisons::Comparisons;
 use super::query::{CaseQuery, Paging, Params};
-use super::run::Against;
 use crate::browse::costs::Plot;
 use crate::web::{Page, Problem, Routes, Section, Site};
 
@@ -35,22 +36,27 @@ pub(super) fn section() -> Section {
     let routes = Routes::default()
         .route("/runs/{run}/case", get(page))
         .routes(routes!(get_case))
-        .routes(routes!(list_frames));
+        .routes(routes!(list_frames))
+        .routes(routes!(playing::get_playback))
+        .routes(routes!(playing::get_sound))
+        .routes(routes!(playing::get_clip))
+        .routes(routes!(playing::get_states))
+        .routes(routes!(playing::get_movie));
     Section::new(routes)
 }
 
 /// One case, with its attempts, masks, reviews and the parts of its log that bear on its verdict.
-#[utoipa::path(get, path = "/api/v1/runs/{run}/case", tag = "cases", params(("run" = u32, Path), CaseQuery, Against),
+#[utoipa::path(get, path = "/api/v1/runs/{run}/case", tag = "cases", params(("run" = u32, Path), CaseQuery, Versus),
     responses((status = 200, description = "The case.", body = Detail)))]
 async fn get_case(
     State(site): State<Site>,
     Path(run): Path<RunId>,
     Params(which): Params<CaseQuery>,
-    Params(Against { against }): Params<Against>,
+    Params(versus): Params<Versus>,
 ) -> Result<Json<Detail>, Problem> {
     site.lab(move |lab| {
         Ok(Json(
-            Sides::load(lab, run, against, &which.key())?.detail(lab)?,
+            Sides::load(lab, run, versus, &which.key())?.detail(lab)?,
         ))
     })
     .await
@@ -58,18 +64,18 @@ async fn get_case(
 
 /// A case's frames beside its baseline's, with repeats folded.
 #[utoipa::path(get, path = "/api/v1/runs/{run}/case/frames", tag = "cases",
-    params(("run" = u32, Path), CaseQuery, Against, Paging),
+    params(("run" = u32, Path), CaseQuery, Versus, Paging),
     responses((status = 200, description = "A part of the film strip.", body = inline(Paged<Step>))))]
 async fn list_frames(
     State(site): State<Site>,
     Path(run): Path<RunId>,
     Params(which): Params<CaseQuery>,
-    Params(Against { against }): Params<Against>,
+    Params(versus): Params<Versus>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Paged<Step>>, Problem> {
     let window = paging.window(STEPS as u32)?;
     site.lab(move |lab| {
-        let steps = Sides::load(lab, run, against, &which.key())?.steps();
+        let steps = Sides::load(lab, run, versus, &which.key())?.steps();
         Ok(Json(window.of(steps.into_iter())))
     })
     .await
@@ -142,13 +148,16 @@ async fn page(
     page: Page,
     Path(run): Path<RunId>,
     Params(which): Params<CaseQuery>,
-    Params(Against { against }): Params<Against>,
+    Params(versus): Params<Versus>,
     Params(opening): Params<Opening>,
 ) -> Result<Html<String>, Problem> {
     site.lab(move |lab| {
-        let key = which.key();
-        let sides = Sides::load(lab, run, against, &key)?;
-        let steps = sides.steps();
+        let (key, seen) = (which.key(), lab.review_mark()?);
+        let sides = Sides::load(lab, run, versus, &key)?;
+        let (is_played, sources, are_attempts) = (sides.are_playthroughs(), sides.sources, sides.are_attempts);
+        let (against, steps) = (versus.against, if is_played { Vec::new() } else { sides.steps() });
+        let has_traces = sides.new.as_ref().is_some_and(|it| !it.recording().state.is_empty());
+        let is_movie = sides.new.is_some() && lab.inspection().is_movie(run, &key)?;
         let detail = sides.detail(lab)?;
         let report = &detail.report;
         let neighbours = match against {
@@ -160,18 +169,26 @@ async fn page(
             lab.browse().select_changes(&ChangeSelection { run, group, current, listed: false })
         });
         let new_errors: HashSet<_> = report.comparison.new_errors.iter().collect();
-        let (changes, play) = (&report.comparison.frame_changes, report.comparison.play.as_ref());
-        // In a playthrough, the rest follows from the first.
-        let telling = if play.is_some() { changes.first() } else { most_informative(changes) };
-        let telling = telling.map(|it| it.frame.as_str());
+        let play = report.comparison.play.as_ref();
+        let telling = match are_attempts {
+            true => steps.iter().find(|step| step.old != step.new).map(|step| &*step.frames[0]),
+            false => framelab_frames::telling_change(&report.comparison).map(|it| &*it.frame),
+        };
         // A frame that only a flaky case's other attempt drew is not in the strip.
         let telling = telling.filter(|name| steps.iter().any(|step| step.holds(name)));
         let data = json!({
             "run": lab.summary(run)?,
             "against": against,
+            "seen": seen,
+            "is_movie": is_movie,
+            "has_traces": has_traces,
+            "versus": versus,
             "old": report.frames_baseline.and_then(|old| lab.summary(old).ok()),
+            "sources": sources,
+            "are_attempts": are_attempts,
+            "is_played": is_played,
             "title": describe::title(report),
-            "strip": Strip::round(&steps, opening.frame.as_deref().or(telling))?,
+            "strip": Strip::round(&steps, opening.frame.as_deref().filter(|_| !is_played).or(telling))?,
             "played": play.map(describe::played),
             "first_difference": play.and_then(|it| it.first_difference.as_ref()).map(describe::first_difference),
             "neighbours": neighbours,

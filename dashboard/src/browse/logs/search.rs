@@ -1,5 +1,6 @@
 //! A search through a run's logs that stops when its time is up, and says where to go on.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use framelab_history::{Error, Lab};
@@ -37,6 +38,8 @@ struct CaseMatches {
     target: String,
     case: String,
     name: String,
+    /// Null for the attempt that stands for the case.
+    attempt: Option<u32>,
     /// How many lines match.
     count: usize,
     /// The first few.
@@ -44,7 +47,7 @@ struct CaseMatches {
 }
 
 /// A line, in three pieces.
-#[derive(Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 struct MatchedLine {
     number: usize,
     before: String,
@@ -67,34 +70,50 @@ pub(super) fn search(
     found.trimmed = lab.summary(run)?.counts.trimmed;
     loop {
         let batch = lab.browse().logs_of(run, from, BATCH)?;
-        if batch.is_empty() {
+        let Some(last) = batch.last() else {
             return Ok(found);
-        }
+        };
+        let others = lab.browse().other_logs(run, from..=last.position)?;
         for case in batch {
-            if found.items.len() == MAX_CASES
+            if found.items.len() >= MAX_CASES
                 || (found.searched > 0 && start.elapsed() > SEARCH_TIMEOUT)
             {
                 found.next = Some(case.position);
                 return Ok(found);
             }
             (from, found.searched) = (case.position + 1, found.searched + 1);
-            let log = match case.log.map(|log| lab.blobs().text(log)).transpose() {
-                Err(Error::NotFound(_) | Error::Damaged { .. }) => {
-                    found.unreadable += 1;
-                    continue;
+            let others = others
+                .iter()
+                .filter(|it| it.0 == case.position)
+                .map(|it| (Some(it.1), it.2));
+            let (mut read, mut told) = (HashSet::new(), Vec::new());
+            for (attempt, log) in case
+                .log
+                .map(|log| (None, log))
+                .into_iter()
+                .chain(others)
+                .filter(|it| read.insert(it.1))
+            {
+                let log = match lab.blobs().text(log) {
+                    Err(Error::NotFound(_) | Error::Damaged { .. }) => {
+                        found.unreadable += 1;
+                        continue;
+                    }
+                    log => log?,
+                };
+                let (count, lines) = matches(&pattern, &log);
+                if count > 0 && !told.contains(&(count, lines.clone())) {
+                    told.push((count, lines.clone()));
+                    let (key, name) = (case.key.clone(), case.name.clone());
+                    found.items.push(CaseMatches {
+                        target: key.target,
+                        case: key.case,
+                        name,
+                        attempt,
+                        count,
+                        lines,
+                    });
                 }
-                log => log?.unwrap_or_default(),
-            };
-            let (count, lines) = matches(&pattern, &log);
-            if count > 0 {
-                let (target, name) = (case.key.target, case.name);
-                found.items.push(CaseMatches {
-                    target,
-                    case: case.key.case,
-                    name,
-                    count,
-                    lines,
-                });
             }
         }
     }

@@ -8,13 +8,12 @@ use framelab_model::{ChangeKind, Digest, Extent, Frame, FrameChange, Moment};
 use super::super::Comparer;
 use super::super::pictures::unpaired;
 use super::words;
+use crate::moments::MAX_LISTED;
 
 /// Once so many pairs have been measured and found to differ, other pictures are taken to differ
 /// unmeasured, but where they would start a listed run. A play that has diverged would otherwise
 /// cost a decoding for each of its pictures.
 const MAX_MEASURED: usize = 24;
-/// So many runs are listed.
-const MAX_LISTED: usize = 20;
 
 #[derive(Clone, Copy)]
 pub(super) struct Shown<'a> {
