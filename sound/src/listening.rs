@@ -6,6 +6,8 @@ use hound::{SampleFormat, WavSpec, WavWriter};
 
 /// Enough for speech, at a quarter of the room that a game's own mix takes.
 const RATE: u32 = 11_025;
+/// Samples are rounded to this, which is about as loud as the comparison's silence, and halves the stored file.
+const STEP: i16 = 64;
 /// An hour.
 const MAX_SAMPLES: usize = 3600 * RATE as usize;
 
@@ -44,7 +46,7 @@ impl Listening {
             let mut samples = writer.get_i16_writer(self.0.len() as u32);
             self.0
                 .iter()
-                .for_each(|&sample| samples.write_sample(sample));
+                .for_each(|&sample| samples.write_sample(sample.saturating_add(STEP / 2) & -STEP));
             samples.flush()?;
             writer.finalize()
         });

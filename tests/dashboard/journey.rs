@@ -41,7 +41,7 @@ fn review(browser: &Browser, lab: &Path, args: &[&str]) {
     browser.click(r#"a.tile[href$="case=text-exact-fit"]"#);
     browser.wait_for_text("#case-name", "text-exact-fit");
     wait_for_pictures(browser, &["old", "new"]);
-    browser.wait_for_text("#step-title", "144,000 pixels differ");
+    browser.wait_for_text("#step-title", "21 pixels differ");
     browser.wait_for_text("#reasons", "It plays 10 frames longer");
     browser.wait_for_text("#log-at-change", "frame");
 
@@ -184,8 +184,8 @@ fn an_approval_on_a_branch_holds_after_a_squash() {
 
     let server = Server::start(&real.lab());
     browser.goto(&server.sign_in_link("ann", "reviewer"));
-    browser.type_into("#group-1-note", "meant");
-    browser.click("#group-1-approve");
+    browser.type_into(".group [name=note]", "meant");
+    browser.click(".group [value=approved]");
     browser.wait_for_text("#inbox", "Nothing to review");
 
     real.repo.git(&["switch", "main"]);

@@ -144,8 +144,8 @@ fn groups_look_like_their_titles_and_chips_count_what_they_lead_to(browser: &Bro
     // Most frames change colour, and one that differs far more is redrawn.
     let before = [
         ("many", fixture.plays(&[red, red, red, noise(1)])),
-        ("one", fixture.plays(&[noise(1)])),
-        ("two", fixture.plays(&[noise(1)])),
+        ("one", fixture.plays(&[red])),
+        ("two", fixture.plays(&[red])),
     ];
     fixture.run(&before);
     fixture.run(&[
@@ -161,6 +161,10 @@ fn groups_look_like_their_titles_and_chips_count_what_they_lead_to(browser: &Bro
             .collect::<std::collections::HashSet<_>>()
             .len(),
         3,
+        "{titles:?}"
+    );
+    assert!(
+        titles.iter().any(|it| it.ends_with(", as in game / two")),
         "{titles:?}"
     );
     let recoloured = "[...document.querySelectorAll('.group')].find(it => it.querySelector('h3').innerText.includes('other colours'))";
@@ -271,7 +275,7 @@ fn a_drawn_mask_counts_for_a_reference(browser: &Browser) {
     write(
         folder.path().join("framelab.toml"),
         "[[target]]\nname = 'game'\ndriver = 'command'\npath = 'game'\ncases = ['a']\n\
-         command = ['{engine}', '{out}']\nframes = '{out}/{frame}.png'\nreference = 'wanted.png'",
+         command = ['{engine}', '{out}']\nframes = '*.png'\nreference = 'wanted.png'",
     );
     let outcome = || {
         framelab(&folder, &["run", "--engine=engine", "--exe=play", "--json"])["cases"][0]["outcome"].clone()

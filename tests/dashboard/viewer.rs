@@ -194,12 +194,12 @@ fn a_run_under_way_is_followed(browser: &Browser) {
 fn a_group_is_decided_in_the_inbox_and_undone(browser: &Browser) {
     let fixture = SyntheticLab::with_news();
     let _server = open(browser, &fixture, "/");
-    browser.click("#group-2-reject");
+    browser.click("[id^=group].group:not(.single) [value=rejected]");
     browser.wait_for_text("#toast", "Rejected 3 changes");
-    browser.find("#regression-1-undo-rejected");
+    browser.find("[id^=regression][id$=undo-rejected]");
     browser.screenshot("inbox-regressions");
     browser.click("#toast button");
-    browser.find("#group-2-reject");
+    browser.find("[id^=group].group:not(.single) [value=rejected]");
     assert_eq!(fixture.lab.browse().inbox_counts().unwrap().undecided, 4);
     leave(browser);
 }

@@ -65,6 +65,15 @@ fn a_confirmed_change_on_a_server_names_the_sprite_from_both_builds_consoles() {
         );
         write_script(lab.path(build).join("scummvm"), &start);
         lab.framelab(&[
+            "build",
+            "push",
+            "--engine",
+            build,
+            "--server",
+            &address,
+            "--token-file=ci",
+        ]);
+        lab.framelab(&[
             "run",
             "--json",
             "--engine",
@@ -83,6 +92,7 @@ fn a_confirmed_change_on_a_server_names_the_sprite_from_both_builds_consoles() {
         runs[1]
     );
 
+    lab.framelab(&["targets", "push", "--server", &address, "--token-file=ci"]);
     write(lab.path("ann"), server.token("ann", "reviewer"));
     let page = server.url("/runs/2/case?target=game&case=walk.dir");
     let state = inspect(&lab, &[&page, "--at=1.5s", "--token-file=ann"]);

@@ -1,6 +1,8 @@
 //! The player in Chromium, and the sound and the clip that go with it.
 
 use fantoccini::key::Key;
+use framelab_history::Lab;
+use framelab_model::{Blob, Digest, Moment};
 use serde_json::json;
 
 use crate::browser::Browser;
@@ -12,7 +14,7 @@ const CASE: &str = "?target=game&case=walk";
 /// A clean play, and one with these words.
 fn changed(words: &str) -> Option<(Fixture, Server)> {
     let lab = Fixture::of(Build::Sdl2)?;
-    lab.input("400ms press Space\n1500ms click 20 30")
+    lab.input("400ms press Space\n2s click 20 30")
         .play("")
         .is(0, "new");
     lab.play(words).is(1, "changed");
@@ -36,7 +38,7 @@ fn peaks(wav: &[u8]) -> Vec<i16> {
         .map(|&it| i16::from_le_bytes(it))
         .collect();
     samples
-        .chunks(11_025)
+        .chunks_exact(11_025)
         .map(|it| it[500..].iter().copied().max().unwrap_or(0) / 1000)
         .collect()
 }
@@ -57,7 +59,7 @@ fn it_opens_after_the_click_and_keeps_both_plays_in_step(browser: &Browser) {
     let page = server.url(&format!("/runs/2/case{CASE}"));
     browser.goto(&page);
     // The glitch comes first, and is only a flash.
-    wait_for_moment(browser, "0:01.500");
+    wait_for_moment(browser, "0:02.000");
     browser.wait_for_text("#recent-input .line:last-child", "click 20 30");
     browser.wait_for_text("#step-title", "4 pixels differ");
     browser.wait_for_text("#difference-place", "2 of 2 differences");
@@ -100,7 +102,7 @@ fn it_opens_after_the_click_and_keeps_both_plays_in_step(browser: &Browser) {
     let shown: Vec<[String; 3]> = serde_json::from_value(browser.eval("shown")).unwrap();
     assert!(shown.len() >= 2, "{shown:?}");
     for [moment, old, new] in shown {
-        let millis = framelab_model::Moment::of_name(&moment).unwrap().millis;
+        let millis = Moment::of_name(&moment).unwrap().millis;
         let due = ["old", "new"].map(|side| {
             let times = playback[side]["times"].as_array().unwrap();
             let place = times
@@ -164,7 +166,7 @@ fn a_silence_is_seen_and_heard(browser: &Browser) {
 }
 
 #[test]
-fn a_clip_goes_into_both_reports_and_the_sound_outlives_its_first_run() {
+fn a_clip_goes_into_both_reports_and_a_lost_sound_comes_back_with_the_next_play() {
     let Some((lab, server)) = changed("askew") else {
         return;
     };
@@ -194,12 +196,12 @@ fn a_clip_goes_into_both_reports_and_the_sound_outlives_its_first_run() {
         .flatten();
     assert!(files.any(|it| std::fs::read(it.path()).is_ok_and(|file| file == clip)));
 
-    lab.framelab(&["approve", "2"]);
+    let sound = |run| server.get(&format!("/api/v1/runs/{run}/case/sound{CASE}"));
+    let wav = sound(2).expect(200).body;
+    let stored = Lab::create(&lab.path(".framelab")).unwrap();
+    std::fs::remove_file(stored.blobs().path(Blob::file(Digest::of(&wav)))).unwrap();
+    assert_ne!(lab.framelab(&["fsck"]).code, 0);
     lab.play("askew tint").is(0, "same");
-    assert_eq!(lab.framelab(&["gc", "--keep", "1"]).code, 0);
-    lab.play("askew").is(0, "same");
-    server
-        .get(&format!("/api/v1/runs/4/case/sound{CASE}"))
-        .expect(200);
+    assert_eq!(sound(1).expect(200).body, wav);
     assert_eq!(lab.framelab(&["fsck"]).code, 0);
 }

@@ -79,7 +79,7 @@ function point(pixel) {
   const gone = old?.filter((sprite) => !current.some((it) => it.channel === sprite.channel)) ?? [];
   const name = (sprite) => `sprite ${sprite.channel}, member ${sprite.member}, ink ${sprite.ink}`;
   const names = [...(current ?? []).map(name), ...gone.map((sprite) => `${name(sprite)} (old)`)];
-  $("#under").replaceChildren(element("span", { title: names.join("\n") }, names.slice(0, 2).join("; over "), names.length > 2 && "; …"));
+  $("#under").textContent = names.slice(0, 3).join("; over ") + (names.length > 3 ? "; …" : "");
   const channels = new Set([...(current ?? []), ...gone].map((sprite) => String(sprite.channel)));
   for (const row of document.querySelectorAll("#part-state [data-channel]")) row.classList.toggle("pointed", channels.has(row.dataset.channel));
 }

@@ -152,7 +152,7 @@ impl Inspection<'_> {
         self.lab.read(|db| {
             let spec = RunContext::new(self.lab, db, run)?.spec(&CaseRow::by_key(db, key)?)?;
             let is_movie = |game: Option<&str>| game != Some(&key.case) && !key.case.ends_with(".lingo");
-            Ok(spec.target.sdl.is_none() && matches!(&spec.target.driver, Driver::Scummvm(it) if is_movie(it.game_id.as_deref())))
+            Ok(spec.target.data.digest.is_some() && spec.target.sdl.is_none() && matches!(&spec.target.driver, Driver::Scummvm(it) if is_movie(it.game_id.as_deref())))
         })
     }
 
