@@ -57,6 +57,10 @@ sdl_tools() {
   dpkg --status "${packages[@]}" >/dev/null 2>&1 || apt_packages "${packages[@]}"
 }
 
+detection_tools() {
+  dpkg --status genisoimage g++ >/dev/null 2>&1 || apt_packages genisoimage g++
+}
+
 # Debian 12 has no SDL 3.
 sdl3() {
   [[ -f $FRAMELAB_ENGINES/sdl3/include/SDL3/SDL.h ]] ||
@@ -71,7 +75,8 @@ install_for_tests() {
     provide "Buildbot" python_tools &&
     provide "ScummVM 2.7.0" ci/get-scummvm bookworm "$FRAMELAB_ENGINES/bookworm" &&
     provide "ScummVM 2.9.0" ci/get-scummvm trixie "$FRAMELAB_ENGINES/trixie" &&
-    provide "ScummVM's detection table" ci/get-detection-table "$FRAMELAB_ENGINES" &&
+    provide "genisoimage and g++" detection_tools &&
+    provide "ScummVM's detection tables" ci/get-detection-sources "$FRAMELAB_ENGINES" &&
     provide "ScummVM's Lingo tests" ci/get-lingo-tests "$FRAMELAB_ENGINES/lingo-tests" &&
     provide "two free games" ci/get-games "$FRAMELAB_ENGINES/games"
 }

@@ -15,6 +15,8 @@ from common import HEADLESS, arguments, copy_game, folder_from
 
 MAX_SHARE_OF_SCUMMVM = 0.1
 
+DIRECTOR_TABLE = "sources/2.7.0/engines/director/detection_tables.h"
+
 
 def seconds(command: list[str | Path], folder: Path) -> float:
     """Time a command that must succeed, with a folder as its home and its output in `log` there."""
@@ -69,7 +71,7 @@ def main() -> int:
     dump = (work / "log").rename(work / "dump.dat")
     timed: list[tuple[str, list[str | Path], int]] = [
         ("demo", ["demo", "--no-serve"], 10),
-        ("importing 2.7.0's table", ["detect", "import", engines / "detection_tables.h"], 1),
+        ("importing 2.7.0's table", ["detect", "import", engines / DIRECTOR_TABLE], 1),
         ("importing 2.9.0's dump", ["detect", "import", dump], 1),
     ]
     for title, words, most in timed:

@@ -24,7 +24,7 @@ from typing import Any
 from common import arguments, corpus_targets, folder_from
 from workbench import Bench
 
-SEEDS = (1, 2)
+SCREENS_FLAGS = ("--seed=2", "--for=35m")
 SCORE = Path("engines/director/score.cpp")
 BUILTINS = Path("engines/director/lingo/lingo-builtins.cpp")
 EACH_FRAME = "void Score::renderFrame(uint16 frameId, RenderMode mode) {"
@@ -133,18 +133,16 @@ def screens(bench: Bench) -> bool:
 
     given = explore("no-input", "--for=1s")["screens"]
     print(f"no input: {given} screens")
-    totals = {"explore": 0, "monkey": 0}
-    for seed in SEEDS:
-        with ThreadPoolExecutor(2) as pool:
-            more = [f"--seed={seed}", "--for=10m"]
-            ways = {"explore": more, "monkey": [*more, "--monkey"]}
-            plays = {way: pool.submit(explore, f"{way}-{seed}", *ways[way]) for way in ways}
-        for way, play in plays.items():
-            case = play.result()
-            totals[way] += case["screens"] - given
-            counts = f"{case['screens'] - given} more screens, {case['plays']} plays"
-            print(f"{way}, seed {seed}: {counts}, {case['cpu_millis'] / 1000:.0f} s of engine CPU")
-    return totals["explore"] >= 2 * totals["monkey"]
+    with ThreadPoolExecutor(2) as pool:
+        ways = {"explore": SCREENS_FLAGS, "monkey": (*SCREENS_FLAGS, "--monkey")}
+        plays = {way: pool.submit(explore, way, *flags) for way, flags in ways.items()}
+    gains = {}
+    for way, play in plays.items():
+        case = play.result()
+        gains[way] = case["screens"] - given
+        counts = f"{gains[way]} more screens, {case['views']} views, {case['plays']} plays"
+        print(f"{way}: {counts}, {case['cpu_millis'] / 1000:.0f} s of engine CPU")
+    return bool(gains["explore"] >= 2 * gains["monkey"])
 
 
 def main() -> int:

@@ -15,6 +15,7 @@ pub const DIRECTOR_BYTES: u64 = 5000;
 
 const MAX_FILES: usize = 32;
 const MAX_TEXT_BYTES: usize = 1024;
+pub(crate) const MAX_FORM_BYTES: usize = 16 << 10;
 
 /// One edition of a game.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -46,6 +47,9 @@ pub struct Entry {
     pub flags: Vec<String>,
     /// All must be present. ScummVM launches the first.
     pub files: Vec<EntryFile>,
+    /// Its lines in its engine's table, if a source tree showed them. Director's are worked out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form: Option<String>,
 }
 
 /// One file of an [`Entry`].
@@ -160,6 +164,13 @@ impl Entry {
                 "a title, extra, file name or hash is over {MAX_TEXT_BYTES} bytes"
             ));
         }
+        if self
+            .form
+            .as_ref()
+            .is_some_and(|it| it.len() > MAX_FORM_BYTES)
+        {
+            return fail(format!("its lines are over {MAX_FORM_BYTES} bytes"));
+        }
         for file in &self.files {
             if file.name.is_empty() {
                 return fail("a file has no name".to_owned());
@@ -216,7 +227,8 @@ impl EntryFile {
     pub(crate) fn identity(&self) -> FileIdentity<'_> {
         (
             self.name.to_ascii_lowercase(),
-            self.prefix,
+            // Two ways to the same hash and size have read the same bytes.
+            Prefix::of_flags(false, self.prefix.as_detected().is_tail()),
             self.md5.as_deref(),
             self.size,
         )

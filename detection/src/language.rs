@@ -85,3 +85,30 @@ pub fn find(text: &str) -> Result<&'static Language, UnknownLanguage> {
         .or_else(|| ALL.iter().find(|it| it.code.get(..2).is_some_and(is)))
         .ok_or_else(|| UnknownLanguage(text.to_owned()))
 }
+
+/// The code for a C++ constant. One that is newer than this program is kept as it is.
+pub(crate) fn code_of(constant: &str) -> String {
+    let language = ALL.iter().find(|it| it.constants.contains(&constant));
+    language.map_or(constant, |it| it.code).to_owned()
+}
+
+/// The C++ constant for a code: its newest name if `header` uses that, or else its oldest.
+pub(crate) fn constant_of<'a>(code: &'a str, header: &[u8]) -> &'a str {
+    let is_used = |name: &str| header.windows(name.len()).any(|it| it == name.as_bytes());
+    find(code).map_or(code, |language| match language.constants {
+        [newest, older] if !is_used(newest) => older,
+        constants => constants[0],
+    })
+}
+
+/// The language at the end of an id in a report, where ScummVM has some by their country.
+pub(crate) fn in_id(word: &str) -> Option<&'static Language> {
+    let by_country = || {
+        let country = format!("_{}", word.to_ascii_uppercase());
+        ALL.iter().find(|it| it.code.ends_with(&country))
+    };
+    find(word)
+        .ok()
+        .or_else(by_country)
+        .filter(|it| !it.code.is_empty())
+}

@@ -3,6 +3,8 @@
 //!
 //! A decoded name may hold `/` and control characters. It is text to show or compare, never a path.
 
+use unicode_normalization::UnicodeNormalization;
+
 use idna::punycode;
 
 /// The longest component that [`encode`] encodes, in characters. File systems stop at 255.
@@ -88,6 +90,15 @@ pub(crate) fn split_last(path: &str) -> (&str, &str) {
 /// Like [`display`], with control characters spelt out, so that it fits in a one-line message.
 pub fn printable(path: &str) -> String {
     without_controls(&display(path))
+}
+
+/// Text as a search compares it: in lower case, and without the accents of Latin letters.
+pub fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let letters = text.nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c));
+    letters.flat_map(char::to_lowercase).collect()
 }
 
 /// Spells out the control characters of a text.

@@ -1,4 +1,4 @@
-//! The platforms of Director games.
+//! The platforms that entries name.
 
 /// One platform, in each of its spellings.
 #[derive(Debug, PartialEq, Eq)]
@@ -17,7 +17,9 @@ pub struct Platform {
 
 /// A platform that [`find`] does not know.
 #[derive(Debug, thiserror::Error)]
-#[error("unknown platform {0:?}; use windows, macintosh, macintosh2, pippin, fmtowns or shockwave")]
+#[error(
+    "unknown platform {0:?}; give one of ScummVM's codes, such as windows, mac, dos, amiga or fmtowns"
+)]
 pub struct UnknownPlatform(String);
 
 /// The code of Windows.
@@ -50,11 +52,50 @@ pub const ALL: &[Platform] = &[
     platform("fmtowns", "fm", "kPlatformFMTowns", Some("FMT"), false),
     platform(
         "shockwave",
-        "shockwave",
+        "shock",
         "kPlatformShockwave",
         Some("SHK"),
         false,
     ),
+];
+
+const fn other(code: &'static str, short: &'static str, constant: &'static str) -> Platform {
+    platform(code, short, constant, None, false)
+}
+
+/// The platforms that only other engines have.
+pub const OTHERS: &[Platform] = &[
+    other("pc", "dos", "kPlatformDOS"),
+    other("amiga", "amiga", "kPlatformAmiga"),
+    other("atari", "st", "kPlatformAtariST"),
+    other("atari8", "atari8", "kPlatformAtari8Bit"),
+    other("2gs", "2gs", "kPlatformApple2GS"),
+    other("apple2", "apple2", "kPlatformApple2"),
+    other("3do", "3do", "kPlatform3DO"),
+    other("acorn", "acorn", "kPlatformAcorn"),
+    other("c64", "c64", "kPlatformC64"),
+    other("cpc", "cpc", "kPlatformAmstradCPC"),
+    other("pc98", "pc98", "kPlatformPC98"),
+    other("wii", "wii", "kPlatformWii"),
+    other("coco", "coco", "kPlatformCoCo"),
+    other("coco3", "coco3", "kPlatformCoCo3"),
+    other("linux", "linux", "kPlatformLinux"),
+    other("pce", "pce", "kPlatformPCEngine"),
+    other("nes", "nes", "kPlatformNES"),
+    other("segacd", "sega", "kPlatformSegaCD"),
+    other("playstation", "psx", "kPlatformPSX"),
+    other("playstation2", "ps2", "kPlatformPS2"),
+    other("xbox", "xbox", "kPlatformXbox"),
+    other("cdi", "cdi", "kPlatformCDi"),
+    other("ios", "ios", "kPlatformIOS"),
+    other("android", "android", "kPlatformAndroid"),
+    other("os2", "os2", "kPlatformOS2"),
+    other("beos", "beos", "kPlatformBeOS"),
+    other("ppc", "ppc", "kPlatformPocketPC"),
+    other("megadrive", "md", "kPlatformMegaDrive"),
+    other("saturn", "saturn", "kPlatformSaturn"),
+    other("zx", "zx", "kPlatformZX"),
+    other("ti994", "ti994", "kPlatformTI994"),
 ];
 
 /// Finds a platform by its code, short name (`win`, `mac`) or C++ constant, in any case.
@@ -62,10 +103,31 @@ pub fn find(text: &str) -> Result<&'static Platform, UnknownPlatform> {
     let wanted = text.trim().trim_start_matches("Common::");
     let is = |spelling: &str| spelling.eq_ignore_ascii_case(wanted);
     ALL.iter()
+        .chain(OTHERS)
         .find(|it| is(it.code) || is(it.short) || is(it.constant))
         .ok_or_else(|| UnknownPlatform(text.to_owned()))
 }
 
 pub(crate) fn has_forks(code: &str) -> bool {
     find(code).is_ok_and(|platform| platform.forks)
+}
+
+const UNKNOWN: &str = "kPlatformUnknown";
+
+/// The code for a C++ constant. One that is newer than this program is kept as it is.
+pub(crate) fn code_of(constant: &str) -> String {
+    match find(constant) {
+        Ok(platform) => platform.code,
+        Err(_) if constant == UNKNOWN => "",
+        Err(_) => constant,
+    }
+    .to_owned()
+}
+
+pub(crate) fn constant_of(code: &str) -> &str {
+    match find(code) {
+        Ok(platform) => platform.constant,
+        Err(_) if code.starts_with("kPlatform") => code,
+        Err(_) => UNKNOWN,
+    }
 }

@@ -219,6 +219,12 @@ pub enum Refusal {
     /// The engine to lint has no entries.
     #[error("there are no entries for --engine-id {engine:?}")]
     NoEntries { engine: String },
+    /// Only Director's table can be read by itself.
+    #[error("this is a game of {engine}, so give --table the folder of ScummVM's source")]
+    NeedsSourceTree { engine: String },
+    /// There is nothing to ask a build about.
+    #[error("the catalogue has no edition with these files; `framelab detect add` makes one")]
+    NoEdition,
 }
 
 fn no_case_advice(run: RunId, trimmed: Option<&str>) -> String {

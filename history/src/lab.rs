@@ -114,6 +114,7 @@ impl Lab {
             None => {
                 let mut db = Connection::open(self.dir().join(DATABASE))?;
                 configure(&mut db)?;
+                crate::catalogue::prepare_for_search(&db)?;
                 db.pragma_update(None, "query_only", true)?;
                 db
             }

@@ -7,7 +7,7 @@ use framelab_detection::Entry;
 use framelab_detection::folder::Folder;
 use framelab_detection::formats::{self, report};
 use framelab_detection::propose::{self, Details, Proposal, Warning};
-use framelab_flows::catalogue::draft;
+use framelab_flows::catalogue::{draft, proposal_text};
 use framelab_targets::{DEFAULT_FILE, NewTarget};
 use serde::Serialize;
 
@@ -18,12 +18,15 @@ use crate::output::{self, note};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The game's folder
+    /// The game's folder, zip, or ISO or HFS disc image
     #[arg(value_name = "DIR", required_unless_present = "report")]
     folder: Option<PathBuf>,
     /// Use ScummVM's "unknown game variant" report, and no folder; - for standard input
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["folder", "file", "register"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["folder", "file", "also", "register"])]
     report: Option<PathBuf>,
+    /// ScummVM's id of the engine [default: guessed from the listed entries' file names]
+    #[arg(long, value_name = "ID")]
+    engine_id: Option<String>,
     #[command(flatten)]
     labels: Labels,
     /// It is a demo
@@ -32,8 +35,11 @@ pub struct Args {
     /// The file to launch; again, a further file to hash
     #[arg(long, value_name = "[PREFIX:]PATH")]
     file: Vec<String>,
-    /// Insert the lines into this detection_tables.h
-    #[arg(long, value_name = "FILE")]
+    /// A further file to hash, beside those that are found or named
+    #[arg(long, value_name = "[PREFIX:]PATH")]
+    also: Vec<String>,
+    /// Insert the lines into this folder of ScummVM's source, or Director's detection_tables.h
+    #[arg(long, value_name = "PATH")]
     table: Option<PathBuf>,
     /// Register the folder as a target of this edition
     #[arg(long, conflicts_with_all = ["no_save", "dry_run"])]
@@ -88,7 +94,7 @@ pub fn run(args: Args) -> Finish {
         note(format!("Saved in the catalogue as {}.", saved.edition));
         added.edition = Some(saved.edition);
     }
-    if let Some((table, path)) = table.zip(args.table.as_deref()) {
+    if let Some(table) = table {
         if !args.dry_run {
             table.apply()?;
         }
@@ -104,11 +110,20 @@ pub fn run(args: Args) -> Finish {
         };
         note(format!(
             "{verb} the entry at {}:{}{title}.",
-            path.display(),
+            args.table
+                .as_deref()
+                .filter(|it| it.is_file())
+                .unwrap_or(table.path())
+                .display(),
             table.insertion.line
         ));
     }
-    if let Some((dir, edition)) = args.folder.as_deref().zip(added.edition.as_deref()) {
+    if let Some((dir, edition)) = args
+        .folder
+        .as_deref()
+        .filter(|it| it.is_dir() || args.register)
+        .zip(added.edition.as_deref())
+    {
         added.target = args.offer_target(dir, edition)?;
     }
     if args.json {
@@ -124,9 +139,16 @@ impl Args {
                 "note: no entries are known, so clashes cannot be seen; `framelab detect import FILE` reads ScummVM's",
             );
         }
+        let found = [String::new()];
+        let first = if self.file.is_empty() {
+            &found[..]
+        } else {
+            &self.file
+        };
         let details = Details {
             demo: self.demo,
-            files: self.file.clone(),
+            files: [first, &self.also].concat(),
+            engine: self.engine_id.clone(),
             ..self.labels.details()
         };
         let proposal = match &self.report {
@@ -137,7 +159,10 @@ impl Args {
                 propose::from_report(&formats::decode(&bytes), &details, listed)
             }
             None => {
-                let folder = Folder::open(self.folder.as_deref().unwrap_or(Path::new(".")));
+                let folder = Folder::open_for(
+                    self.folder.as_deref().unwrap_or(Path::new(".")),
+                    details.platform.as_deref(),
+                );
                 propose::from_folder(&folder.map_err(Failure::input)?, &details, listed)
             }
         };
@@ -183,15 +208,7 @@ fn agrees(question: &str) -> bool {
 
 fn print(proposal: &Proposal) -> Result<(), Failure> {
     proposal.notes.iter().for_each(note);
-    let listed = if proposal.title_listed {
-        ", which has this game already"
-    } else {
-        ""
-    };
-    output::text(&format!(
-        "\t// For directorGames[]{listed}\n{}\t// For gameDescriptions[]\n{}",
-        proposal.title_cpp, proposal.cpp
-    ))?;
+    output::text(&proposal_text(proposal))?;
     for Warning { code, message } in &proposal.warnings {
         note(format!("warning: {message} [{code}]"));
     }

@@ -1,8 +1,7 @@
 //! `framelab detect export`
 
-use framelab_detection::DIRECTOR;
 use framelab_detection::formats::Format;
-use framelab_flows::catalogue::count_entries;
+use framelab_flows::catalogue::cpp_warnings;
 
 use super::options::Filter;
 use crate::exit::{Exit, Finish};
@@ -22,7 +21,7 @@ pub struct Args {
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum Written {
-    /// Title lines and macro lines for Director's table
+    /// Title lines and entries for an engine's table
     Cpp,
     /// Everything that is known of each entry
     Json,
@@ -38,15 +37,8 @@ pub fn run(args: Args) -> Finish {
         Written::Dat => Format::Dat,
     };
     output::text(&format.write(&entries))?;
-    let others = entries
-        .iter()
-        .filter(|entry| entry.engine != DIRECTOR)
-        .count();
-    if format == Format::Cpp && others > 0 {
-        output::note(format!(
-            "warning: left out {} of other engines than Director",
-            count_entries(others)
-        ));
+    if format == Format::Cpp {
+        cpp_warnings(&entries).into_iter().for_each(output::warning);
     }
     Ok(Exit::Quiet)
 }

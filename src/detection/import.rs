@@ -11,8 +11,8 @@ use crate::output;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Director's detection_tables.h, the output of `scummvm --dump-all-detection-entries`, or an
-    /// export; plain or gzipped; - for standard input
+    /// The folder of ScummVM's source, Director's detection_tables.h, the output of
+    /// `scummvm --dump-all-detection-entries`, or an export; plain or gzipped; - for standard input
     file: PathBuf,
     #[command(flatten)]
     lab: LabDir,

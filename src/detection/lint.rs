@@ -14,7 +14,7 @@ use crate::output;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A table, dump or export [default: the catalogue]
+    /// A source tree, table, dump or export [default: the catalogue]
     file: Option<PathBuf>,
     /// Report only the defects that this earlier copy did not have
     #[arg(long, value_name = "FILE")]

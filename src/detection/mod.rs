@@ -13,6 +13,7 @@ mod remove;
 mod scan;
 mod search;
 mod show;
+mod verify;
 
 use crate::exit::Finish;
 
@@ -28,15 +29,17 @@ pub enum Command {
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Detect {
-    /// Make the entry for a Director game's folder, print its C++ and save it
+    /// Make the entry for a game's folder, print its C++ and save it
     Add(Box<add::Args>),
+    /// Ask a build of ScummVM whether it detects a folder as the catalogue's edition
+    Verify(verify::Args),
     /// Say which editions a game's folder, or a whole collection, holds
     Scan(scan::Args),
     /// Hash one file as an entry does
     Hash(hash::Args),
     /// Find the defects of a table, a dump or the catalogue
     Lint(lint::Args),
-    /// Read ScummVM's table or dump into the catalogue
+    /// Read ScummVM's source or dump into the catalogue
     Import(import::Args),
     /// Write the catalogue, or a part of it, as C++, JSON or DAT
     Export(export::Args),
@@ -57,6 +60,7 @@ impl Command {
         match self {
             Self::Name(command) => command.run(),
             Self::Detect(Detect::Add(args)) => add::run(*args),
+            Self::Detect(Detect::Verify(args)) => verify::run(args),
             Self::Detect(Detect::Scan(args)) => scan::run(args),
             Self::Detect(Detect::Hash(args)) => hash::run(args),
             Self::Detect(Detect::Lint(args)) => lint::run(args),

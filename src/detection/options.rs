@@ -4,9 +4,11 @@ use std::path::Path;
 
 use framelab_detection::formats::Listing;
 use framelab_detection::propose::Details;
+use framelab_flows::catalogue::listing_in_tree;
 use framelab_history::catalogue::EditionSearch;
 
 use crate::exit::Failure;
+use crate::output::note;
 
 #[derive(Debug, clap::Args)]
 pub struct Author {
@@ -44,7 +46,7 @@ pub struct Labels {
     /// A code such as de or pt_BR, or a name
     #[arg(long)]
     language: Option<String>,
-    /// windows, mac, pippin, fmtowns or shockwave
+    /// Such as windows, mac, dos or amiga
     #[arg(long)]
     platform: Option<String>,
     /// Such as 404 or 4.0.4
@@ -108,7 +110,17 @@ where
     move |error| Failure::input(error).context(format!("cannot read {file:?}"))
 }
 
-/// Reads a table, dump or export.
+/// Reads a source tree, table, dump or export.
 pub fn listing(file: &Path) -> Result<Listing, Failure> {
+    if file.is_dir() {
+        let (listing, others) = listing_in_tree(file)?;
+        if !others.is_empty() {
+            let others = others.join(", ");
+            note(format!(
+                "note: these engines have a detector of their own, and no entries: {others}"
+            ));
+        }
+        return Ok(listing);
+    }
     Listing::from_reader(open(file).map_err(in_file(file))?).map_err(in_file(file))
 }

@@ -1,8 +1,9 @@
 use framelab_testkit::write;
 use serde_json::{Value, json};
 
+use crate::made_up::{mac_projector_3, windows_projector};
 use crate::server::Server;
-use crate::{Fixture, SMALL_TABLE, text};
+use crate::{Fixture, SMALL_TABLE, text, warnings};
 
 fn imported() -> (Fixture, String) {
     let fixture = Fixture::new();
@@ -154,5 +155,73 @@ fn the_api_needs_a_contributor_and_loses_no_edit() {
             .expect(400)
             .text()
             .contains("20000 files")
+    );
+}
+
+#[test]
+fn an_import_does_not_bring_back_what_was_removed() {
+    let (fixture, edition) = imported();
+    fixture.detect(&["edit", &edition, "--extra", "v2"]);
+    fixture.run(0, &["detect", "remove", &edition]);
+    assert_eq!(fixture.detect(&["import", "table.h"])["added"], 0);
+    fixture.run(0, &["detect", "remove", &edition, "--undo"]);
+    assert_eq!(fixture.detect(&["show", &edition])["entry"]["extra"], "v2");
+}
+
+#[test]
+fn search_finds_what_people_paste() {
+    let (fixture, _) = imported();
+    fixture.game("Reef", &[("REEF.EXE", windows_projector(1))]);
+    let added = fixture.detect(&["add", "Reef"]);
+    let anchor =
+        &fixture.detect(&["search", "director:anchor"])["editions"][0]["entry"]["files"][0];
+    assert_eq!(anchor["prefix"], "m");
+    let sha256 = text(&added["entry"]["files"][0]["sha256"]).to_uppercase();
+    let words = [
+        sha256,
+        format!("r:{}", text(&anchor["md5"])),
+        "Mowe".to_owned(),
+        "Mo\u{308}we".to_owned(),
+    ];
+    for word in words {
+        assert_eq!(fixture.detect(&["search", &word])["total"], 1, "{word}");
+    }
+    assert_eq!(fixture.detect(&["search", "sci:anchor"])["total"], 0);
+}
+
+#[test]
+fn a_duplicate_is_noticed_and_replaces_nothing() {
+    let fixture = Fixture::new();
+    fixture.game("Reef", &[("Reef", mac_projector_3(1))]);
+    let mut listed = fixture.detect(&["add", "Reef", "--no-save"])["entry"].clone();
+    (listed["version"], listed["flags"]) = (json!(313), json!(["ADGF_CD"]));
+    listed["files"][0]["prefix"] = json!("m");
+    write(
+        fixture.path("listed.json"),
+        json!({ "entries": [listed] }).to_string(),
+    );
+    fixture.detect(&["import", "listed.json"]);
+
+    let added = fixture.detect(&["add", "Reef", "--director-version", "3"]);
+    assert!(warnings(&added).contains(&"duplicate"), "{added}");
+    assert_eq!(
+        fixture.detect(&["show", text(&added["edition"])])["entry"],
+        listed
+    );
+}
+
+#[test]
+fn a_game_has_one_title_which_only_an_edit_changes() {
+    let (fixture, edition) = imported();
+    let id = fixture.detect(&["show", &edition])["entry"]["game_id"].clone();
+    fixture.game("Reef", &[("REEF.EXE", windows_projector(1))]);
+    let added = fixture.detect(&["add", "Reef", "--id", text(&id), "--title", "Other"]);
+    let export = || fixture.run(0, &["detect", "export"]).0;
+    assert!(export().contains("Die Möwe") && !export().contains("Other"));
+    fixture.detect(&["edit", text(&added["edition"]), "--title", "Gull"]);
+    assert!(export().contains("Gull") && !export().contains("Die Möwe"));
+    assert_eq!(
+        fixture.detect(&["show", &edition])["entry"]["title"],
+        "Gull"
     );
 }

@@ -10,13 +10,13 @@ use serde_json::Value;
 use crate::made_up::{mac_binary, mac_projector_3, mac_projector_4, movie, windows_projector};
 use crate::{Fixture, text};
 
-fn engines() -> impl Iterator<Item = PathBuf> {
+pub fn engines() -> impl Iterator<Item = PathBuf> {
     [Scummvm::V2_7, Scummvm::V2_9]
         .into_iter()
         .filter_map(scummvm)
 }
 
-fn ask(fixture: &Fixture, engine: &Path, folder: &Path, args: &[&str]) -> String {
+pub fn ask(fixture: &Fixture, engine: &Path, folder: &Path, args: &[&str]) -> String {
     let mut command = Command::new(engine.join("scummvm"));
     command
         .env_clear()

@@ -7,10 +7,13 @@ mod catalogue;
 mod engine;
 #[path = "../../detection/tests/detection/made_up.rs"]
 mod made_up;
+mod packed;
 mod pages;
+mod reports;
 #[path = "../support/server.rs"]
 mod server;
 mod small_commands;
+mod sources;
 
 use std::path::{Path, PathBuf};
 
@@ -68,4 +71,10 @@ impl Fixture {
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap()
+}
+
+/// The codes of a proposal's warnings.
+fn warnings(added: &Value) -> Vec<&str> {
+    let warnings = added["warnings"].as_array().unwrap();
+    warnings.iter().map(|it| text(&it["code"])).collect()
 }

@@ -115,3 +115,57 @@ fn a_contributor_can_drop_a_folder_or_paste_a_report() {
     drop(fixture.game("Stripped", &[("Reef", mac_projector_4(1).0)]));
     browser.wait_for_text("#failure", "lost its resource forks");
 }
+
+#[test]
+fn the_forms_keep_what_is_chosen() {
+    let (Some(browser), Some(tree)) = (Browser::start(), crate::sources::release("2.9.0")) else {
+        return;
+    };
+    let fixture = Fixture::new();
+    crate::sources::some_engines(&fixture, &tree, &["kyra"]);
+    fixture.detect(&["import", "tree"]);
+    let server = Server::start(&fixture.path(".framelab"));
+    browser.goto(&(server.sign_in_link("cy", "contributor") + "&next=/catalogue/new"));
+    let choose = |name, files: &[_]| {
+        browser.type_into("#folder", fixture.game(name, files).to_str().unwrap());
+    };
+    choose("Kyra", &[("GEMCUT.EMC", noise(1, 2 << 20))]);
+    browser.wait_for_text("#entry-lines pre", "KYRA1_");
+    let expected = fixture.detect(&["add", "Kyra", "--dry-run"]);
+    assert_eq!(
+        browser.eval("document.querySelector('#entry-lines pre').textContent"),
+        expected["cpp"]
+    );
+    browser.screenshot("catalogue-other-engine");
+
+    browser.goto(&server.url("/catalogue/new"));
+    choose(
+        "Reef",
+        &[("REEF.EXE", windows_projector(1)), ("A.DXR", movie(1))],
+    );
+    browser.wait_until(IS_READY);
+    browser.type_into("[name=language]", "Unknown");
+    browser.click("#own-files summary");
+    browser.type_into("#own-files label:last-child input", "A.DXR");
+    browser.wait_for_text("#entry-lines pre", "A.DXR");
+    let lines = &browser.texts("#entry-lines pre")[0];
+    assert!(
+        lines.contains("REEF.EXE") && lines.contains("UNK_LANG"),
+        "{lines}"
+    );
+
+    browser.click("#save");
+    browser.click("#edit");
+    browser.click("#add-file");
+    browser.type_into(".file:last-child [name=name]", "B.DXR");
+    browser.click(".file:nth-child(2) [name=drop]");
+    browser.screenshot("catalogue-add-file");
+    browser.click("#editor .primary");
+    browser.wait_for_text("#changes", "B.DXR");
+    let files = &fixture.detect(&["search", "reef"])["editions"][0]["entry"]["files"];
+    assert_eq!(
+        json!([files[0]["name"], files[1]["name"], files[2]]),
+        json!(["REEF.EXE", "B.DXR", null])
+    );
+    browser.assert_no_console_errors();
+}

@@ -17,10 +17,10 @@ async function change(method, path, body) {
   }
 }
 
-function editedFile(row, index) {
+function editedFile(row) {
   const value = (field) => row.querySelector(`[name=${field}]`).value;
   return {
-    ...entry.files[index],
+    ...JSON.parse(row.dataset.file),
     name: value("name"),
     prefix: value("prefix"),
     md5: value("md5") || null,
@@ -32,7 +32,21 @@ byId("edit")?.addEventListener("click", () => {
   editor.hidden = false;
   editor.elements.title.focus();
 });
+const listed = [...document.querySelectorAll("#files .file")];
+byId("add-file")?.addEventListener("click", () => {
+  const row = listed[0].cloneNode(true);
+  row.dataset.file = JSON.stringify({ bytes: entry.files[0].bytes });
+  for (const input of row.querySelectorAll("input")) input.value = input.name === "prefix" ? "f" : "";
+  byId("files").append(row);
+  row.querySelector("input").focus();
+});
+byId("files")?.addEventListener("click", ({ target }) => {
+  if (target.name !== "drop") return;
+  target.closest(".file").remove();
+  byId("add-file").focus();
+});
 editor?.addEventListener("reset", () => {
+  byId("files").replaceChildren(...listed);
   editor.hidden = true;
 });
 editor?.addEventListener("submit", (event) => {

@@ -3,7 +3,7 @@
 /** The browser can hash only what it holds in memory at once. */
 const MAX_HASHED_BYTES = 512 * 2 ** 20;
 /** Whatever the server asks for, no more of a game than this leaves the browser. */
-const MAX_BYTES = 256 * 2 ** 10;
+const MAX_BYTES = 4 * 2 ** 20;
 /** The server's limit. */
 const MAX_FILES = 20_000;
 

@@ -41,8 +41,14 @@ async function propose() {
   const mine = invalidate();
   const report = byId("report").value.trim();
   if (!folder && !report) return show("waiting");
-  const files = new FormData(form).getAll("file").filter(Boolean);
-  const details = { ...labels(form), platform: form.elements.platform.value || null, files };
+  const { platform, language, engine } = form.elements;
+  const details = {
+    ...labels(form),
+    platform: platform.value || null,
+    language: language.value === "?" ? null : language.value,
+    engine: engine.value,
+    files: new FormData(form).getAll("file"),
+  };
   try {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const source = folder ? { folder: folder.sent } : { report };
@@ -60,7 +66,7 @@ async function propose() {
 
 function present(proposal) {
   entry = proposal.entry;
-  for (const key of ["title", "game_id", "version"]) {
+  for (const key of ["title", "game_id", "engine", "version"]) {
     form.elements[key].placeholder = entry[key] ?? "404 for 4.0.4";
   }
   byId("warnings").replaceChildren(...proposal.warnings.map(warning));

@@ -45,7 +45,7 @@ pub(super) async fn search(
     .await
 }
 
-/// Saves an entry. Saving the same edition again updates it.
+/// Saves an entry. Saving the same edition again completes it.
 #[utoipa::path(post, path = "/api/v1/editions", tag = "catalogue", operation_id = "add_edition",
     security(("token" = [])), request_body = Entry,
     responses((status = OK, description = "It is saved", body = Edition)))]

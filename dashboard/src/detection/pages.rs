@@ -2,7 +2,7 @@
 
 use axum::extract::{Path, Query, State};
 use axum::response::Html;
-use framelab_detection::formats::table;
+use framelab_detection::formats::{form, table};
 use framelab_detection::propose::Warning;
 use framelab_detection::{DIRECTOR, language, lint, platform};
 use framelab_history::Lab;
@@ -28,7 +28,11 @@ fn with_choices(mut data: Value) -> Value {
         .iter()
         .map(|it| json!({ "code": it.code, "name": it.name }))
         .collect();
-    data["platforms"] = platform::ALL.iter().map(|it| it.code).collect();
+    data["platforms"] = platform::ALL
+        .iter()
+        .chain(platform::OTHERS)
+        .map(|it| it.code)
+        .collect();
     data
 }
 
@@ -98,13 +102,12 @@ fn edition_data(lab: &Lab, name: &str) -> Result<Value, Problem> {
     let warnings: Vec<_> = findings.into_iter().map(Warning::from).collect();
     let siblings = others().filter(|(_, other)| other.game_id == entry.game_id);
     let siblings = siblings.map(|(edition, entry)| json!({ "edition": edition, "entry": entry }));
-    let lines =
-        || json!({ "entry": table::entry_lines(&entry), "title": table::title_line(&entry) });
+    let lines = || json!({ "entry": form::lines(&entry), "title": table::title_line(&entry) });
     Ok(json!({
         "name": name,
         "revision": revision,
         "entry": entry,
-        "cpp": (entry.engine == DIRECTOR).then(lines),
+        "cpp": (entry.engine == DIRECTOR || entry.form.is_some()).then(lines),
         "warnings": warnings,
         "siblings": siblings.take(ROWS as usize).collect::<Vec<_>>(),
         "changes": changes,

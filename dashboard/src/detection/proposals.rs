@@ -10,8 +10,8 @@ use utoipa::ToSchema;
 
 use crate::web::{Allowed, Problem, Site, can};
 
-/// Room for the longest list of files that is taken.
-pub(super) const BODY_BYTES: usize = 4 << 20;
+/// Room for the longest list of files that is taken, and in hex for all that the page sends of them.
+pub(super) const BODY_BYTES: usize = 12 << 20;
 
 /// Give either `folder` or `report`.
 #[derive(Deserialize, ToSchema)]
@@ -32,7 +32,7 @@ pub(super) struct ProposalAnswer {
     proposal: Option<Proposal>,
 }
 
-/// Proposes a Director entry. It stores nothing.
+/// Proposes an entry. It stores nothing.
 ///
 /// Begin with the folder's list of files alone. Each answer either is the proposal or names the few
 /// bytes that are needed next.
@@ -44,7 +44,7 @@ pub(super) async fn propose(
     _: Allowed<can::Contribute>,
     Json(request): Json<ProposalRequest>,
 ) -> Result<Json<ProposalAnswer>, Problem> {
-    site.lab(move |lab| answer(request, &lab.editions().director_entries()?).map(Json))
+    site.lab(move |lab| answer(request, &lab.editions().entries()?).map(Json))
         .await
 }
 

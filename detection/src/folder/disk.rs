@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-use super::{FileError, Folder, Source, StoredFile};
+use super::{FileError, Folder, Source, StoredFile, packed};
 use crate::hash::hex;
-use crate::name;
+use crate::{name, platform};
 
 /// The most files and folders that one walk lists.
 pub const MAX_FILES: usize = 1_000_000;
@@ -51,9 +51,17 @@ impl Source for Disk {
 }
 
 impl Folder {
-    /// Lists everything below `root`, through links.
+    /// Lists everything below `root`, through links, or in it if it is a zip or a disc image.
     pub fn open(root: &Path) -> Result<Self, FileError> {
         Self::open_with_progress(root, |_| ())
+    }
+
+    /// Like [`Self::open`], but of a hybrid disc it takes the side for a platform.
+    pub fn open_for(root: &Path, platform: Option<&str>) -> Result<Self, FileError> {
+        match root.is_file() && platform.is_some_and(platform::has_forks) {
+            true => packed::open(root, true).map_err(unreadable(root)),
+            false => Self::open(root),
+        }
     }
 
     /// Like [`Self::open`]; `progress` is told how many files have been found.
@@ -61,6 +69,9 @@ impl Folder {
         root: &Path,
         mut progress: impl FnMut(usize),
     ) -> Result<Self, FileError> {
+        if root.is_file() {
+            return packed::open(root, false).map_err(unreadable(root));
+        }
         fs::read_dir(root).map_err(unreadable(root))?;
         let (mut stored, mut paths, mut problems) = (Vec::new(), Vec::new(), Vec::new());
         let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
@@ -140,7 +151,7 @@ fn last_component(path: &Path) -> String {
     name.to_string_lossy().into_owned()
 }
 
-fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> FileError {
+pub(super) fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> FileError {
     move |reason| FileError::Unreadable {
         path: path.to_owned(),
         reason,

@@ -1,8 +1,10 @@
-//! A game's files as ScummVM's detector sees them, on disk or in excerpts that a browser sent.
+//! A game's files as ScummVM's detector sees them, on disk, in a zip or a disc image, or in
+//! excerpts that a browser sent.
 
 mod disk;
 mod error;
 mod excerpts;
+mod packed;
 
 use std::collections::{BTreeMap, HashMap};
 

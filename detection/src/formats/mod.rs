@@ -1,7 +1,10 @@
-//! Lists of entries as files: ScummVM's C++ table, its dump (DAT), and JSON.
+//! Lists of entries as files: ScummVM's C++ tables, its dump (DAT), and JSON.
 
 pub mod dat;
+pub mod detected;
+pub mod form;
 pub mod report;
+pub mod source;
 pub mod table;
 
 use std::borrow::Cow;
@@ -10,7 +13,7 @@ use std::io::{self, Read};
 use flate2::read::MultiGzDecoder;
 use serde::{Deserialize, Serialize};
 
-use crate::Entry;
+use crate::{DIRECTOR, Entry};
 
 /// The largest list that is read, after unpacking. ScummVM's dump is 4 MB.
 pub const MAX_BYTES: usize = 32 << 20;
@@ -52,7 +55,7 @@ pub enum FormatError {
     Json(String),
     /// Nothing in it is an entry.
     #[error(
-        "it holds no entries; expected Director's detection_tables.h, the output of `scummvm --dump-all-detection-entries`, or exported JSON"
+        "it holds no entries; expected the folder of ScummVM's source, Director's detection_tables.h, the output of `scummvm --dump-all-detection-entries`, or exported JSON"
     )]
     NoEntries,
 }
@@ -138,7 +141,7 @@ impl From<Vec<Entry>> for Listing {
 #[serde(rename_all = "snake_case")]
 #[schema(as = EntryFormat)]
 pub enum Format {
-    /// Title lines and macro lines for Director's table. Other engines' entries are left out.
+    /// Title lines and entries for the engines' tables. Beside Director's entries, others are left out.
     Cpp,
     /// Everything that is known of each entry.
     Json,
@@ -147,9 +150,12 @@ pub enum Format {
 }
 
 impl Format {
-    /// Writes entries so that [`Listing::parse`] reads them back.
+    /// Writes entries so that [`Listing::parse`] reads them back, but for other engines' C++.
     pub fn write(self, entries: &[Entry]) -> String {
         match self {
+            Self::Cpp if !entries.is_empty() && entries.iter().all(|it| it.engine != DIRECTOR) => {
+                form::write_all(entries)
+            }
             Self::Cpp => table::write_all(entries),
             Self::Dat => dat::write(entries),
             Self::Json => {

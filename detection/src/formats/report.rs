@@ -1,7 +1,7 @@
 //! The "unknown game variant" report that ScummVM prints and asks people to send in.
 
 use super::table::tokens::{items, size, text, tokens};
-use crate::{DIRECTOR, EntryFile, Prefix, name, platform};
+use crate::{DIRECTOR, Entry, EntryFile, Prefix, language, name, platform};
 
 /// The longest report that is read.
 pub const MAX_BYTES: usize = 64 << 10;
@@ -19,7 +19,7 @@ pub struct Report {
     pub platform: Option<&'static str>,
     /// The Director version, which only the fallback detector finds.
     pub version: Option<u16>,
-    /// With names encoded once, whatever the report did to them.
+    /// Those of all its matches. Names are encoded once, whatever the report did to them.
     pub files: Vec<EntryFile>,
 }
 
@@ -38,53 +38,164 @@ pub enum ReportError {
 }
 
 impl Report {
-    /// Reads the part for Director, or else the first. Text around it, such as a mail's quote
-    /// marks, is passed over.
+    /// Reads Director's first match, or else the first. Text around the report, such as a mail's
+    /// quote marks, is passed over.
+    pub fn parse(report: &str) -> Result<Self, ReportError> {
+        let whole = WholeReport::parse(report)?;
+        let director = whole.matches.iter().find(|it| it.engine == DIRECTOR);
+        let first = director.unwrap_or(&whole.matches[0]);
+        Ok(Self {
+            engine: first.engine.clone(),
+            matched_id: Some(first.id.clone()).filter(|id| !id.is_empty()),
+            platform: first.words(None).platform,
+            version: whole.version,
+            files: whole.files,
+        })
+    }
+}
+
+/// All that a report says.
+pub(crate) struct WholeReport {
+    /// At least one. Bare lines of files count as Director's, with an empty id.
+    pub matches: Vec<Matched>,
+    pub files: Vec<EntryFile>,
+    pub version: Option<u16>,
+    /// The file that Director's fallback detector hashed.
+    pub projector: Option<EntryFile>,
+    /// A name whose hash may be of the head or of the tail.
+    pub doubtful: Option<String>,
+}
+
+/// A listed edition whose file names are all there.
+pub(crate) struct Matched {
+    pub engine: String,
+    /// The game's id, and then words such as `demo`, `win` and `ja`.
+    pub id: String,
+}
+
+/// What the words of an id say.
+#[derive(Default)]
+pub(crate) struct IdWords {
+    pub demo: bool,
+    pub platform: Option<&'static str>,
+    pub language: Option<&'static str>,
+}
+
+impl Matched {
+    pub fn is_fallback(&self) -> bool {
+        self.engine == DIRECTOR && self.id.ends_with("-fallback")
+    }
+
+    pub fn is_of(&self, listed: &Entry) -> bool {
+        let rest = self.id.strip_prefix(&listed.game_id);
+        self.engine == listed.engine
+            && !self.is_fallback()
+            && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+    }
+
+    pub fn words(&self, game_id: Option<&str>) -> IdWords {
+        let rest = game_id.and_then(|id| self.id.strip_prefix(id));
+        let mut said = IdWords::default();
+        let mut language = Vec::new();
+        for word in rest.unwrap_or(&self.id).split('-').skip(1) {
+            match (word, platform::find(word)) {
+                ("demo", _) => said.demo = true,
+                ("cd", _) => {}
+                (_, Ok(platform)) => said.platform = Some(platform.code),
+                _ if word.len() == 2 => language.push(word),
+                _ => {}
+            }
+        }
+        said.language = language::in_id(&language.join("_")).map(|it| it.code);
+        said
+    }
+}
+
+impl WholeReport {
     pub fn parse(report: &str) -> Result<Self, ReportError> {
         if report.len() > MAX_BYTES {
             return Err(ReportError::TooLarge);
         }
         let report = report.replace(['“', '”'], "\"").replace('\u{a0}', " ");
-        let mut parts = vec![Self::for_ids(DIRECTOR, None)];
+        let mut files = Vec::new();
         for (line, number) in report.lines().zip(1..) {
-            if let Some((_, ids)) = line.split_once(IDS) {
-                let (engine, ids) = ids.split_once(" engine:").unwrap_or((DIRECTOR, ""));
-                parts.push(Self::for_ids(
-                    engine,
-                    ids.split([',', ' ']).find(|id| !id.is_empty()),
-                ));
-            }
             let starts_file = |&(at, _): &(usize, _)| line[at + 1..].trim_start().starts_with('"');
             for (at, _) in line.match_indices('{').filter(starts_file) {
                 let end = line[at..].find("},").map_or(line.len(), |end| at + end + 1);
                 let file = file(&line[at..end]).ok_or(ReportError::BadLine(number))?;
-                parts
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|part| part.files.push(file.clone()));
+                if !files.contains(&file) {
+                    files.push(file);
+                }
             }
         }
-        parts.retain(|part| !part.files.is_empty());
-        parts.sort_by_key(|part| part.engine != DIRECTOR);
-        let first = parts.into_iter().next().ok_or(ReportError::NoFiles)?;
-        Ok(Self {
+        if files.is_empty() {
+            return Err(ReportError::NoFiles);
+        }
+        let mut whole = Self {
+            matches: report.split(IDS).skip(1).flat_map(matches).collect(),
+            files,
             version: fallback_version(&report),
-            ..first
-        })
+            projector: None,
+            doubtful: None,
+        };
+        if whole.matches.is_empty() {
+            let (engine, id) = (DIRECTOR.to_owned(), String::new());
+            whole.matches.push(Matched { engine, id });
+        }
+        if whole.matches.iter().any(Matched::is_fallback) {
+            whole.find_projector();
+        }
+        Ok(whole)
     }
 
-    fn for_ids(engine: &str, id: Option<&str>) -> Self {
-        let mut words = id.unwrap_or_default().split('-').skip(1);
-        Self {
-            engine: engine.to_owned(),
-            matched_id: id.map(str::to_owned),
-            platform: words
-                .find_map(|word| platform::find(word).ok())
-                .map(|it| it.code),
-            version: None,
-            files: Vec::new(),
+    /// The fallback detector hashes a projector's tail, and up to 2.9.0 leaves out the `t:`.
+    fn find_projector(&mut self) {
+        let programs = |prefix| -> Vec<_> {
+            let is_program = |it: &EntryFile| it.name.to_ascii_lowercase().ends_with(".exe");
+            let files = self
+                .files
+                .iter()
+                .filter(|it| it.prefix == prefix && is_program(it));
+            files.cloned().collect()
+        };
+        let (mut bare, tails) = (programs(Prefix::File), programs(Prefix::FileTail));
+        let as_tail = |file: &EntryFile| EntryFile {
+            prefix: Prefix::FileTail,
+            ..file.clone()
+        };
+        let twin = bare.iter().find(|it| tails.contains(&as_tail(it))).cloned();
+        bare.retain(|it| tails.iter().all(|tail| tail.name != it.name));
+        match (twin, &bare[..], &tails[..]) {
+            (Some(twin), ..) => {
+                self.files.retain(|it| *it != twin);
+                self.projector = Some(as_tail(&twin));
+            }
+            (_, [only], []) => {
+                let own = self.files.iter_mut().filter(|it| *it == only);
+                own.for_each(|it| it.prefix = Prefix::FileTail);
+                self.projector = Some(as_tail(only));
+            }
+            (_, [], [only]) => self.projector = Some(only.clone()),
+            (_, bare, _) => self.doubtful = bare.first().map(|it| it.name.clone()),
         }
     }
+}
+
+/// From `director engine: jman-win, jman-mac`, which may be wrapped and quoted.
+fn matches(text: &str) -> Vec<Matched> {
+    let mut words = text
+        .split_whitespace()
+        .filter(|word| word.contains(char::is_alphanumeric));
+    let engine = words.next().unwrap_or_default();
+    let mut matches = Vec::new();
+    for word in words.skip(1).take_while(|word| !word.starts_with('{')) {
+        let (engine, id) = (engine.to_owned(), word.trim_end_matches(',').to_owned());
+        matches.push(Matched { engine, id });
+        if !word.ends_with(',') {
+            break;
+        }
+    }
+    matches
 }
 
 fn file(written: &str) -> Option<EntryFile> {

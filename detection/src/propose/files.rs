@@ -39,7 +39,11 @@ pub(super) fn named(folder: &Folder, specs: &[String]) -> Result<Vec<Named>, Pro
         let named = find(spec).map(|path| (None, path)).or_else(prefixed);
         named.ok_or_else(|| FileError::Missing(spec.clone()).into())
     };
-    specs.iter().map(resolve).collect()
+    specs
+        .iter()
+        .filter(|it| !it.is_empty())
+        .map(resolve)
+        .collect()
 }
 
 /// The files for `entry`, which has all else.

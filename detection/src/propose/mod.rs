@@ -3,6 +3,7 @@
 mod files;
 mod from_report;
 mod launcher;
+mod other_engine;
 mod probe;
 mod survey;
 
@@ -12,9 +13,10 @@ use utoipa::ToSchema;
 
 pub use self::from_report::from_report;
 use self::launcher::Launcher;
+use self::probe::Role;
 use crate::folder::{FileError, Folder};
 use crate::formats::report::ReportError;
-use crate::formats::table;
+use crate::formats::{form, table};
 use crate::language::{self, UnknownLanguage};
 use crate::platform::{self, UnknownPlatform};
 use crate::scan::{self, Status};
@@ -27,11 +29,11 @@ use crate::{DIRECTOR, Entry, InvalidEntry, lint, name};
 pub struct Details {
     /// By default, that of the listed game with this title, or one made from the title.
     pub game_id: Option<String>,
-    /// By default, that of the listed game with this id, or the folder's name.
+    /// By default the folder's name. A listed game keeps its own.
     pub title: Option<String>,
     /// What sets the edition apart. By default `Demo` for a demo, else nothing.
     pub extra: Option<String>,
-    /// A code or a name; English by default.
+    /// A code or a name, or empty if it is unknown. By default a report's, or English.
     pub language: Option<String>,
     /// Chooses between the projectors of a hybrid disc, or overrides the one found.
     pub platform: Option<String>,
@@ -39,8 +41,30 @@ pub struct Details {
     pub demo: bool,
     /// The Director version: 404 is 4.0.4.
     pub version: Option<u16>,
-    /// The files to use, each as `[prefix:]path`; the projector comes first.
+    /// The files to use, each as `[prefix:]path`; the projector comes first. After an empty first
+    /// one, they are added to what is found.
     pub files: Vec<String>,
+    /// ScummVM's id of the engine. By default it is guessed from the listed entries' file names.
+    pub engine: Option<String>,
+}
+
+impl Details {
+    fn engine(&self) -> Option<&str> {
+        self.engine
+            .as_deref()
+            .map(str::trim)
+            .filter(|it| !it.is_empty())
+    }
+
+    fn language_code(&self) -> Result<&'static str, UnknownLanguage> {
+        Ok(language::find(self.language.as_deref().unwrap_or(language::ENGLISH))?.code)
+    }
+
+    /// The game's id, if it is given and listed.
+    fn listed_game(&self, listed: &[Entry]) -> Option<&str> {
+        let id = self.game_id.as_deref().map(str::trim);
+        id.filter(|id| listed.iter().any(|it| it.game_id == *id))
+    }
 }
 
 /// An entry, and what to know before using it.
@@ -100,7 +124,7 @@ pub enum ProposeError {
     Platform(#[from] UnknownPlatform),
     /// Nothing in the folder can be launched.
     #[error(
-        "found no Director projector or movie{} in the folder; name the file to launch or, if this is a Mac game, check that its resource forks were copied",
+        "found no Director projector or movie{} in the folder, nor the files of another engine's listed game; name the engine and the file to launch or, if this is a Mac game, check that its resource forks were copied",
         .0.map(|platform| format!(" for {platform}")).unwrap_or_default()
     )]
     NoLauncher(Option<&'static str>),
@@ -131,8 +155,27 @@ impl Remarks {
     }
 }
 
-/// Proposes a Director entry for the game in `folder`. `listed` are the Director entries known so
-/// far: they show which hashes are shared and which games have an id already.
+fn invalid(message: String) -> ProposeError {
+    InvalidEntry(message).into()
+}
+
+/// The listed entries of one engine. Any but Director must have some, to learn its ways from.
+fn of_engine(listed: &[Entry], engine: &str) -> Result<Vec<Entry>, ProposeError> {
+    let own: Vec<_> = listed
+        .iter()
+        .filter(|it| it.engine == engine)
+        .cloned()
+        .collect();
+    if own.is_empty() && engine != DIRECTOR {
+        return Err(invalid(format!(
+            "no entry of the engine {engine:.40?} is listed; import ScummVM's source tree, which also names the engines that have a detector of their own and get no entries here"
+        )));
+    }
+    Ok(own)
+}
+
+/// Proposes an entry for the game in `folder`. `listed` are the entries known so far: they show
+/// each engine's files, which hashes are shared, and which games have an id already.
 pub fn from_folder(
     folder: &Folder,
     details: &Details,
@@ -142,15 +185,72 @@ pub fn from_folder(
     for problem in folder.problems() {
         remarks.warn("unreadable", problem.clone());
     }
+    let engine = match details.engine() {
+        Some(engine) => engine,
+        None => guess_engine(folder, details, listed)?,
+    };
+    let listed = &of_engine(listed, engine)?;
+    match engine {
+        DIRECTOR => for_director(folder, details, listed, remarks),
+        _ => other_engine::from_folder(folder, details, listed, remarks),
+    }
+}
+
+/// A listed game's id tells most, then a hash that fits, then a projector, then file names.
+fn guess_engine<'a>(
+    folder: &Folder,
+    details: &Details,
+    listed: &'a [Entry],
+) -> Result<&'a str, ProposeError> {
+    let game = details.listed_game(listed);
+    let mut own = listed.iter().filter(|it| Some(&*it.game_id) == game);
+    if let Some(first) = own
+        .next()
+        .filter(|first| own.all(|it| it.engine == first.engine))
+    {
+        return Ok(&first.engine);
+    }
+    let Some((engines, has_hash)) = other_engine::guess(folder, listed)? else {
+        return Ok(DIRECTOR);
+    };
+    if !has_hash {
+        let director = of_engine(listed, DIRECTOR)?;
+        match Launcher::find(folder, None, &director, &mut Remarks::default()) {
+            Ok(launcher) if launcher.probe.role == Role::Projector => return Ok(DIRECTOR),
+            Err(error @ ProposeError::File(FileError::NotSent(_))) => return Err(error),
+            _ => {}
+        }
+    }
+    match engines[..] {
+        [engine] => Ok(engine),
+        _ => Err(invalid(format!(
+            "these engines all have games with such files: {}; give the engine's id",
+            engines.join(", ")
+        ))),
+    }
+}
+
+fn for_director(
+    folder: &Folder,
+    details: &Details,
+    listed: &[Entry],
+    mut remarks: Remarks,
+) -> Result<Proposal, ProposeError> {
     let platform = details
         .platform
         .as_deref()
         .map(platform::find)
         .transpose()?;
-    let chosen = files::named(folder, &details.files)?;
-    let launcher = match chosen.first() {
-        Some((_, path)) => Launcher::named(folder, path, platform)?,
-        None => Launcher::find(folder, platform, listed, &mut remarks)?,
+    let mut chosen = files::named(folder, &details.files)?;
+    let launcher = match (details.files.first(), chosen.first()) {
+        (Some(first), Some((_, path))) if !first.is_empty() => {
+            Launcher::named(folder, path, platform)?
+        }
+        _ => {
+            let found = Launcher::find(folder, platform, listed, &mut remarks)?;
+            chosen.insert(0, (None, found.path.clone()));
+            found
+        }
     };
 
     let known = scan::identify(folder, listed)?.filter(|it| it.status == Status::Known);
@@ -207,18 +307,16 @@ fn described(
     let listed_title = listed
         .iter()
         .find(|it| it.game_id == game_id && !it.title.is_empty());
-    let language = given(&details.language);
     let default_extra = if details.demo { "Demo" } else { "" };
     Ok(Entry {
         engine: DIRECTOR.to_owned(),
-        title: title
-            .or(listed_title.map(|it| it.title.clone()))
+        title: listed_title
+            .map(|it| it.title.clone())
+            .or(title)
             .unwrap_or_else(|| fallback_title.to_owned()),
         game_id,
         extra: given(&details.extra).unwrap_or_else(|| default_extra.to_owned()),
-        language: language::find(language.as_deref().unwrap_or(language::ENGLISH))?
-            .code
-            .to_owned(),
+        language: details.language_code()?.to_owned(),
         demo: details.demo,
         version: details.version,
         ..Entry::default()
@@ -246,19 +344,24 @@ fn finish(entry: Entry, listed: &[Entry], mut remarks: Remarks) -> Result<Propos
         .collect();
     let same_title =
         |it: &&Entry| !it.title.is_empty() && it.title.eq_ignore_ascii_case(&entry.title);
-    if let Some(first) = editions.first() {
+    // Other engines seldom get a new game.
+    if let Some(first) = editions.first().filter(|it| it.engine == DIRECTOR) {
         let message = format!(
             "the game {} is already listed, first as {}; if this is another game, give it another id",
             entry.game_id,
             first.describe()
         );
         remarks.warn("game-listed", message);
-    } else if let Some(namesake) = listed.iter().find(same_title) {
+    } else if let Some(namesake) = listed
+        .iter()
+        .find(same_title)
+        .filter(|_| editions.is_empty())
+    {
         let id = &namesake.game_id;
         let message = format!("a game of this title is already listed; use its id, {id}");
         remarks.warn("game-listed", message);
     }
-    if entry.version.is_none() {
+    if entry.version.is_none() && entry.engine == DIRECTOR {
         let message = "the Director version is unknown; give it, such as 404 for 4.0.4";
         remarks.warn("no-version", message.to_owned());
     }
@@ -267,7 +370,7 @@ fn finish(entry: Entry, listed: &[Entry], mut remarks: Remarks) -> Result<Propos
         .warnings
         .extend(findings.into_iter().map(Warning::from));
     Ok(Proposal {
-        cpp: table::entry_lines(&entry),
+        cpp: form::lines(&entry),
         title_cpp: table::title_line(&entry),
         title_listed: editions.iter().any(|it| !it.title.is_empty()),
         entry,

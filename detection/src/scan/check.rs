@@ -77,17 +77,28 @@ impl<'a> Checker<'a> {
     }
 
     fn file(&mut self, file: &EntryFile) -> Result<FileCheck, FileError> {
+        Ok(self.best(file)?.0)
+    }
+
+    /// The present files that answer to a name.
+    pub fn paths(&self, file: &EntryFile) -> Vec<String> {
         let name = file.name.to_ascii_lowercase();
-        let paths: Vec<String> = match self.folder.find(&format!("{}{name}", self.root_key)) {
+        match self.folder.find(&format!("{}{name}", self.root_key)) {
             Some(path) => vec![path.to_owned()],
             None => {
                 let namesakes = self.folder.find_below(&self.root_key, &name);
                 namesakes.take(MAX_NAMESAKES).map(str::to_owned).collect()
             }
-        };
+        }
+    }
+
+    /// How the best of them fares, and its path.
+    pub fn best(&mut self, file: &EntryFile) -> Result<(FileCheck, String), FileError> {
+        let paths = self.paths(file);
         let checks = all(paths.iter().map(|path| self.file_at(file, path)))?;
-        let best = checks.into_iter().min_by_key(|check| check.state);
-        Ok(best.unwrap_or_else(|| said(file, FileState::Missing, "is missing", None)))
+        let best = checks.into_iter().zip(paths).min_by_key(|it| it.0.state);
+        let missing = || said(file, FileState::Missing, "is missing", None);
+        Ok(best.unwrap_or_else(|| (missing(), String::new())))
     }
 
     fn file_at(&mut self, file: &EntryFile, path: &str) -> Result<FileCheck, FileError> {

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use self::check::Checker;
 pub use self::check::{FileCheck, FileState, compare};
 use crate::Entry;
-use crate::folder::{FileError, Folder, each};
+use crate::folder::{FileError, Folder, all, each};
 use crate::lint::has_only_common_names;
 use crate::name::{match_key, split_last};
 
@@ -100,6 +100,37 @@ pub(crate) fn identify(folder: &Folder, entries: &[Entry]) -> Result<Option<Sigh
         Some(indexes) => sight(Checker::new(folder, "", false), entries, indexes),
         None => Ok(None),
     }
+}
+
+/// An entry whose files are all in a folder.
+pub(crate) struct Present<'a> {
+    pub entry: &'a Entry,
+    pub checks: Vec<FileCheck>,
+    pub paths: Vec<String>,
+}
+
+/// The wanted entries whose names are all in the top folder or in reach of it.
+pub(crate) fn present<'a>(
+    folder: &Folder,
+    entries: &'a [Entry],
+    is_wanted: impl Fn(&Entry) -> bool,
+) -> Result<Vec<Present<'a>>, FileError> {
+    let mut checker = Checker::new(folder, "", false);
+    let is_there = |it: &&Entry| it.files.iter().all(|file| !checker.paths(file).is_empty());
+    let there: Vec<_> = entries
+        .iter()
+        .filter(|it| is_wanted(it))
+        .filter(is_there)
+        .collect();
+    all(there.into_iter().map(|entry| {
+        let files = all(entry.files.iter().map(|file| checker.best(file)))?;
+        let (checks, paths) = files.into_iter().unzip();
+        Ok(Present {
+            entry,
+            checks,
+            paths,
+        })
+    }))
 }
 
 /// For each folder (with a closing `/`), the entries that name a file by its path from there.

@@ -25,12 +25,14 @@ fn seeded() -> Config {
     }
 }
 
-/// The Director table of ScummVM 2.7.0, as `ci/get-detection-table` fetches it.
+/// The Director table of ScummVM 2.7.0, as `ci/get-detection-sources` fetches it.
 fn real_table() -> Option<Vec<u8>> {
     let engines = std::env::var_os("FRAMELAB_ENGINES").map(PathBuf::from);
-    let table = engines.and_then(|dir| std::fs::read(dir.join("detection_tables.h")).ok());
+    let table = engines.and_then(|dir| {
+        std::fs::read(dir.join("sources/2.7.0/engines/director/detection_tables.h")).ok()
+    });
     if table.is_none() {
-        framelab_testkit::skip("$FRAMELAB_ENGINES/detection_tables.h");
+        framelab_testkit::skip("$FRAMELAB_ENGINES/sources");
     }
     table
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use framelab_detection::formats::Listing;
+use framelab_detection::formats::source::SourceTree;
 use framelab_history::Lab;
 use framelab_history::catalogue::EditionSearch;
 use framelab_report::printable;
@@ -43,6 +44,13 @@ impl From<Listing> for Entries {
             editions: Vec::new(),
         }
     }
+}
+
+/// The entries of ScummVM's source, and the engines in it that have a detector of their own.
+pub fn listing_in_tree(root: &Path) -> Result<(Listing, Vec<String>)> {
+    let tree = SourceTree::read(root).map_err(in_file(root))?;
+    let entries: Vec<_> = tree.entries().cloned().collect();
+    Ok((entries.into(), tree.not_covered))
 }
 
 /// A table, dump or export as it was in a commit of the repository that holds it.

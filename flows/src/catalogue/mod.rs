@@ -5,13 +5,15 @@ mod entries;
 mod lint;
 mod scan;
 mod table_file;
+mod verify;
 mod words;
 
 pub use draft::{TableEdit, draft, relabel};
-pub use entries::{Entries, count_entries, listing_in_commit};
+pub use entries::{Entries, count_entries, listing_in_commit, listing_in_tree};
 pub use lint::{Lint, Linted};
 pub use scan::{ScanProgress, Scanned, scan};
-pub use words::{changes_text, edition_text, search_text};
+pub use verify::{Verified, verify};
+pub use words::{changes_text, cpp_warnings, edition_text, proposal_text, search_text};
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! The `detection_tables.h` that a new entry goes into.
+//! The file of ScummVM's source that a new entry goes into.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -11,20 +11,29 @@ use crate::{Error, Result};
 
 pub(super) struct TableFile {
     /// Through any link, so that the link stays one.
-    path: PathBuf,
+    pub path: PathBuf,
     pub bytes: Vec<u8>,
     /// On the folder, since the file is replaced: two additions at once must both arrive.
-    _lock: Option<File>,
+    pub lock: Option<File>,
 }
 
 impl TableFile {
+    /// Waits for others who add to this file or tree.
+    pub(super) fn lock(given: &Path) -> Option<File> {
+        let path = given.canonicalize().ok()?;
+        let folder = File::open(if path.is_dir() { &path } else { path.parent()? }).ok()?;
+        folder.lock().is_ok().then_some(folder)
+    }
+
     pub(super) fn read(given: &Path) -> Result<Self> {
         let path = given.canonicalize().map_err(in_file(given))?;
-        let folder = path.parent().and_then(|folder| File::open(folder).ok());
-        let _lock = folder.filter(|folder| folder.lock().is_ok());
         let file = File::open(&path).map_err(in_file(given))?;
         let bytes = read_limited(file, table::MAX_BYTES).map_err(in_file(given))?;
-        Ok(Self { path, bytes, _lock })
+        Ok(Self {
+            path,
+            bytes,
+            lock: None,
+        })
     }
 
     /// Replaces the file in one step, or not at all.

@@ -58,7 +58,7 @@ pub struct FieldChange {
     pub new: String,
 }
 
-fn fields(entry: &Entry) -> [(&'static str, String); 11] {
+fn fields(entry: &Entry) -> [(&'static str, String); 12] {
     let files = entry.files.iter().map(|file| {
         let md5 = file.md5.as_deref().unwrap_or_default();
         format!("{} {}:{md5} {}", file.name, file.prefix, file.size_text())
@@ -79,6 +79,7 @@ fn fields(entry: &Entry) -> [(&'static str, String); 11] {
         ("flags", entry.flags.join("|")),
         ("files", files.collect::<Vec<_>>().join(", ")),
         ("sha256", sums.collect::<Vec<_>>().join(", ")),
+        ("form", entry.form.clone().unwrap_or_default()),
     ]
 }
 

@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 
 pub use self::changes::{EditionAction, EditionChange, FieldChange};
 pub use self::folders::EditionCheck;
+pub(crate) use self::search::prepare_for_search;
 pub use self::search::{EditionSearch, FoundEditions};
 pub use self::write::ImportedEntries;
 use crate::sql::Db;
@@ -79,6 +80,11 @@ impl Catalogue<'_> {
             .into_iter()
             .map(|it| (it.edition, it.entry))
             .unzip())
+    }
+
+    /// The entries that a new one is held against.
+    pub fn entries(&self) -> Result<Vec<Entry>> {
+        Ok(self.catalogue(&EditionSearch::default())?.1)
     }
 
     /// The entries that a new Director entry is held against.

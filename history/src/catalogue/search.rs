@@ -1,7 +1,8 @@
 //! Finding editions by words.
 
-use framelab_detection::{Entry, name, platform};
-use rusqlite::params_from_iter;
+use framelab_detection::{Entry, Prefix, name, platform};
+use rusqlite::functions::FunctionFlags;
+use rusqlite::{Connection, params_from_iter};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -16,8 +17,8 @@ const MAX_SEARCH_LENGTH: usize = 256;
 /// Which editions are wanted. The default is all.
 #[derive(Debug, Clone, Default)]
 pub struct EditionSearch {
-    /// Each must occur, in any case, in the edition's name, id, title, extra text, language, file
-    /// names (encoded or not) or hashes.
+    /// Each must occur, in any case and with any accents, in the edition's name, `engine:id`, title,
+    /// extra text, language, file names (encoded or not), hashes or SHA-256.
     pub words: String,
     /// Only this engine's.
     pub engine: Option<String>,
@@ -54,15 +55,40 @@ pub(super) fn words(edition: &str, entry: &Entry) -> String {
     words.to_lowercase()
 }
 
+/// Gives a connection the SQL function that searches use.
+pub(crate) fn prepare_for_search(db: &Connection) -> rusqlite::Result<()> {
+    db.create_scalar_function("folded", 1, FunctionFlags::SQLITE_DETERMINISTIC, |call| {
+        Ok(name::folded(&call.get::<String>(0)?))
+    })
+}
+
+/// The test for one word of a search, and its value.
+fn word_test(word: &str) -> (&'static str, String) {
+    let word = name::folded(word);
+    // Tables, dumps and reports spell one hash with different prefixes.
+    let hash = word
+        .split_once(':')
+        .filter(|(letters, _)| letters.parse::<Prefix>().is_ok());
+    let hash = hash.map_or(&*word, |(_, hash)| hash);
+    if hash.len() >= 8 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return (" AND instr(words || entry, ?)", hash.to_owned());
+    }
+    (
+        " AND instr(engine || ':' || folded(game_id || ' ' || words), ?)",
+        word,
+    )
+}
+
 impl EditionSearch {
     /// A `WHERE` clause and its values.
     pub(super) fn condition(&self) -> Result<(String, Vec<String>)> {
         check_length("the search", &self.words, MAX_SEARCH_LENGTH)?;
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
         let code = |given: String| platform::find(&given).map_or(given, |it| it.code.to_owned());
-        let words = self.words.split_whitespace().map(str::to_lowercase);
-        let (tests, values): (Vec<_>, Vec<_>) = words
-            .map(|word| (" AND instr(words, ?)", word))
+        let (tests, values): (Vec<_>, Vec<_>) = self
+            .words
+            .split_whitespace()
+            .map(word_test)
             .chain(given(&self.engine).map(|engine| (" AND engine = ?", engine)))
             .chain(given(&self.platform).map(|it| (" AND entry ->> 'platform' = ?", code(it))))
             .unzip();

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use framelab_detection::formats::form;
 use framelab_detection::{Entry, InvalidEntry, lint};
 use framelab_model::Time;
 use rusqlite::Connection;
 use serde::Serialize;
 
 use super::Catalogue;
-use super::{Edition, EditionAction, find, get, read_entry, search};
+use super::{Edition, EditionAction, SELECT, find, get, read_edition, read_entry, search};
 use crate::error::check_length;
 use crate::reviews::MAX_REVIEWER_LENGTH;
 use crate::sql::{Db, json, word};
@@ -21,9 +22,9 @@ pub struct ImportedEntries {
     pub entries: usize,
     /// New to the catalogue.
     pub added: usize,
-    /// Known from a dump, and now given their Director version and flags.
+    /// Known from a dump, and now given their Director version and flags, or their engine's form.
     pub completed: usize,
-    /// Known, and left as they were, with any edits.
+    /// Known, and left as they were, with any edits, or still removed.
     pub unchanged: usize,
 }
 
@@ -68,6 +69,70 @@ impl Writer<'_> {
         let revision = self.record(&old.edition, EditionAction::Edited, Some(&old.entry))?;
         let sql = "UPDATE editions SET revision = ?2, engine = ?3, game_id = ?4, words = ?5, entry = ?6 WHERE edition = ?1";
         self.store(sql, &old.edition, revision, entry)
+    }
+
+    fn has_been(&self, edition: &str, action: EditionAction) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM edition_changes WHERE edition = ? AND action = ?)";
+        self.db.value(sql, (edition, word(action)))
+    }
+
+    /// The entry under the title that its game has, if it has one.
+    fn titled(&self, entry: &Entry) -> Result<Entry> {
+        let sql = "SELECT entry ->> 'title' AS title FROM editions
+                   WHERE game_id = ? AND engine = ? AND title != '' ORDER BY id LIMIT 1";
+        let title = self
+            .db
+            .first(sql, (&entry.game_id, &entry.engine), |row| row.get(0))?;
+        Ok(Entry {
+            title: title.unwrap_or_else(|| entry.title.clone()),
+            ..entry.clone()
+        })
+    }
+
+    /// A table has one title for all of a game's editions.
+    fn retitle(&self, like: &Entry) -> Result<()> {
+        let sql = format!("{SELECT} WHERE game_id = ? AND engine = ?");
+        for old in self
+            .db
+            .all(&sql, (&like.game_id, &like.engine), read_edition)?
+        {
+            let title = like.title.clone();
+            self.update(
+                &old,
+                &Entry {
+                    title,
+                    ..old.entry.clone()
+                },
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Saving an edition again erases nothing, and overrules nothing that was imported.
+    fn save_again(&self, old: &Edition, new: &Entry) -> Result<()> {
+        let is_imported = self.has_been(&old.edition, EditionAction::Imported)?;
+        let (first, second) = if is_imported {
+            (&old.entry, new)
+        } else {
+            (new, &old.entry)
+        };
+        let mut entry = first.clone();
+        entry.version = first.version.or(second.version);
+        entry.demo |= second.demo && !is_imported;
+        entry.form = first
+            .form
+            .clone()
+            .or_else(|| form::rewritten(second, first));
+        if entry.flags.is_empty() {
+            entry.flags.clone_from(&second.flags);
+        }
+        if entry.title.is_empty() {
+            entry.title.clone_from(&second.title);
+        }
+        for (file, other) in entry.files.iter_mut().zip(&second.files) {
+            file.sha256 = file.sha256.take().or(other.sha256.clone());
+        }
+        self.update(old, &self.titled(&entry)?)
     }
 
     fn store(&self, sql: &str, edition: &str, revision: i64, entry: &Entry) -> Result<()> {
@@ -115,7 +180,7 @@ impl Catalogue<'_> {
         })
     }
 
-    /// Saves an entry. Saving the same edition again updates it, and makes no second one.
+    /// Saves an entry. Saving the same edition again completes it, and makes no second one.
     pub fn add_edition(&self, entry: &Entry, by: &str) -> Result<Edition> {
         lint::check(entry).map_err(invalid)?;
         let name = entry.edition();
@@ -124,8 +189,10 @@ impl Catalogue<'_> {
             loop {
                 let edition = numbered(&name, nth);
                 match find(writer.db, &edition)? {
-                    None => writer.insert(&edition, EditionAction::Added, entry)?,
-                    Some(old) if old.entry.edition() == name => writer.update(&old, entry)?,
+                    None => {
+                        writer.insert(&edition, EditionAction::Added, &writer.titled(entry)?)?
+                    }
+                    Some(old) if old.entry.edition() == name => writer.save_again(&old, entry)?,
                     // It has been edited into something else.
                     Some(_) => {
                         nth += 1;
@@ -160,19 +227,37 @@ impl Catalogue<'_> {
                 *nth += 1;
                 let edition = numbered(&name, *nth);
                 match find(writer.db, &edition)? {
+                    None if writer.has_been(&edition, EditionAction::Removed)? => {
+                        done.unchanged += 1
+                    }
                     None => {
-                        writer.insert(&edition, EditionAction::Imported, entry)?;
+                        writer.insert(&edition, EditionAction::Imported, &writer.titled(entry)?)?;
                         done.added += 1;
                     }
                     Some(old) if old.entry.version.is_none() && entry.version.is_some() => {
                         let completed = Entry {
                             version: entry.version,
-                            demo: entry.demo,
-                            flags: entry.flags.clone(),
+                            demo: entry.demo || old.entry.demo,
+                            flags: if old.entry.flags.is_empty() {
+                                entry.flags.clone()
+                            } else {
+                                old.entry.flags.clone()
+                            },
                             ..old.entry.clone()
                         };
                         writer.update(&old, &completed)?;
                         done.completed += 1;
+                    }
+                    Some(old) if old.entry.form.is_none() && entry.form.is_some() => {
+                        let mut completed = old.entry.clone();
+                        completed.demo |= entry.demo;
+                        completed.form = form::rewritten(entry, &completed);
+                        if completed.form.is_some() {
+                            writer.update(&old, &completed)?;
+                            done.completed += 1;
+                        } else {
+                            done.unchanged += 1;
+                        }
                     }
                     Some(_) => done.unchanged += 1,
                 }
@@ -216,7 +301,16 @@ impl Catalogue<'_> {
                     file.sha256 = None;
                 }
             }
+            if entry.form.is_none() || entry.form == old.entry.form {
+                entry.form = form::rewritten(&old.entry, &entry);
+            }
+            if entry.title == old.entry.title && entry.game_id != old.entry.game_id {
+                entry = writer.titled(&entry)?;
+            }
             writer.update(&old, &entry)?;
+            if entry.title != old.entry.title {
+                writer.retitle(&entry)?;
+            }
             get(writer.db, edition).map(Some)
         })
     }

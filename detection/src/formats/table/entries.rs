@@ -79,7 +79,7 @@ pub(super) fn from_general_call(
                 extra,
                 files: triples(files),
                 language: Some(language),
-                platform: platform_code(platform),
+                platform: platform::code_of(platform.word()),
                 flags: (
                     Flags {
                         tail,
@@ -115,7 +115,11 @@ pub(super) fn from_longhand(
     let pieces = longhand_pieces(outer).ok_or_else(|| {
         at(line, "expected a Director entry: { { id, extra, files, language, platform, flags, options }, GID, version }")
     })?;
-    pieces.assemble(line)
+    let (mut entry, lines) = pieces.assemble(line)?;
+    let kind = outer[1].iter().map(Token::word);
+    let kind = kind.filter(|&word| word.starts_with(super::KIND) && word != super::USUAL_KIND);
+    entry.flags.extend(kind.map(str::to_owned));
+    Ok((entry, lines))
 }
 
 fn longhand_pieces<'t, 'a>(outer: &[Item<'t, 'a>]) -> Option<Pieces<'t, 'a>> {
@@ -150,19 +154,10 @@ fn longhand_pieces<'t, 'a>(outer: &[Item<'t, 'a>]) -> Option<Pieces<'t, 'a>> {
         extra,
         files,
         language: Some(language),
-        platform: platform_code(platform),
+        platform: platform::code_of(platform.word()),
         flags: (Flags::default(), flags),
         version,
     })
-}
-
-fn platform_code(constant: &Token<'_>) -> String {
-    let constant = constant.word().trim_start_matches("Common::");
-    match platform::find(constant) {
-        Ok(platform) => platform.code.to_owned(),
-        Err(_) if constant == "kPlatformUnknown" => String::new(),
-        Err(_) => constant.to_owned(),
-    }
 }
 
 impl Pieces<'_, '_> {
@@ -188,12 +183,8 @@ impl Pieces<'_, '_> {
             files.push(EntryFile::written(name, &hash, flags.unprefixed(), size));
         }
         let language = match self.language {
-            None => language::ENGLISH,
-            // A constant that is newer than this program is kept as it is.
-            Some([constant]) if constant.word().contains('_') => {
-                let constant = constant.word().trim_start_matches("Common::");
-                language::find(constant).map_or(constant, |language| language.code)
-            }
+            None => language::ENGLISH.to_owned(),
+            Some([constant]) if constant.word().contains('_') => language::code_of(constant.word()),
             Some(item) => return Err(expected(item, "a language such as Common::DE_DEU")),
         };
         let version = match self.version {
@@ -208,12 +199,13 @@ impl Pieces<'_, '_> {
             game_id: string(self.id, "a game id in quotes")?,
             title: String::new(),
             extra: string(self.extra, "the extra text in quotes")?,
-            language: language.to_owned(),
+            language,
             platform: self.platform,
             demo: flags.demo,
             version,
             flags: further.into_iter().map(str::to_owned).collect(),
             files,
+            form: None,
         };
         let files = self.files.iter().map(|file| line_of(file.0)).collect();
         Ok((entry, Lines { entry: line, files }))

@@ -12,7 +12,7 @@ use std::ops::Range;
 pub use self::insert::{InsertError, Insertion};
 use self::macros::{Defined, Macro};
 use self::tokens::{Kind, Token, items, text, tokens};
-pub(super) use self::write::write_all;
+pub(super) use self::write::{common_fields, games, write_all};
 pub use self::write::{entry_lines, title_line};
 use super::{FormatError, Listing, at, decode};
 use crate::Entry;
@@ -22,6 +22,10 @@ pub const MAX_BYTES: usize = 4 << 20;
 
 /// Stands where a version is not known. It does not compile, so it cannot slip through.
 const UNKNOWN_VERSION: &str = "DIRECTOR_VERSION";
+
+/// How the names for a game's kind begin. A kind other than the usual one is kept among the flags.
+const KIND: &str = "GID_";
+const USUAL_KIND: &str = "GID_GENERIC";
 
 /// A header, or some lines of one.
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use crate::formats::{FormatError, at, decode};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::formats) enum Kind {
-    /// An identifier, with any `::` in it, or a number.
+    /// A number or an identifier, without the scopes before it.
     Word,
     Text,
     Mark(u8),
@@ -40,9 +40,9 @@ impl<'a> Token<'a> {
 }
 
 pub(in crate::formats) fn tokens(source: &[u8]) -> Result<Vec<Token<'_>>, FormatError> {
-    let (mut tokens, mut start, mut line) = (Vec::new(), 0, 1);
+    let (mut tokens, mut start, mut line) = (Vec::<Token<'_>>::new(), 0, 1);
     while let rest @ [first, ..] = &source[start..] {
-        let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_:".contains(byte);
+        let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
         let (kind, length) = match rest {
             [b'/', b'/', ..] => (Some(Kind::Comment), line_length(rest)),
             [b'/', b'*', inside @ ..] => {
@@ -57,6 +57,16 @@ pub(in crate::formats) fn tokens(source: &[u8]) -> Result<Vec<Token<'_>>, Format
                     length.ok_or_else(|| at(line, "a string is not closed on its line"))?;
                 (Some(Kind::Text), length)
             }
+            [b':', b':', ..] => {
+                let scope = tokens.iter().rposition(|it| it.kind != Kind::Comment);
+                if let Some(scope) = scope.filter(|&at| tokens[at].kind == Kind::Word) {
+                    tokens.remove(scope);
+                }
+                (None, 2)
+            }
+            [b'\'', b'\\', _, b'\'', ..] => (Some(Kind::Word), 4),
+            [b'\'', _, b'\'', ..] => (Some(Kind::Word), 3),
+            [b'\\', ..] => (None, 1),
             _ if is_word(first) => (
                 Some(Kind::Word),
                 rest.iter().take_while(|b| is_word(b)).count(),
@@ -125,7 +135,10 @@ pub(in crate::formats) fn items<'t, 'a>(
 /// The value of adjacent string literals; empty for a null pointer.
 pub(in crate::formats) fn text(item: &[Token<'_>]) -> Option<String> {
     match item {
-        [null] if matches!(null.word(), "0" | "NULL" | "nullptr") => Some(String::new()),
+        [null] if matches!(null.word(), "0" | "NULL" | "nullptr" | "__null") => Some(String::new()),
+        [open, inside @ .., close] if open.is(b'(') && close.is(b')') && item.len() < 64 => {
+            text(inside)
+        }
         [_, ..] if item.iter().all(|token| token.kind == Kind::Text) => {
             let inside = |token: &Token<'_>| unescape(&token.bytes[1..token.bytes.len() - 1]);
             let bytes: Vec<u8> = item.iter().flat_map(inside).collect();
@@ -169,7 +182,7 @@ fn unescape(mut rest: &[u8]) -> Vec<u8> {
 }
 
 /// A C++ string literal.
-pub(super) fn literal(text: &str) -> String {
+pub(in crate::formats) fn literal(text: &str) -> String {
     let mut literal = String::from('"');
     for c in text.chars() {
         match c {
@@ -185,18 +198,20 @@ pub(super) fn literal(text: &str) -> String {
 
 /// A size: `Some(None)` is any size.
 pub(in crate::formats) fn size(item: &[Token<'_>]) -> Option<Option<u64>> {
-    match item {
+    let closing = item.iter().rev().take_while(|token| token.is(b')')).count();
+    match &item[..item.len() - closing] {
         [.., minus, one] if minus.is(b'-') && one.word() == "1" => Some(None),
         [word] if word.word() == "AD_NO_SIZE" => Some(None),
         _ => number(item).map(Some),
     }
 }
 
-pub(super) fn number(item: &[Token<'_>]) -> Option<u64> {
+pub(in crate::formats) fn number(item: &[Token<'_>]) -> Option<u64> {
     let [word] = item else { return None };
     let digits = word.word().trim_end_matches(['u', 'U', 'l', 'L']);
     match digits.strip_prefix("0x") {
         Some(hex) => u64::from_str_radix(hex, 16).ok(),
+        None if digits.starts_with('0') => u64::from_str_radix(digits, 8).ok(),
         None => digits.parse().ok(),
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::UNKNOWN_VERSION;
 use super::macros::{Defined, Flags, Macro};
 use super::tokens::literal;
+use super::{KIND, UNKNOWN_VERSION, USUAL_KIND};
 use crate::{DIRECTOR, Entry, EntryFile, Prefix, language, name, platform};
 
 /// Where titles begin in ScummVM's list, with tabs of four columns.
@@ -30,12 +30,24 @@ pub fn title_line(entry: &Entry) -> String {
     )
 }
 
+/// The first titled edition of each game, by id. A later one does not rename it.
+pub(in crate::formats) fn games<'a>(
+    entries: impl DoubleEndedIterator<Item = &'a Entry>,
+) -> impl Iterator<Item = &'a Entry> {
+    let titled = entries.rev().filter(|entry| !entry.title.is_empty());
+    let games: BTreeMap<_, _> = titled.map(|entry| (&entry.game_id, entry)).collect();
+    games.into_values()
+}
+
+/// An entry without a version is there to be read again, but the compiler passes over it.
 pub(in crate::formats) fn write_all(entries: &[Entry]) -> String {
     let entries = || entries.iter().filter(|entry| entry.engine == DIRECTOR);
-    let titled = entries().filter(|entry| !entry.title.is_empty());
-    let games: BTreeMap<_, _> = titled.map(|entry| (&entry.game_id, entry)).collect();
-    let titles: String = games.into_values().map(title_line).collect();
-    let lines: String = entries().map(entry_lines).collect();
+    let titles: String = games(entries()).map(title_line).collect();
+    let guarded = |entry: &Entry| match entry.version {
+        Some(_) => entry_lines(entry),
+        None => format!("#ifdef {UNKNOWN_VERSION}\n{}#endif\n", entry_lines(entry)),
+    };
+    let lines: String = entries().map(guarded).collect();
     format!("\t// For directorGames[]\n{titles}\n\t// For gameDescriptions[]\n{lines}")
 }
 
@@ -50,40 +62,77 @@ pub(super) fn lines_for(entry: &Entry, macros: &Defined, header: &[u8]) -> Strin
         |name: &String| format!("\t// Original filename is \"{}\"\n", name::printable(name));
     let comments: String = encoded.map(comment).collect();
 
-    let language = language_constant(&entry.language, header);
     let version = entry
         .version
         .map_or(UNKNOWN_VERSION.to_owned(), |it| it.to_string());
-    let (id, extra) = (literal(&entry.game_id), literal(&entry.extra));
     let Some(call) = choose_macro(entry, macros) else {
-        let flags = needed_flags(entry);
-        let files = longhand_files(entry, flags);
-        let platform = platform_constant(&entry.platform);
-        let mut names: Vec<&str> = flags.names().collect();
-        names.extend(
-            entry
-                .flags
-                .iter()
-                .map(String::as_str)
-                .chain(["SUPPORT_STATUS"]),
-        );
-        let flags = names.join(" | ");
-        return format!(
-            "{comments}\t{{ {{ {id}, {extra}, {files}, {language}, {platform}, {flags}, GUIO1(GUIO_NOASPECT) }}, GID_GENERIC, {version} }},\n"
-        );
+        let fields = common_fields(entry, &["SUPPORT_STATUS"], "GUIO1(GUIO_NOASPECT)", header);
+        let kind = entry.flags.iter().find(|flag| flag.starts_with(KIND));
+        let kind = kind.map_or(USUAL_KIND, String::as_str);
+        return format!("{comments}\t{{ {fields}, {kind}, {version} }},\n");
     };
-    let mut arguments = vec![id, extra];
+    let mut arguments = vec![literal(&entry.game_id), literal(&entry.extra)];
     for file in &entry.files {
         arguments.extend([
             literal(&file.name),
             hash(entry, file, call.flags()),
-            file.size_text(),
+            size(entry, file, header),
         ]);
     }
+    let language = format!("Common::{}", language::constant_of(&entry.language, header));
     arguments.extend(call.takes_language.then_some(language));
     arguments.push(version);
     arguments.extend(call.takes_flags.then(|| entry.flags.join("|")));
     format!("{comments}\t{call}({}),\n", arguments.join(", "))
+}
+
+/// The braces that every engine on the common detector has in its rows.
+pub(in crate::formats) fn common_fields(
+    entry: &Entry,
+    more_flags: &[&str],
+    options: &str,
+    header: &[u8],
+) -> String {
+    let flags = needed_flags(entry);
+    let file = |file: &EntryFile| {
+        let (name, hash) = (literal(&file.name), hash(entry, file, flags));
+        format!("{{ {name}, 0, {hash}, {} }}, ", size(entry, file, header))
+    };
+    let files: String = entry.files.iter().map(file).collect();
+    let mut names: Vec<&str> = flags.names().collect();
+    names.extend(
+        entry
+            .flags
+            .iter()
+            .map(String::as_str)
+            .filter(|it| !it.starts_with(KIND)),
+    );
+    names.extend(more_flags);
+    if names.is_empty() {
+        names.push("ADGF_NO_FLAGS");
+    }
+    format!(
+        "{{ {}, {}, {{ {files}AD_LISTEND }}, Common::{}, Common::{}, {}, {options} }}",
+        literal(&entry.game_id),
+        literal(&entry.extra),
+        language::constant_of(&entry.language, header),
+        platform::constant_of(&entry.platform),
+        names.join(" | "),
+    )
+}
+
+/// 2.7.0 has only `-1` for any size, and from 2.9.0 on that does not compile.
+fn size(entry: &Entry, file: &EntryFile, header: &[u8]) -> String {
+    let has = |text: &[u8]| header.windows(text.len()).any(|it| it == text);
+    // Without a hash nothing can name the data fork, and the flags would measure the other.
+    let is_unnamed = file.md5.is_none()
+        && matches!(file.prefix, Prefix::Data | Prefix::DataTail)
+        && platform::has_forks(&entry.platform);
+    match file.size.filter(|_| !is_unnamed) {
+        Some(size) => size.to_string(),
+        None if has(b" -1,") && !has(b"AD_NO_SIZE") => "-1".to_owned(),
+        None => "AD_NO_SIZE".to_owned(),
+    }
 }
 
 /// `m` and `mt` can only be had from flags, and so can any prefix of a null hash.
@@ -111,6 +160,9 @@ fn needs_flags(file: &EntryFile) -> bool {
 fn choose_macro(entry: &Entry, macros: &Defined) -> Option<Macro> {
     let flags = needed_flags(entry);
     let platform = platform::find(&entry.platform).ok()?;
+    if platform.macro_stem.is_none() || entry.flags.iter().any(|flag| flag.starts_with(KIND)) {
+        return None;
+    }
     let call = |takes_language| Macro {
         platform,
         demo: entry.demo,
@@ -124,45 +176,12 @@ fn choose_macro(entry: &Entry, macros: &Defined) -> Option<Macro> {
     calls.find(|&call| call.flags() == flags && macros.offers(call))
 }
 
-fn longhand_files(entry: &Entry, flags: Flags) -> String {
-    let item = |file| {
-        let hash = hash(entry, file, flags);
-        format!(
-            "{{ {}, 0, {hash}, {} }}, ",
-            literal(&file.name),
-            file.size_text()
-        )
-    };
-    format!(
-        "{{ {}AD_LISTEND }}",
-        entry.files.iter().map(item).collect::<String>()
-    )
-}
-
 /// Where the files of an entry differ in kind, each says its own, as reviewers prefer.
 fn hash(entry: &Entry, file: &EntryFile, flags: Flags) -> String {
     let all_alike = entry.files.iter().all(|other| other.prefix == file.prefix);
     let unprefixed = (all_alike || needs_flags(file)).then(|| flags.unprefixed());
-    match file.hash_text(unprefixed).as_str() {
-        "" => "nullptr".to_owned(),
-        text => literal(text),
+    match file.md5 {
+        Some(_) => literal(&file.hash_text(unprefixed)),
+        None => "nullptr".to_owned(),
     }
-}
-
-fn language_constant(code: &str, header: &[u8]) -> String {
-    let is_used = |name: &str| header.windows(name.len()).any(|it| it == name.as_bytes());
-    let constant = language::find(code).map_or(code, |language| match language.constants {
-        [_, older] if is_used(older) => older,
-        constants => constants[0],
-    });
-    format!("Common::{constant}")
-}
-
-fn platform_constant(code: &str) -> String {
-    let constant = match platform::find(code) {
-        Ok(platform) => platform.constant,
-        Err(_) if code.starts_with("kPlatform") => code,
-        Err(_) => "kPlatformUnknown",
-    };
-    format!("Common::{constant}")
 }
