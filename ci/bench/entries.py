@@ -26,7 +26,7 @@ EDITIONS = {
     "queen": ("queen.1", ["--language=fi", "--platform=dos", "--extra=Talkie"]),
     "lure": ("disk1.vga", ["--language=pl", "--demo"]),
     "kyra": ("GEMCUT.EMC", ["--language=fr"]),
-    "wintermute": ("data.dcp", ["--engine-id=wintermute", "--title=Reef", "--file=data.dcp"]),
+    "wintermute": ("reef.dcp", ["--engine-id=wintermute", "--title=Reef", "--file=reef.dcp"]),
     "scumm": ("tentacle.000", ["--language=it"]),
 }
 

@@ -8,16 +8,11 @@ FRAMELAB_ENGINES; `cost` and `crash` also what faults.py needs.
 Exits with 1 if a goal is missed.
 """
 
-import json
-import os
 import random
-import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 

@@ -148,7 +148,9 @@ def seek(bench: Bench, minutes: int) -> bool:
         browser.text("#moment")
         opened = browser.value("performance.now()")
         chance = random.Random(1)
-        waits = [browser.value(SEEK % chance.randrange(1000, minutes * 60_000)) for _ in range(SEEKS)]
+        waits = [
+            browser.value(SEEK % chance.randrange(1000, minutes * 60_000)) for _ in range(SEEKS)
+        ]
         browser.value(SEEK % 300_000)
         longest, pairs = browser.value(PLAY)
         browser.screenshot(bench.folder / "sky.png")

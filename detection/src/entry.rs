@@ -185,6 +185,14 @@ impl Entry {
         Ok(())
     }
 
+    /// Whether ScummVM lists it only to refuse it or warn of it. Its extra text is then the reason.
+    pub(crate) fn is_turned_away(&self) -> bool {
+        let form = self.form.as_deref().unwrap_or_default();
+        ["UNSUPPORTED", "PIRATED", "ADGF_WARNING"]
+            .iter()
+            .any(|flag| form.contains(flag))
+    }
+
     /// Equal for two entries that the detector cannot tell apart.
     pub(crate) fn identity(&self) -> Vec<FileIdentity<'_>> {
         let mut files: Vec<_> = self.files.iter().map(EntryFile::identity).collect();

@@ -144,7 +144,7 @@ fn the_source_of_2_7_0_is_read_whole() {
     let fixture = Fixture::new();
     fixture.detect(&["import", tree.to_str().unwrap()]);
     let entries = exported(&fixture, ".framelab");
-    assert_eq!((entries.len(), engines(&entries).len()), (13_019, 95));
+    assert_eq!((entries.len(), engines(&entries).len()), (13_017, 95));
 }
 
 /// Compiles Director's export as two more lists beside the table's own, and gives the warnings.
@@ -272,6 +272,7 @@ fn each_engine_gets_an_entry_in_its_own_form() {
             cpp.contains(&entry["files"][0]["size"].to_string()),
             "{cpp}"
         );
+        assert!(!cpp.contains("UNSUPPORTED"), "{cpp}");
         assert!(!warnings(&added).contains(&"no-form"), "{added}");
         let code = format!("#include \"engines/{engine}/detection.cpp\"");
         assert_compiles(&fixture, &fixture.path("tree"), &code);

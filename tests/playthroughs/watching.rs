@@ -198,7 +198,7 @@ fn a_clip_goes_into_both_reports_and_a_lost_sound_comes_back_with_the_next_play(
 
     let sound = |run| server.get(&format!("/api/v1/runs/{run}/case/sound{CASE}"));
     let wav = sound(2).expect(200).body;
-    let stored = Lab::create(&lab.path(".framelab")).unwrap();
+    let stored = Lab::create(lab.path(".framelab")).unwrap();
     std::fs::remove_file(stored.blobs().path(Blob::file(Digest::of(&wav)))).unwrap();
     assert_ne!(lab.framelab(&["fsck"]).code, 0);
     lab.play("askew tint").is(0, "same");

@@ -81,7 +81,7 @@ fn describes(description: &str, entry: &Entry) -> bool {
     // Only Director's platforms are described by their codes.
     let platform = platform::ALL.iter().find(|it| it.code == entry.platform);
     let platform = platform.map_or("", |it| it.code.trim_end_matches('2'));
-    said.contains(&letters(&entry.extra))
+    (entry.is_turned_away() || said.contains(&letters(&entry.extra)))
         && said.contains(platform)
         && language.is_none_or(|it| named.is_empty() || named.contains(&family(it.name)))
 }

@@ -135,8 +135,9 @@ impl Likeness {
     }
 
     /// The lower, the more alike.
-    pub fn rank(&self, listed: &Entry) -> (bool, bool, bool) {
+    pub fn rank(&self, listed: &Entry) -> (bool, bool, bool, bool) {
         (
+            listed.is_turned_away(),
             self.platform.is_some_and(|it| it != listed.platform),
             self.demo != listed.demo,
             self.language != listed.language,
@@ -216,7 +217,13 @@ pub(super) fn like_edition(
         let is_own = it.game_id == entry.game_id;
         let is_first = is_own && std::ptr::eq(*it, like);
         let differs = (it.platform != entry.platform, it.demo != entry.demo);
-        (!is_first, !is_own, differs, Reverse(uses[&opening(it)]))
+        (
+            !is_own,
+            it.is_turned_away(),
+            !is_first,
+            differs,
+            Reverse(uses[&opening(it)]),
+        )
     });
     let written = |model: &'_ Entry| {
         Some((
@@ -228,6 +235,11 @@ pub(super) fn like_edition(
     match models.into_iter().find_map(written) {
         Some((form, model, is_own)) => {
             entry.form = Some(form);
+            if entry.is_turned_away() {
+                let message =
+                    "the editions like it are all marked as unsupported or pirated, and so is this";
+                remarks.warn("support-status", message.to_owned());
+            }
             let message =
                 format!("its flags and the engine's own fields are those of {model}; check them");
             match is_own {

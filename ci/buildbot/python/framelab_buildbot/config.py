@@ -190,7 +190,9 @@ def _schedulers(settings: Settings) -> list[object]:
                 name=f"{name}-force",
                 buttonName="Explore now",
                 builderNames=[name],
-                codebases=[CodebaseParameter("", branch=None, revision=None, repository=None, project=None)],
+                codebases=[
+                    CodebaseParameter("", branch=None, revision=None, repository=None, project=None)
+                ],
             ),
             Triggerable(name=settings.explore_builder, builderNames=[settings.explore_builder]),
         ]

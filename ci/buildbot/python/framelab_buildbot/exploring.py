@@ -25,7 +25,7 @@ INCOMPLETE = 3
 
 
 class ExploreCases(CoordinatingStep):
-    """Sends out the shards of the run. It fails on a finding, or if a shard is not explored at all."""
+    """Sends out the run's shards. It fails on a finding, or if a shard is not explored."""
 
     name = "explore"
 
