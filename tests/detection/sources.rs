@@ -282,6 +282,9 @@ fn each_engine_gets_an_entry_in_its_own_form() {
     let (_, said) = fixture.run(2, &["detect", "add", "queen", "--engine-id", "sky"]);
     assert!(said.contains("no entry of the engine \"sky\""), "{said}");
 
+    let (_, said) = fixture.run(2, &["detect", "add", "director", "--platform", "dos"]);
+    assert!(said.contains("Director has no games for pc"), "{said}");
+
     let queen = &fixture.detect(&["search", "queen:queen"])["editions"][0]["edition"];
     fixture.detect(&["edit", text(queen), "--language", "fi", "--extra", "v2"]);
     let (lines, _) = fixture.run(0, &["detect", "export", "--engine-id", "queen"]);

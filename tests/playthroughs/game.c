@@ -155,7 +155,8 @@ static pthread_cond_t ready = PTHREAD_COND_INITIALIZER;
 /* It works for real, then sleeps with the lock held, and signals. */
 static void *load(void *data) {
   pthread_mutex_lock(&lock);
-  for (volatile long work = 0; work < 30000000 || has("endless"); work++) {}
+  int is_endless = has("endless");
+  for (volatile long work = 0; work < 30000000 || is_endless; work++) {}
   usleep(100000);
   pthread_mutex_unlock(&lock);
   thrd_sleep(&(struct timespec){.tv_nsec = 100000000}, NULL);

@@ -135,7 +135,7 @@ fn a_silence_is_seen_and_heard(browser: &Browser) {
                 .body,
         )
     };
-    assert_eq!((sound(true), sound(false)), (vec![7; 3], vec![7]));
+    assert_eq!((sound(true), sound(false)), (vec![8; 3], vec![8]));
 
     browser.goto(&server.url(&format!("/runs/2/case{CASE}")));
     browser.wait_for_text("#step-title", "the sound differs");

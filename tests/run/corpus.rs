@@ -157,7 +157,9 @@ fn two_releases_agree_with_the_measured_tables() {
             &again.json()["counts"]["verdicts"],
             fixture.stored_pictures()
         ),
-        (0, &second.json()["counts"]["verdicts"], before)
+        (0, &second.json()["counts"]["verdicts"], before),
+        "{:#}",
+        again.json()["cases"][0]
     );
     assert_eq!(
         fixture.framelab(&["compare", "2", "3", "--json"]).json()["counts"]["verdicts"],

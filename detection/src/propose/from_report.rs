@@ -182,6 +182,20 @@ fn choose<'a>(
         });
     }
     let game = games.remove(0);
+    // A report has one line for a name and a kind of hash, however many bytes each engine takes.
+    let clashes = |other: &&EntryFile| {
+        game.files.iter().any(|own| {
+            own.md5 == other.md5
+                && own.name.eq_ignore_ascii_case(&other.name)
+                && own.bytes != other.bytes
+        })
+    };
+    if let Some(file) = games.iter().flat_map(|it| &it.files).find(clashes) {
+        return Err(invalid(format!(
+            "two engines hash {} at different lengths, and the report has only one of the hashes; make the entry from the folder",
+            printable(&file.name)
+        )));
+    }
     let is_other = |it: &&Game<'_>| match (it.like, game.like) {
         (Some(a), Some(b)) => (&a.engine, &a.game_id) != (&b.engine, &b.game_id),
         _ => {

@@ -189,6 +189,18 @@ pub fn from_folder(
         Some(engine) => engine,
         None => guess_engine(folder, details, listed)?,
     };
+    let platform = details
+        .platform
+        .as_deref()
+        .map(platform::find)
+        .transpose()?;
+    if let Some(platform) = platform.filter(|it| engine == DIRECTOR && !platform::ALL.contains(it))
+    {
+        return Err(invalid(format!(
+            "Director has no games for {}; if this is another engine's, give that engine's id",
+            platform.code
+        )));
+    }
     let listed = &of_engine(listed, engine)?;
     match engine {
         DIRECTOR => for_director(folder, details, listed, remarks),

@@ -159,17 +159,12 @@ fn hashed_like(folder: &Folder, like: &EntryFile, path: &str) -> Result<EntryFil
 }
 
 fn no_edition<'a>(engine: &str, listed: impl Iterator<Item = &'a Entry>) -> ProposeError {
-    let mut uses: HashMap<_, usize> = HashMap::new();
-    for entry in listed {
-        let names: Vec<_> = entry.files.iter().map(|it| printable(&it.name)).collect();
-        *uses.entry(names.join(" with ")).or_default() += 1;
-    }
-    let mut usual: Vec<_> = uses.into_iter().collect();
-    usual.sort_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
-    let usual: Vec<_> = usual.into_iter().take(3).map(|(names, _)| names).collect();
+    let smallest = listed.min_by_key(|it| it.files.len());
+    let files = smallest.into_iter().flat_map(|it| &it.files);
+    let names: Vec<_> = files.map(|it| printable(&it.name)).collect();
     invalid(format!(
-        "the folder has the files of no listed edition for {engine}, such as {}; name the files to hash",
-        usual.join(", or ")
+        "the folder lacks a file of each listed edition for {engine}, of which the simplest has {}; name the files to hash",
+        names.join(", ")
     ))
 }
 
