@@ -300,7 +300,7 @@ fn a_build_is_asked_whether_it_knows_the_folder() {
         return;
     };
     let fixture = Fixture::new();
-    some_engines(&fixture, &tree, &["queen"]);
+    some_engines(&fixture, &tree, &["queen", "scumm"]);
     fixture.detect(&["import", "tree"]);
     let verify = |code, folder: &Path| {
         let (folder, engine) = (folder.to_str().unwrap(), engine.to_str().unwrap());
@@ -323,4 +323,8 @@ fn a_build_is_asked_whether_it_knows_the_folder() {
         let answer = verify(1, &folder);
         assert!(answer.contains("unknown variant"), "{answer}");
     }
+    let folder = fixture.game("scumm", &[("tentacle.000", noise(1, 9000))]);
+    fixture.detect(&["add", "scumm", "--extra", "Floppy"]);
+    let answer = verify(1, &folder);
+    assert!(answer.contains("only guesses"), "{answer}");
 }

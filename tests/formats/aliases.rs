@@ -60,4 +60,6 @@ fn other_new_fields_are_off_by_default() {
     assert_eq!((settings.duration, settings.start_frame), (None, None));
     assert!(!settings.inspect);
     assert_eq!(framelab_targets::NewTarget::default().game_id, None);
+    assert_eq!(framelab_detection::Entry::default().form, None);
+    assert_eq!(framelab_detection::propose::Details::default().engine, None);
 }

@@ -155,8 +155,7 @@ static pthread_cond_t ready = PTHREAD_COND_INITIALIZER;
 /* It works for real, then sleeps with the lock held, and signals. */
 static void *load(void *data) {
   pthread_mutex_lock(&lock);
-  int is_endless = has("endless");
-  for (volatile long work = 0; work < 30000000 || is_endless; work++) {}
+  for (volatile long work = 0; work < 30000000 || work % 64 || has("endless"); work++) {}
   usleep(100000);
   pthread_mutex_unlock(&lock);
   thrd_sleep(&(struct timespec){.tv_nsec = 100000000}, NULL);

@@ -159,7 +159,7 @@ fn two_releases_agree_with_the_measured_tables() {
         ),
         (0, &second.json()["counts"]["verdicts"], before),
         "{:#}",
-        again.json()["cases"][0]
+        again.json()["cases"]
     );
     assert_eq!(
         fixture.framelab(&["compare", "2", "3", "--json"]).json()["counts"]["verdicts"],

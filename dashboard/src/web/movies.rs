@@ -1,6 +1,7 @@
 //! How the site gets at a movie's content, without knowing its format.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use framelab_history::Lab;
@@ -11,7 +12,7 @@ type Read = dyn Fn(&Lab, (RunId, &CaseKey), Option<&str>) -> Result<Value, Strin
 
 /// Gives the score, cast and scripts of a case's movie, or of a named one of its game; or why not.
 #[derive(Clone)]
-pub struct Movies(Arc<Read>);
+pub struct Movies(Arc<AssertUnwindSafe<Box<Read>>>);
 
 impl Movies {
     pub fn new(
@@ -20,7 +21,7 @@ impl Movies {
         + Sync
         + 'static,
     ) -> Self {
-        Self(Arc::new(read))
+        Self(Arc::new(AssertUnwindSafe(Box::new(read))))
     }
 
     pub(crate) fn outline(
@@ -29,7 +30,7 @@ impl Movies {
         case: (RunId, &CaseKey),
         movie: Option<&str>,
     ) -> Result<Value, String> {
-        self.0(lab, case, movie)
+        self.0.0(lab, case, movie)
     }
 }
 

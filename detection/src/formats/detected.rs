@@ -1,7 +1,13 @@
 //! What `scummvm --detect` says of a folder.
+//!
+//! A listed game may be only a guess, so its debug lines must show that an entry matched.
 
 use super::report::{Matched, WholeReport};
+use super::source::SCUMM;
 use crate::{Entry, language, platform};
+
+const FOUND: &str = "Found game: ";
+const FOUND_BY_SCUMM: &str = " with MD5 ";
 
 /// The games that a build lists, and those among them that it knows only by their files' names.
 #[non_exhaustive]
@@ -9,9 +15,14 @@ pub struct Detected {
     /// `engine:id`, and the description.
     games: Vec<(String, String)>,
     unknown: Vec<Matched>,
+    /// The debug lines that tell of an exact match.
+    found: Vec<String>,
 }
 
 impl Detected {
+    /// The flags that give what [`Self::parse`] needs. The folder's absolute path follows them.
+    pub const FLAGS: [&str; 4] = ["-d2", "--debugflags=detection", "--detect", "-p"];
+
     /// Reads its standard output.
     pub fn parse(output: &str) -> Self {
         let rows = output
@@ -25,6 +36,11 @@ impl Detected {
         });
         Self {
             games: games.collect(),
+            found: output
+                .lines()
+                .filter(|it| it.contains(FOUND) || it.contains(FOUND_BY_SCUMM))
+                .map(str::to_owned)
+                .collect(),
             unknown: WholeReport::parse(output).map_or_else(|_| Vec::new(), |it| it.matches),
         }
     }
@@ -45,10 +61,16 @@ impl Detected {
             .iter()
             .filter(|(listed, _)| *listed == id)
             .collect();
+        let proof = match entry.files.first().and_then(|file| file.md5.as_deref()) {
+            Some(md5) if entry.engine == SCUMM => format!("{FOUND_BY_SCUMM}{md5}"),
+            _ => format!("{FOUND}{} (", entry.game_id),
+        };
         let reason = if self.unknown.iter().any(|it| it.is_of(entry)) {
             "it reports an unknown variant, so it lacks the entry"
         } else if own.is_empty() {
             "it does not list that game"
+        } else if !self.found.iter().any(|line| line.contains(&proof)) {
+            "it only guesses that game, so it lacks the entry"
         } else if !own
             .iter()
             .any(|(_, description)| describes(description, entry))

@@ -97,7 +97,7 @@ fn ask(engine: &Path, game: &Path) -> io::Result<Detected> {
     let home = tempfile::tempdir()?;
     let answer = home.path().join("answer");
     let mut child = Command::new(program)
-        .args(["--detect", "-p"])
+        .args(Detected::FLAGS)
         .arg(std::path::absolute(game)?)
         .env_clear()
         .envs(
