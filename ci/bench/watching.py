@@ -66,7 +66,7 @@ PEAK = """fetch(`/api/v1${stage.dataset.api}/sound?${stage.dataset.query}&old=%s
 def write_targets(bench: Bench) -> None:
     """Write a case for each fault, as a target of its name."""
     build = [bench.framelab, "movie", "build", HERE / "tune", "--out", bench.folder / "tune"]
-    subprocess.run(build, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(list(map(str, build)), check=True, stdout=subprocess.DEVNULL)
     movie = next(it.name for it in (bench.folder / "tune").iterdir() if it.suffix.lower() == ".dir")
     with wave.open(str(bench.folder / "tune/TUNE.WAV"), "wb") as tune:
         tune.setparams((1, 2, 22050, 0, "NONE", ""))
