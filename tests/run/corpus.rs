@@ -151,13 +151,20 @@ fn two_releases_agree_with_the_measured_tables() {
     let before = fixture.stored_pictures();
     fixture.framelab(&["approve", "2"]);
     let again = run(&fixture, &movies, &new);
+    // SOFT1.DXR first takes about twice the CPU on 2.9.0, and a change with a rise is another change.
+    let has_risen = |ended| {
+        rows(ended, |case| {
+            (case["cost_changes"][0] != Value::Null).to_string()
+        })
+    };
+    let expected = i32::from(has_risen(&second) != has_risen(&again));
     assert_eq!(
         (
             again.code,
             &again.json()["counts"]["verdicts"],
             fixture.stored_pictures()
         ),
-        (0, &second.json()["counts"]["verdicts"], before),
+        (expected, &second.json()["counts"]["verdicts"], before),
         "{:#}",
         again.json()["cases"]
     );
