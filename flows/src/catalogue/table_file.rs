@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use framelab_detection::formats::source::DIRECTOR_TABLE;
 use framelab_detection::formats::{read_limited, table};
 
 use super::in_file;
@@ -20,7 +21,9 @@ pub(super) struct TableFile {
 impl TableFile {
     /// Waits for others who add to this file or tree.
     pub(super) fn lock(given: &Path) -> Option<File> {
-        let path = given.canonicalize().ok()?;
+        // Director's header can be given by itself or by its tree, and both must take one lock.
+        let header = given.join(DIRECTOR_TABLE).canonicalize();
+        let path = header.or_else(|_| given.canonicalize()).ok()?;
         let folder = File::open(if path.is_dir() { &path } else { path.parent()? }).ok()?;
         folder.lock().is_ok().then_some(folder)
     }
