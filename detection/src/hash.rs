@@ -1,7 +1,10 @@
 //! ScummVM's hashes: the MD5 of the head or tail of a file or one of its forks.
 
+use std::io::{self, Read};
+
 use md5::{Digest, Md5};
 use serde::Serialize;
+use sha2::Sha256;
 use utoipa::ToSchema;
 
 use crate::Prefix;
@@ -73,6 +76,15 @@ impl Folder {
             Prefix::Archive => Err(FileError::InArchive(path.to_owned())),
         }
     }
+}
+
+/// Of all that is left to read.
+pub(crate) fn sha256(mut reader: impl Read) -> io::Result<String> {
+    let (mut sum, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+    while let count @ 1.. = reader.read(&mut buffer)? {
+        sum.update(&buffer[..count]);
+    }
+    Ok(hex(&sum.finalize()))
 }
 
 pub(crate) fn hex(bytes: &[u8]) -> String {

@@ -4,11 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use super::{FileError, Folder, Source, StoredFile, packed};
-use crate::hash::hex;
+use crate::hash::sha256;
 use crate::{name, platform};
 
 /// The most files and folders that one walk lists.
@@ -38,15 +37,7 @@ impl Source for Disk {
     }
 
     fn sha256(&self, file: usize) -> Result<Option<String>, FileError> {
-        self.with(file, |mut file| {
-            let (mut sum, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
-            loop {
-                match file.read(&mut buffer)? {
-                    0 => return Ok(Some(hex(&sum.finalize()))),
-                    count => sum.update(&buffer[..count]),
-                }
-            }
-        })
+        self.with(file, sha256).map(Some)
     }
 }
 

@@ -18,7 +18,7 @@ use crate::folder::{FileError, Folder};
 use crate::formats::report::ReportError;
 use crate::formats::{form, table};
 use crate::language::{self, UnknownLanguage};
-use crate::platform::{self, UnknownPlatform};
+use crate::platform::{self, Platform, UnknownPlatform};
 use crate::scan::{self, Status};
 use crate::{DIRECTOR, Entry, InvalidEntry, lint, name};
 
@@ -203,7 +203,7 @@ pub fn from_folder(
     }
     let listed = &of_engine(listed, engine)?;
     match engine {
-        DIRECTOR => for_director(folder, details, listed, remarks),
+        DIRECTOR => for_director(folder, details, platform, listed, remarks),
         _ => other_engine::from_folder(folder, details, listed, remarks),
     }
 }
@@ -245,14 +245,10 @@ fn guess_engine<'a>(
 fn for_director(
     folder: &Folder,
     details: &Details,
+    platform: Option<&Platform>,
     listed: &[Entry],
     mut remarks: Remarks,
 ) -> Result<Proposal, ProposeError> {
-    let platform = details
-        .platform
-        .as_deref()
-        .map(platform::find)
-        .transpose()?;
     let mut chosen = files::named(folder, &details.files)?;
     let launcher = match (details.files.first(), chosen.first()) {
         (Some(first), Some((_, path))) if !first.is_empty() => {

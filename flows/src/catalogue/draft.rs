@@ -35,7 +35,8 @@ impl TableEdit {
 }
 
 /// Has `propose` make an entry, given those of the lab, if there is one, and of a table: ScummVM's
-/// source tree, or Director's `detection_tables.h`. With a table, it also works out the entry's place there. Nothing is written.
+/// source tree, or Director's `detection_tables.h`. With a table, it also works out the entry's
+/// place there. Nothing is written.
 pub fn draft<E: From<Error>>(
     table: Option<&Path>,
     lab: &Path,

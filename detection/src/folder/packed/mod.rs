@@ -9,11 +9,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
 use self::image::Image;
 use super::{FileError, Folder, Source, StoredFile};
-use crate::hash::hex;
+use crate::hash::sha256;
 
 /// Files that can each be read from some offset on.
 trait Members: Send + Sync {
@@ -43,14 +41,12 @@ impl Source for Packed {
     }
 
     fn sha256(&self, file: usize) -> Result<Option<String>, FileError> {
-        let (mut sum, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+        let mut sum = None;
         self.with(file, 0, &mut |member| {
-            while let count @ 1.. = member.read(&mut buffer)? {
-                sum.update(&buffer[..count]);
-            }
+            sum = Some(sha256(member)?);
             Ok(())
         })?;
-        Ok(Some(hex(&sum.finalize())))
+        Ok(sum)
     }
 }
 
