@@ -15,8 +15,6 @@ permissions:
 
 env:
   SERVER: ${{ vars.FRAMELAB_SERVER }}
-  # The same when failed jobs are run again, so that only what is missing runs.
-  KEY: ${{ github.repository }}/${{ github.run_id }}
   COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}
 
 jobs:
@@ -24,6 +22,11 @@ jobs:
     # GitHub gives no secrets to a pull request from a fork.
     if: ${{ !github.event.pull_request.head.repo.fork }}
     runs-on: ubuntu-24.04
+    # No two builds of ScummVM are equal, so each has a run of its own. "Re-run failed jobs" keeps
+    # these outputs, and runs only what is missing; "Re-run all jobs" builds again and starts afresh.
+    outputs:
+      key: ${{ github.repository }}/${{ github.run_id }}/${{ github.run_attempt }}
+      artifact: programs-${{ github.run_attempt }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -44,7 +47,7 @@ jobs:
           tar cf programs.tar dist tools
       - uses: actions/upload-artifact@v4
         with:
-          name: programs
+          name: programs-${{ github.run_attempt }}
           path: programs.tar
 
   shard:
@@ -61,11 +64,12 @@ jobs:
           fetch-depth: 0 # the path filter leaves commits without a run, so the baseline may be far back
       - uses: actions/download-artifact@v4
         with:
-          name: programs
+          name: ${{ needs.build.outputs.artifact }}
           path: ${{ runner.temp }}
       - name: Run a quarter of the cases
         env:
           FRAMELAB_TOKEN: ${{ secrets.FRAMELAB_TOKEN }}
+          KEY: ${{ needs.build.outputs.key }}
           # The full name tells a branch from a tag and from a pull request.
           BRANCH: ${{ github.ref }}
           MAIN_BRANCH: ${{ github.event.repository.default_branch }}
@@ -86,10 +90,11 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with:
-          name: programs
+          name: ${{ needs.build.outputs.artifact }}
       - name: Ask the lab
         env:
           FRAMELAB_TOKEN: ${{ secrets.FRAMELAB_TOKEN }}
+          KEY: ${{ needs.build.outputs.key }}
         run: |
           tar xf programs.tar
           tools/bin/framelab status --server "$SERVER" --key "$KEY" --close

@@ -58,7 +58,7 @@ sdl_tools() {
 }
 
 detection_tools() {
-  dpkg --status genisoimage g++ >/dev/null 2>&1 || apt_packages genisoimage g++
+  dpkg --status genisoimage g++ xz-utils >/dev/null 2>&1 || apt_packages genisoimage g++ xz-utils
 }
 
 # Debian 12 has no SDL 3.
@@ -75,7 +75,7 @@ install_for_tests() {
     provide "Buildbot" python_tools &&
     provide "ScummVM 2.7.0" ci/get-scummvm bookworm "$FRAMELAB_ENGINES/bookworm" &&
     provide "ScummVM 2.9.0" ci/get-scummvm trixie "$FRAMELAB_ENGINES/trixie" &&
-    provide "genisoimage and g++" detection_tools &&
+    provide "genisoimage, g++ and xz" detection_tools &&
     provide "ScummVM's detection tables" ci/get-detection-sources "$FRAMELAB_ENGINES" &&
     provide "ScummVM's Lingo tests" ci/get-lingo-tests "$FRAMELAB_ENGINES/lingo-tests" &&
     provide "two free games" ci/get-games "$FRAMELAB_ENGINES/games"

@@ -7,6 +7,7 @@ mod browse;
 mod detection;
 mod diagnose;
 pub mod fleet;
+mod github;
 mod imagediff;
 mod metrics;
 mod monitor;
@@ -16,5 +17,6 @@ mod server;
 mod session;
 mod web;
 
+pub use github::{GitHubSignIn, Team};
 pub use server::{ServeError, Server};
 pub use web::{BadAddress, Movies, Origin, Prefix, PublicUrl, Settings};

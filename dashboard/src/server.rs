@@ -22,7 +22,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 
 use crate::metrics::RequestMetrics;
 use crate::web::{self, Problem, Section, Settings, Site, files, links};
-use crate::{browse, detection, diagnose, fleet, imagediff, monitor, openapi, session};
+use crate::{browse, detection, diagnose, fleet, github, imagediff, monitor, openapi, session};
 
 /// The largest body of a route that sets no limit of its own.
 const BODY_BYTES: usize = 1 << 20;
@@ -125,6 +125,7 @@ fn app(site: Site) -> Router {
         .layer(from_fn_with_state(site.clone(), web::limit_readers));
     let for_workers = for_workers.layer(from_fn_with_state(site.clone(), web::require_token));
     let routes = session::routes()
+        .merge(github::routes())
         .merge(health)
         .route("/assets/{version}/{*name}", get(asset))
         .merge(for_readers)

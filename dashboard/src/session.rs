@@ -42,8 +42,7 @@ async fn send_form(
 }
 
 async fn sign_in(site: &Site, page: &Page, request: SignIn) -> Result<Response, Problem> {
-    let next = request.next.as_deref().filter(|path| is_ours(path));
-    let next = next.unwrap_or("/");
+    let next = own_page(request.next.as_deref());
     let Some(secret) = request.token.map(|secret| secret.trim().to_owned()) else {
         let form = page.render("sign-in.html", &json!({ "next": next }))?;
         return Ok(form.into_response());
@@ -62,6 +61,11 @@ async fn sign_in(site: &Site, page: &Page, request: SignIn) -> Result<Response, 
     }
 }
 
+/// The page to go on to: the one that was asked for if it is ours, or else the first.
+pub(crate) fn own_page(path: Option<&str>) -> &str {
+    path.filter(|path| is_ours(path)).unwrap_or("/")
+}
+
 /// Whether a path stays on this site. Browsers take `//host` and `/\host` for other sites.
 fn is_ours(path: &str) -> bool {
     let is_plain = path.bytes().all(|b| b.is_ascii_graphic() && b != b'\\');
@@ -70,6 +74,10 @@ fn is_ours(path: &str) -> bool {
 
 async fn sign_out(State(site): State<Site>, headers: HeaderMap) -> Result<Response, Problem> {
     cross_site(&site, &headers)?;
+    if let Some(secret) = cookie::secret(&site, &headers) {
+        site.lab(move |lab| Ok(lab.access().sign_out(&secret)?))
+            .await?;
+    }
     let cookie = cookie::sign_out(&site);
     Ok((cookie, Redirect::to(&site.url("/"))).into_response())
 }

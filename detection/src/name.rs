@@ -26,10 +26,29 @@ const ESCAPE_SHIFT: u8 = 0x80;
 /// assert_eq!(framelab_detection::name::encode("File I/O"), "xn--File IO-oa82b");
 /// ```
 pub fn encode(component: &str) -> String {
+    encode_with(component, &[])
+}
+
+/// Another spelling of a `/`-separated path, in which none of these ASCII signs stands.
+///
+/// ```
+/// use framelab_detection::name::{decode_path, encode_hiding};
+/// let spelt = encode_hiding("CD/PART 1,INTRO.DIR", &[',']);
+/// assert!(spelt.starts_with("CD/xn--") && !spelt.contains(','));
+/// assert_eq!(decode_path(&spelt), "CD/PART 1,INTRO.DIR");
+/// ```
+pub fn encode_hiding(path: &str, signs: &[char]) -> String {
+    map_components(path, |component| match component.contains(signs) {
+        true => encode_with(&decode(component), signs),
+        false => component.to_owned(),
+    })
+}
+
+fn encode_with(component: &str, hidden: &[char]) -> String {
     if component.len() > MAX_CHARS && component.chars().nth(MAX_CHARS).is_some() {
         return component.to_owned();
     }
-    let escaped = escape(component);
+    let escaped = escape(component, hidden);
     let looks_encoded = escaped.len() > PREFIX.len() && escaped.starts_with(PREFIX);
     if escaped.is_ascii() && !escaped.ends_with([' ', '.']) && !looks_encoded {
         return escaped;
@@ -164,12 +183,12 @@ fn is_forbidden(c: char) -> bool {
         )
 }
 
-fn escape(name: &str) -> String {
+fn escape(name: &str, hidden: &[char]) -> String {
     let mut escaped = String::with_capacity(name.len());
     for c in name.chars() {
         if c == ESCAPE {
             escaped.extend([ESCAPE, ESCAPED_ESCAPE]);
-        } else if is_forbidden(c) {
+        } else if is_forbidden(c) || c.is_ascii() && hidden.contains(&c) {
             escaped.extend([ESCAPE, char::from(c as u8 + ESCAPE_SHIFT)]);
         } else {
             escaped.push(c);

@@ -21,6 +21,11 @@ impl Git {
         }
     }
 
+    /// In the current folder, which need not be a checkout.
+    pub(crate) fn anywhere() -> Self {
+        Self(PathBuf::from("."))
+    }
+
     pub(crate) fn dir(&self) -> &Path {
         &self.0
     }

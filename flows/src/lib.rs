@@ -11,6 +11,7 @@ pub mod bisect;
 pub mod catalogue;
 mod context;
 pub mod demo;
+mod detect;
 pub mod doctor;
 mod engine;
 mod error;

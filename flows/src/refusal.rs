@@ -213,6 +213,9 @@ pub enum Refusal {
         "cannot open a window: {cause}; it needs an X11 or XWayland display of 24 bits, named by DISPLAY"
     )]
     NoDisplay { cause: String },
+    /// A folder holds no worker.
+    #[error("{} holds no worker: give the invitation that `framelab fleet start` prints", dir.display())]
+    NotJoined { dir: PathBuf },
     /// ScummVM finds no game, or several, in a folder.
     #[error("ScummVM finds {found} in {}: name the game with --game-id", folder.display())]
     NotOneGame { folder: PathBuf, found: String },

@@ -16,6 +16,12 @@ pub enum Shortfall {
     /// An engine could not be looked into.
     #[error("the engine gave no state: {why}")]
     NoState { why: String },
+    /// A program that a fleet needs has failed.
+    #[error("{program} ended with {how}")]
+    Ended { program: String, how: String },
+    /// Buildbot would not run a commit.
+    #[error("the master refused: {}", framelab_report::printable(answer))]
+    MasterRefused { answer: String },
     /// The build command failed.
     #[error("{commit:.10} could not be built: {why}")]
     NotBuilt { commit: String, why: String },

@@ -43,9 +43,17 @@ impl CaseRow {
     }
 
     pub fn by_key(db: &Connection, key: &CaseKey) -> Result<Self> {
-        Self::select(db, "t.name = ? AND c.name = ?", (&key.target, &key.case))?
+        let names = (&key.target, &key.case);
+        let missing = || Error::NotFound(format!("the lab has no case {key}"));
+        if let Some(found) = Self::select(db, "t.name = ? AND c.name = ?", names)?.pop() {
+            return Ok(found);
+        }
+        let renamed = "c.target_id = ?1 AND (c.name = ?2 OR c.id IN (SELECT case_id FROM former_names WHERE name = ?2))
+                       ORDER BY c.name = ?2, c.id DESC";
+        let target_id = find_target(db, &key.target)?.ok_or_else(missing)?;
+        Self::select(db, renamed, (target_id, &key.case))?
             .pop()
-            .ok_or_else(|| Error::NotFound(format!("the lab has no case {key}")))
+            .ok_or_else(missing)
     }
 
     pub fn by_id(db: &Connection, id: i64) -> Result<Self> {
@@ -68,24 +76,23 @@ impl CaseRow {
         )
     }
 
-    pub fn insert(db: &Connection, target_id: i64, key: CaseKey) -> Result<Self> {
-        let display = framelab_detection::name::display(&key.case);
-        db.run(
-            "INSERT INTO cases (target_id, name, display) VALUES (?, ?, ?)",
-            (target_id, &key.case, &display),
-        )?;
-        Ok(Self {
-            id: db.last_insert_rowid(),
-            target_id,
-            key,
-            display,
-        })
+    /// Those that a run of their target would lose if it lacked them.
+    pub fn expected_of_target(db: &Connection, target_id: i64) -> Result<Vec<Self>> {
+        Self::select(
+            db,
+            "c.target_id = ? AND NOT c.set_aside AND NOT t.set_aside",
+            [target_id],
+        )
     }
 }
 
+/// By its name, or else by a former one.
+pub(crate) fn find_target(db: &Connection, name: &str) -> Result<Option<i64>> {
+    let sql = "SELECT coalesce((SELECT id FROM targets WHERE name = ?1),
+                               (SELECT min(target_id) FROM former_names WHERE name = ?1 AND case_id IS NULL))";
+    db.value(sql, [name])
+}
+
 pub(crate) fn target_id(db: &Connection, name: &str) -> Result<i64> {
-    db.first("SELECT id FROM targets WHERE name = ?", [name], |row| {
-        row.get(0)
-    })?
-    .ok_or_else(|| Error::NotFound(format!("the lab has no target {name:?}")))
+    find_target(db, name)?.ok_or_else(|| Error::NotFound(format!("the lab has no target {name:?}")))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use framelab_model::{RunId, Threshold};
+use framelab_model::{Note, RunId, Threshold};
 use rusqlite::Connection;
 
 use crate::cases::CaseRow;
@@ -53,16 +53,34 @@ impl<'a> RunContext<'a> {
     }
 
     pub fn spec(&self, case: &CaseRow) -> Result<Arc<Spec>> {
-        self.spec_in(self.run.id, case)?
-            .filter(|spec| spec.case(&case.key.case).is_some())
-            .ok_or_else(|| Error::NotFound(format!("run {} has no case {}", self.run.id, case.key)))
+        match self.spec_in(self.run.id, case)? {
+            Some(spec) if spec.case(self.db, case)?.is_some() => Ok(spec),
+            _ => Err(Error::NotFound(format!(
+                "run {} has no case {}",
+                self.run.id, case.key
+            ))),
+        }
+    }
+
+    /// How a case's conditions differ from those in another run, if that had its target.
+    pub fn differences(&self, other: RunId, case: &CaseRow) -> Result<Option<Vec<Note>>> {
+        let then = self.spec_in(other, case)?;
+        then.map(|then| self.spec(case)?.differences(self.db, &then, case))
+            .transpose()
+    }
+
+    /// Whether another run had a case with the same data and settings.
+    pub fn is_alike(&self, other: RunId, case: &CaseRow) -> Result<bool> {
+        Ok(self
+            .differences(other, case)?
+            .is_some_and(|notes| notes.is_empty()))
     }
 
     /// The target file's threshold for a case, with the masks that reviewers drew.
     pub fn threshold(&self, case: &CaseRow) -> Result<Threshold> {
         let spec = self.spec(case)?;
         let target = &spec.target;
-        let own = spec.case(&case.key.case).map(|it| target.threshold_of(it));
+        let own = spec.case(self.db, case)?.map(|it| target.threshold_of(it));
         let mut threshold = own.unwrap_or(&target.threshold).clone();
         threshold.masks.extend(masks::in_force(self.db, case)?);
         Ok(threshold)

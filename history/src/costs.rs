@@ -98,15 +98,8 @@ pub(crate) fn history(
     case: &CaseRow,
     runs: &[RunId],
 ) -> Result<Vec<Vec<Cost>>> {
-    let then = runs
-        .first()
-        .map(|&run| context.spec_in(run, case))
-        .transpose()?;
-    let spec = context.spec(case)?;
-    if !then
-        .flatten()
-        .is_some_and(|then| spec.differences(&then, &case.key.case).is_empty())
-    {
+    let is_alike = runs.first().map(|&run| context.is_alike(run, case));
+    if is_alike.transpose()? != Some(true) {
         return Ok(Vec::new());
     }
     let conditions = Note::to_bits(&[Note::DataDiffers, Note::SettingsDiffer]);

@@ -1,6 +1,6 @@
 //! Making a run: its targets, its planned cases and their shards.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use framelab_model::{CaseKey, Plan, PlannedTarget, RunId, RunKind, Time};
 use rusqlite::Connection;
@@ -13,7 +13,7 @@ use crate::judging::{Queue, Scope, absent};
 use crate::runs::RunRow;
 use crate::sql::codes::{NOT_RUN, SAME};
 use crate::sql::{self, Db};
-use crate::{Error, Lab, Result, inbox, reuse, shards, specs};
+use crate::{Error, Lab, Result, inbox, names, reuse, specs, splitting};
 
 const MAX_CASES: usize = 1_000_000;
 const MAX_SHARDS: u32 = 10_000;
@@ -61,8 +61,13 @@ fn record(
         }
     }
     let (mut planned, mut lacking) = (Vec::new(), Vec::new());
-    for (target, spec_id) in plan.targets.iter().zip(spec_ids) {
-        insert_target(db, run, target, spec_id, &mut planned, &mut lacking)?;
+    let target_ids = names::place_targets(db, plan.targets.iter().map(|it| &it.target))?;
+    for (target, ids) in plan
+        .targets
+        .iter()
+        .zip(target_ids.into_iter().zip(spec_ids))
+    {
+        insert_target(db, run, target, ids, &mut planned, &mut lacking)?;
     }
     let context = RunContext::new(lab, db, run)?;
     if let Some(reason) = placement::doubt(db, &lab.caches().ancestry, &context.run, plan)? {
@@ -71,12 +76,12 @@ fn record(
     if plan.kind == RunKind::Regular && !context.run.is_baseline {
         supersede(lab, db, run)?;
     }
-    for (case, shard) in planned.iter().zip(shards::split(&context, &planned)?) {
+    for (case, shard) in planned.iter().zip(splitting::split(&context, &planned)?) {
         let sql = "INSERT INTO verdicts (run_id, case_id, shard) VALUES (?, ?, ?)";
         db.run(sql, (run.0, case.id, shard))?;
     }
     for target_id in absent::lacking_targets(&context)? {
-        lacking.extend(CaseRow::of_target(db, target_id)?);
+        lacking.extend(CaseRow::expected_of_target(db, target_id)?);
     }
     for case in &lacking {
         absent::judge(&context, case)?;
@@ -282,24 +287,23 @@ fn insert_target(
     db: &Connection,
     run: RunId,
     PlannedTarget { target, filtered }: &PlannedTarget,
-    spec_id: i64,
+    (target_id, spec_id): (i64, i64),
     planned: &mut Vec<CaseRow>,
     absent: &mut Vec<CaseRow>,
 ) -> Result<()> {
-    let target_id = sql::intern(db, "targets", "name", &target.id)?;
     db.run(
         "INSERT INTO run_targets VALUES (?, ?, ?, ?)",
         (run.0, target_id, spec_id, filtered),
     )?;
-    let mut known: HashMap<String, CaseRow> = CaseRow::of_target(db, target_id)?
-        .into_iter()
-        .map(|case| (case.key.case.clone(), case))
-        .collect();
-    for case in &target.cases {
-        planned.push(match known.remove(&case.name) {
-            Some(known) => known,
-            None => CaseRow::insert(db, target_id, CaseKey::new(&target.id, &case.name))?,
-        });
+    let ids = names::place_cases(db, target_id, target)?;
+    let known = CaseRow::expected_of_target(db, target_id)?.into_iter();
+    let mut known: BTreeMap<i64, CaseRow> = known.map(|case| (case.id, case)).collect();
+    for id in ids {
+        planned.push(
+            known
+                .remove(&id)
+                .map_or_else(|| CaseRow::by_id(db, id), Ok)?,
+        );
     }
     if !filtered {
         absent.extend(known.into_values());

@@ -31,9 +31,7 @@ pub(crate) fn take_over(lab: &Lab, run: RunId, planned: &[CaseRow]) -> Result<()
 fn find(context: &RunContext<'_>, sources: &[RunId], case: &CaseRow) -> Result<Option<Submission>> {
     let (db, now) = (context.db, context.spec(case)?);
     for &source in sources {
-        let is_alike = context.spec_in(source, case)?.is_some_and(|then| {
-            now.target.data.digest.is_some() && now.differences(&then, &case.key.case).is_empty()
-        });
+        let is_alike = now.target.data.digest.is_some() && context.is_alike(source, case)?;
         let row = VerdictRow::get(db, source, case.id)?.filter(|row| is_alike && row.outcome.ran());
         let Some((verdict, Some(output_id))) = row.map(|row| (row.verdict, row.output_id)) else {
             continue;

@@ -8,7 +8,7 @@ use rusqlite_migration::{HookError, M, Migrations};
 use crate::{Error, Result, outputs};
 
 /// The format that this version writes.
-pub const FORMAT_VERSION: usize = 8;
+pub const FORMAT_VERSION: usize = 9;
 
 /// A released step is never edited: a change of format is a new step at the end.
 fn steps() -> [M<'static>; FORMAT_VERSION] {
@@ -29,6 +29,7 @@ fn steps() -> [M<'static>; FORMAT_VERSION] {
             })
         }),
         M::up(include_str!("../migrations/8-attachments.sql")),
+        M::up(include_str!("../migrations/9-teams.sql")),
     ]
 }
 

@@ -7,8 +7,9 @@ use framelab_model::{Case, Digest, Note, RunId, Target};
 use rusqlite::Connection;
 
 use crate::cache::Cache;
+use crate::cases::CaseRow;
 use crate::sql::{self, Columns, Db};
-use crate::{Error, Lab, Result};
+use crate::{Error, Lab, Result, names};
 
 /// A stored target, ready to be asked about its cases.
 #[derive(Debug)]
@@ -19,20 +20,32 @@ pub(crate) struct Spec {
 }
 
 impl Spec {
-    pub fn case(&self, name: &str) -> Option<&Case> {
-        self.positions
-            .get(name)
-            .map(|&position| &self.target.cases[position])
+    /// A case under the name that it has here.
+    pub fn case(&self, db: &Connection, case: &CaseRow) -> Result<Option<&Case>> {
+        let named = |name: &String| Some(&self.target.cases[*self.positions.get(name)?]);
+        match named(&case.key.case) {
+            None => Ok(names::of_case(db, case)?.iter().find_map(named)),
+            found => Ok(found),
+        }
     }
 
     /// How the conditions of a case differ from those under another spec.
-    pub fn differences(&self, other: &Self, case: &str) -> Vec<Note> {
+    pub fn differences(&self, db: &Connection, other: &Self, case: &CaseRow) -> Result<Vec<Note>> {
         let data = self.target.data.digest != other.target.data.digest;
-        let settings = self.settings != other.settings || self.case(case) != other.case(case);
-        [(data, Note::DataDiffers), (settings, Note::SettingsDiffer)]
-            .into_iter()
-            .filter_map(|(differs, note)| differs.then_some(note))
-            .collect()
+        let played = |case: Option<&Case>| {
+            case.map(|it| Case {
+                was: Vec::new(),
+                ..it.clone()
+            })
+        };
+        let settings = self.settings != other.settings
+            || played(self.case(db, case)?) != played(other.case(db, case)?);
+        Ok(
+            [(data, Note::DataDiffers), (settings, Note::SettingsDiffer)]
+                .into_iter()
+                .filter_map(|(differs, note)| differs.then_some(note))
+                .collect(),
+        )
     }
 }
 

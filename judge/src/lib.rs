@@ -14,6 +14,7 @@ pub mod outcome;
 pub mod rank;
 mod reach;
 pub mod replay;
+pub mod shards;
 pub mod sprites;
 mod table;
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! What CI and workers tell a lab's server, and what it answers about a run's progress.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -104,4 +106,44 @@ pub struct RunState {
     pub headline: String,
     /// The address of its review.
     pub page: String,
+}
+
+/// Who has the games of a shard's missing cases, as far as earlier runs show.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct ShardHolders {
+    pub shard: u32,
+    /// By a worker's name, the time of the cases that it was the last to play.
+    pub played_millis: BTreeMap<String, u64>,
+    /// Where it has games that stay on workers: those that have played them all.
+    pub holders: Option<Vec<String>>,
+}
+
+/// How a commit without a run stands.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CommitState {
+    /// Its run is yet to come, or was not asked for.
+    #[default]
+    Waiting,
+    /// It changes nothing that the lab tests.
+    Filtered,
+    /// It does not compile, or CI could not get as far.
+    Failed,
+}
+
+/// What CI says of a commit that has no run, or none yet.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct CommitNote {
+    /// Its full id.
+    pub commit: String,
+    pub series: String,
+    /// Such as `refs/pull/7/head`.
+    pub branch: Option<String>,
+    pub state: CommitState,
+    pub reason: String,
+    /// The page of the CI job.
+    pub url: Option<String>,
 }

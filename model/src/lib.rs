@@ -35,8 +35,8 @@ pub use cost::{Cost, CostChange, CostKind, CostLimits, CostPoint, Slowdown};
 pub use digest::{BadDigest, Digest};
 pub use exploration::{Exploration, ExploredCase, Finding, FindingKind};
 pub use fleet::{
-    PushedBuild, RunProgress, RunState, SessionReport, SessionState, ShardProgress, TargetList,
-    WorkerSession,
+    CommitNote, CommitState, PushedBuild, RunProgress, RunState, SessionReport, SessionState,
+    ShardHolders, ShardProgress, TargetList, WorkerSession,
 };
 pub use inspection::{Attachments, EngineState, SpriteState, WantedAttachments};
 pub use link::{

@@ -41,6 +41,9 @@ impl fmt::Display for CaseKey {
 pub struct Target {
     /// Unique in a lab.
     pub id: String,
+    /// Its earlier ids, whose history it takes over.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub was: Vec<String>,
     /// The catalogue entry that its data should match.
     pub edition: Option<String>,
     pub data: Data,
@@ -72,6 +75,7 @@ impl Target {
     pub fn settings_digest(&self) -> Digest {
         let Self {
             id: _,
+            was: _,
             edition: _,
             data: _,
             cases: _,
@@ -97,6 +101,9 @@ impl Target {
 #[serde(default)]
 pub struct Case {
     pub name: String,
+    /// Its earlier names, whose history it takes over.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub was: Vec<String>,
     /// The movie to start, where that is not `name`: a source folder's compiled file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,

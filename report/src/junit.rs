@@ -1,6 +1,6 @@
 //! JUnit XML, which is red exactly when the run's exit code is not 0.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use framelab_model::{CaseReport, Outcome, RunReport, Status, Verdict};
@@ -19,13 +19,15 @@ pub struct JunitError(#[from] quick_junit::SerializeError);
 /// missing or in doubt is an error, and one that fails as it did before is skipped.
 pub fn junit(report: &RunReport) -> Result<String, JunitError> {
     let mut suites = BTreeMap::new();
+    let (mut suite_names, mut test_names) = (Names::default(), BTreeMap::new());
     for case in &report.cases {
-        let new_suite = || TestSuite::new(printable(&case.target));
+        let new_suite = || TestSuite::new(suite_names.take(&case.target, &case.target));
         let suite = suites.entry(&case.target).or_insert_with(new_suite);
         let time = Duration::from_millis(case.millis);
         suite.time = Some(suite.time.unwrap_or_default().saturating_add(time));
-        let mut test = test(case);
-        test.set_time(time).set_classname(printable(&case.target));
+        let names: &mut Names = test_names.entry(&case.target).or_default();
+        let mut test = test(case, names.take(&case.name, &case.case));
+        test.set_time(time).set_classname(suite.name.clone());
         suite.add_test_case(test);
     }
     let mut xml = Report::new(format!("framelab run {}", report.summary.run));
@@ -53,7 +55,25 @@ pub fn junit(report: &RunReport) -> Result<String, JunitError> {
     Ok(xml.to_string()?)
 }
 
-fn test(case: &CaseReport) -> TestCase {
+/// Names that are in use. Two stored names can be shown alike, and GitLab keeps one test of a name.
+#[derive(Default)]
+struct Names(HashSet<String>);
+
+impl Names {
+    /// The name that is shown, or else with the stored one, or else with a number too.
+    fn take(&mut self, shown: &str, stored: &str) -> String {
+        let (shown, stored) = (printable(shown), printable(stored));
+        let plain = [shown.to_string(), format!("{shown} ({stored})")];
+        let mut names = plain
+            .into_iter()
+            .chain((2..).map(|n| format!("{shown} ({stored}, {n})")));
+        names
+            .find(|name| self.0.insert(name.clone()))
+            .unwrap_or_default()
+    }
+}
+
+fn test(case: &CaseReport, name: String) -> TestCase {
     let title = describe::title(case);
     let (mut status, message) = if is_missing(case) {
         (
@@ -87,7 +107,7 @@ fn test(case: &CaseReport) -> TestCase {
             .set_message(message)
             .set_description(lines.join("\n"));
     }
-    let mut test = TestCase::new(printable(&case.name), status);
+    let mut test = TestCase::new(name, status);
     if is_success && is_worth_telling {
         test.set_system_out(lines.join("\n"));
     }

@@ -181,6 +181,7 @@ impl Args {
             return Ok(None);
         }
         let new = NewTarget {
+            without_movies: false,
             game_id: None,
             without_play: false,
             folder: dir.to_owned(),

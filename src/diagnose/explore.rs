@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use framelab_flows::Engine;
 use framelab_flows::explore::{ExploreRequest, ServedRun};
+use framelab_flows::targets::Selection;
 use framelab_model::{FindingKind, RunId};
 
 use crate::exit::{Exit, Finish};
@@ -72,14 +73,18 @@ impl Args {
             self.files.cache.unwrap_or_else(|| self.lab.cache()),
             Cases::Hidden,
         );
-        let (engine, time) = (
-            Engine::from(self.engine),
+        let (selection, time) = (
+            Selection::from(self.selection),
             Duration::from_millis(self.time.into()),
         );
+        let engine = match self.run {
+            Some(_) => Engine::default(),
+            None => selection.engine_or_own(self.engine.into())?,
+        };
         let against = self
             .against
             .map(|path| Engine::new(Some(path), engine.exe.clone()));
-        let mut request = ExploreRequest::new(engine, self.selection.into(), self.out, time);
+        let mut request = ExploreRequest::new(engine, selection, self.out, time);
         (request.against, request.seed, request.is_monkey) = (against, self.seed, self.monkey);
         let done = match self.run.zip(self.server) {
             Some((run, server)) => {

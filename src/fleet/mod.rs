@@ -3,6 +3,8 @@
 mod build_clear;
 mod build_push;
 mod init;
+mod machines;
+mod note;
 mod notices;
 mod plan;
 mod server;
@@ -19,6 +21,9 @@ use crate::exit::Finish;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
+    /// Run every commit on several machines: one command on the master, and one on each worker
+    #[command(subcommand)]
+    Fleet(machines::Command),
     /// Send engine builds to a lab's server
     #[command(subcommand)]
     Build(BuildCommand),
@@ -28,7 +33,9 @@ pub enum Command {
     Work(work::Args),
     /// Ask a server what has come of a run, and exit with its verdict
     Status(status::Args),
-    /// Set up Buildbot to run every commit on a fleet of workers
+    /// Tell a server of a commit that has no run, for its status on GitHub
+    Note(note::Args),
+    /// Set up a fleet whose Buildbot you start yourself
     #[command(subcommand)]
     Buildbot(BuildbotCommand),
 }
@@ -52,6 +59,8 @@ impl Command {
         match self {
             Self::Build(BuildCommand::Push(args)) => args.run(),
             Self::Build(BuildCommand::Clear(args)) => args.run(),
+            Self::Fleet(command) => command.run(),
+            Self::Note(args) => args.run(),
             Self::Plan(args) => args.run(),
             Self::Work(args) => args.run(),
             Self::Status(args) => args.run(),

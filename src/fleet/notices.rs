@@ -16,12 +16,15 @@ pub struct NoticeArgs {
     /// A file that holds a Discord webhook's address, to be told of news [default: $FRAMELAB_DISCORD_WEBHOOK]
     #[arg(long, value_name = "FILE")]
     discord_webhook_file: Option<PathBuf>,
-    /// Post commit statuses to this repository: <https://api.github.com/repos/OWNER/NAME>
+    /// Post commit statuses and pull request comments to this repository: <https://api.github.com/repos/OWNER/NAME>
     #[arg(long, value_name = "URL")]
     github_repo: Option<String>,
-    /// A file that holds a GitHub token which may write statuses [default: $FRAMELAB_GITHUB_TOKEN]
+    /// A file that holds a GitHub token which may write them [default: $FRAMELAB_GITHUB_TOKEN]
     #[arg(long, value_name = "FILE", requires = "github_repo")]
     github_token_file: Option<PathBuf>,
+    /// Post statuses only
+    #[arg(long, requires = "github_repo")]
+    no_github_comments: bool,
 }
 
 impl NoticeArgs {
@@ -45,6 +48,9 @@ impl NoticeArgs {
                 ))
             })?;
             channels.push(Channel::github(repository, &token));
+            if !self.no_github_comments {
+                channels.push(Channel::github_comments(repository, &token));
+            }
         }
         let channels: Result<_, ChannelError> = channels.into_iter().collect();
         channels.map_err(Failure::input)

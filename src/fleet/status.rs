@@ -25,6 +25,9 @@ pub struct Args {
     /// Print the run's counts, shards and workers as JSON, in place of its report
     #[arg(long)]
     json: bool,
+    /// Add to that, for each shard with missing cases, the workers that have its games
+    #[arg(long, requires = "json")]
+    holders: bool,
     #[command(flatten)]
     server: ServerArgs,
 }
@@ -45,7 +48,11 @@ impl Args {
             state = client.close_run(run).await?;
         }
         if self.json {
-            output::json(&state)?;
+            let mut json = serde_json::json!(state);
+            if self.holders {
+                json["holders"] = serde_json::json!(client.holders(run).await?);
+            }
+            output::json(&json)?;
             return Ok(state.progress.summary.status);
         }
         let report = client.run_report(run, None).await?;

@@ -39,11 +39,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Finish {
         let context = MachineArgs::default().context(self.lab.cache(), Cases::Hidden);
-        let mut request = RecordRequest::new(
-            self.engine.into(),
-            Selection::from(self.selection),
-            self.out.clone(),
-        );
+        let selection = Selection::from(self.selection);
+        let engine = selection.engine_or_own(self.engine.into())?;
+        let mut request = RecordRequest::new(engine, selection, self.out.clone());
         request.millis = self.duration;
         let done = block_on(request.record(&context))?;
         let (file, length) = (self.out.display(), Moment::at(done.millis));

@@ -1,6 +1,7 @@
 //! The dashboard and its tokens.
 
 mod serve;
+mod sign_in;
 mod token;
 
 pub use serve::{DEFAULT_ADDRESS, show};
@@ -10,7 +11,7 @@ use crate::exit::Finish;
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     /// Serve the dashboard and the API
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     /// Make, list and revoke the tokens that people and machines sign in with
     #[command(subcommand)]
     Token(token::Command),

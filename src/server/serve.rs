@@ -36,6 +36,8 @@ pub struct Serve {
     embed_in: Vec<Origin>,
     #[command(flatten)]
     notices: crate::fleet::NoticeArgs,
+    #[command(flatten)]
+    sign_in: super::sign_in::SignInArgs,
 }
 
 impl Serve {
@@ -72,6 +74,7 @@ impl Serve {
             origin: self.public_url.as_ref().map(|url| url.origin.clone()),
             embed_in: self.embed_in.clone(),
             movies: None,
+            github: self.sign_in.github()?,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod add;
 mod check;
+mod init;
 mod list;
 mod selection;
 
@@ -11,6 +12,8 @@ use crate::exit::Finish;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
+    /// Write a framelab.toml for a tree of ScummVM's source
+    Init(init::Args),
     /// Register, list and check the games that runs play
     #[command(subcommand)]
     Targets(TargetsCommand),
@@ -30,7 +33,10 @@ pub enum TargetsCommand {
 
 impl Command {
     pub fn run(self) -> Finish {
-        let Self::Targets(command) = self;
+        let command = match self {
+            Self::Init(args) => return init::run(args),
+            Self::Targets(command) => command,
+        };
         match command {
             TargetsCommand::Add(args) => add::run(args),
             TargetsCommand::List(args) => list::run(args),

@@ -1,5 +1,6 @@
 //! `framelab doctor`: what is missing on this machine, found by trying each thing.
 
+use framelab_flows::Engine;
 use framelab_flows::doctor::{self, Check};
 use framelab_flows::targets::Selection;
 use framelab_report::{columns, printable};
@@ -28,7 +29,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Finish {
-        let (engine, context) = (self.engine.into(), context(self.lab.cache(), Cases::Hidden));
+        let (engine, context) = (
+            Engine::from(self.engine),
+            context(self.lab.cache(), Cases::Hidden),
+        );
+        let own = Selection::of_file(self.targets.clone()).engine_or_own(engine.clone());
+        let engine = own.unwrap_or(engine);
         let targets = self.targets.map(|file| Selection::of_file(Some(file)));
         let checking = doctor::check(&self.lab.dir, &engine, targets.as_ref(), &context);
         let checks = block_on(async { Ok::<_, Failure>(checking.await) })?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::cases::Selector;
 use crate::discover::{Discovery, discover};
-use crate::file::is_json;
+use crate::file::{DEFAULT_FILE, UPSTREAM_FILE, is_json};
 use crate::mistake::{Mistake, MistakeKind};
 use crate::resolve::SOURCE_CHECKS;
 use crate::source::read_small;
@@ -15,8 +15,15 @@ use crate::{Declared, Options, TargetFile};
 /// A game that is further from the target file than this gets an absolute path.
 const MAX_STEPS_UP: usize = 3;
 
-const MOVIE_PLAY: &str = r#"play = { duration = "20s", monkey = 1 }"#;
+pub(crate) const MOVIE_PLAY: &str = r#"play = { duration = "20s", monkey = 1 }"#;
 const GAME_PLAY: &str = r#"play = { duration = "2m", monkey = 1 }"#;
+
+/// ScummVM's own tests end by themselves, so they need no limit on frames.
+pub(crate) const LINGO_KEYS: [&str; 3] = [
+    r#"cases = ["*.lingo"]"#,
+    r#"game_id = "directortest""#,
+    r#"debugflags = ["fast"]"#,
+];
 
 /// A game to register.
 #[derive(Debug, Clone, Default)]
@@ -30,6 +37,8 @@ pub struct NewTarget {
     pub game_id: Option<String>,
     /// Whether to leave `play` out, so that only each movie's first frames are seen.
     pub without_play: bool,
+    /// Whether to pass over any Director movies, as for another engine's game that ships a few.
+    pub without_movies: bool,
 }
 
 /// What registering a game did to the target file.
@@ -61,6 +70,9 @@ pub fn add(file: &Path, new: &NewTarget) -> Result<Added, Mistake> {
     let mut found = discover(&new.folder)
         .map_err(|error| refuse(error.with_cause()).mend("name the game's folder"))?;
     found.game_id = new.game_id.clone().or(found.game_id);
+    if new.without_movies {
+        found.movies.clear();
+    }
     let real = file
         .canonicalize()
         .or_else(|_| std::path::absolute(file))
@@ -71,11 +83,12 @@ pub fn add(file: &Path, new: &NewTarget) -> Result<Added, Mistake> {
         .and_then(|folder| File::open(folder).ok())
         .filter(|it| it.lock().is_ok());
     let bytes = match read_small(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        Err(error) if error.kind() == ErrorKind::NotFound => first_lines(&real).into_bytes(),
         read => read.map_err(failed)?,
     };
-    let before = TargetFile::parse(file, &bytes, &Options::default())?;
-    if is_json(file, &before.source.text) {
+    let options = Options::from_env();
+    let before = TargetFile::parse(file, &bytes, &options)?;
+    if is_json(file, &before.source().text) {
         return Err(refuse("a targets.json is only ever read".to_owned())
             .mend("add the game to a framelab.toml"));
     }
@@ -88,7 +101,17 @@ pub fn add(file: &Path, new: &NewTarget) -> Result<Added, Mistake> {
             old.name.clone(),
             set_edition(&before, old, new, &mut text, newline)?,
         ),
-        None if found.movies.is_empty() && (found.game_id.is_none() || new.without_play) => {
+        None if found.is_lingo() && !found.has_marker => {
+            let mistake = refuse(format!(
+                "ScummVM would not know {:?} for a folder of Lingo tests",
+                new.folder
+            ));
+            return Err(mistake.mend("put an empty file named lingotests in it"));
+        }
+        None if found.movies.is_empty()
+            && !found.is_lingo()
+            && (found.game_id.is_none() || new.without_play) =>
+        {
             return Err(
                 refuse(format!("there is no Director movie in {:?}", new.folder))
                     .mend(without_movies(&found)),
@@ -102,19 +125,20 @@ pub fn add(file: &Path, new: &NewTarget) -> Result<Added, Mistake> {
                 return Err(refuse(format!("another game is already named {name:?}"))
                     .mend("choose a name with --name"));
             }
-            let path = path_from(before.folder(), &new.folder).map_err(failed)?;
+            let path = path_from(&before.source().folder, &new.folder).map_err(failed)?;
             let gap = if text.trim_start_matches('\u{feff}').is_empty() {
                 0
             } else {
                 2 - usize::from(text.ends_with('\n'))
             };
             text += &newline.repeat(gap);
-            text += &(table(&name, &path, new, &found).join(newline) + newline);
+            text += &(table(&name, &path, new, &found, before.plays_by_default).join(newline)
+                + newline);
             (name, Edit::Added)
         }
     };
     if edit != Edit::Unchanged {
-        TargetFile::parse(file, text.as_bytes(), &Options::default())
+        TargetFile::parse(file, text.as_bytes(), &options)
             .map_err(|it| it.mend("the file was left alone; it can be added to if every target starts with [[target]]"))?;
         replace(&real, &text).map_err(failed)?;
     }
@@ -123,6 +147,14 @@ pub fn add(file: &Path, new: &NewTarget) -> Result<Added, Mistake> {
         edit,
         found,
     })
+}
+
+/// A new `framelab.toml` would hide a `targets.json` beside it.
+fn first_lines(file: &Path) -> String {
+    match file.ends_with(DEFAULT_FILE) && file.with_file_name(UPSTREAM_FILE).exists() {
+        true => format!("include = [{}]\n", quoted(UPSTREAM_FILE)),
+        false => String::new(),
+    }
 }
 
 /// Under a name of its own, a folder can be a target twice.
@@ -145,8 +177,16 @@ fn set_edition(
     newline: &str,
 ) -> Result<Edit, Mistake> {
     match (&old.target.edition, &new.edition, &old.path.span) {
+        (None, Some(_), span) if old.file != file.source().start => {
+            let mistake = old.mistake(
+                &file.sources,
+                span,
+                "this folder is registered here".to_owned(),
+            );
+            Err(mistake.mend("give this file as --targets"))
+        }
         (Some(was), Some(edition), span) if was != edition => {
-            let mistake = file.source.mistake(
+            let mistake = file.sources.mistake(
                 span.clone(),
                 format!("this folder is registered as the edition {was:?}"),
             );
@@ -155,7 +195,7 @@ fn set_edition(
             )))
         }
         (None, Some(edition), Some(span)) => {
-            let after_path = span.end + (text.len() - file.source.text.len());
+            let after_path = span.end - old.file + (text.len() - file.source().text.len());
             let line_end = text[after_path..]
                 .find(['\r', '\n'])
                 .map_or(text.len(), |at| after_path + at);
@@ -190,7 +230,13 @@ fn name_of(new: &NewTarget) -> Option<String> {
         .filter(|name| !name.is_empty())
 }
 
-fn table(name: &str, path: &str, new: &NewTarget, found: &Discovery) -> Vec<String> {
+fn table(
+    name: &str,
+    path: &str,
+    new: &NewTarget,
+    found: &Discovery,
+    plays_by_default: bool,
+) -> Vec<String> {
     let setting = |key: &str, value: &str| format!("{key} = {}", quoted(value));
     let mut lines = vec![
         "[[target]]".to_owned(),
@@ -203,6 +249,11 @@ fn table(name: &str, path: &str, new: &NewTarget, found: &Discovery) -> Vec<Stri
             .iter()
             .map(|edition| setting("edition", edition)),
     );
+    if found.is_lingo() {
+        lines.extend(LINGO_KEYS.map(str::to_owned));
+        lines.extend(plays_by_default.then(|| "play = false".to_owned()));
+        return lines;
+    }
     lines.extend(found.game_id.iter().map(|id| setting("game_id", id)));
     if let Some(id) = found.game_id.as_ref().filter(|_| found.movies.is_empty()) {
         lines.extend([
@@ -217,8 +268,13 @@ fn table(name: &str, path: &str, new: &NewTarget, found: &Discovery) -> Vec<Stri
             .iter()
             .any(|it| new.folder.join(movie).join(it).exists())
     };
-    if !new.without_play && !found.movies.iter().any(has_checks) {
-        lines.push(MOVIE_PLAY.to_owned());
+    match (
+        !new.without_play && !found.movies.iter().any(has_checks),
+        plays_by_default,
+    ) {
+        (true, false) => lines.push(MOVIE_PLAY.to_owned()),
+        (false, true) => lines.push("play = false".to_owned()),
+        _ => {}
     }
     lines.push("cases = [".to_owned());
     lines.extend(
@@ -231,12 +287,12 @@ fn table(name: &str, path: &str, new: &NewTarget, found: &Discovery) -> Vec<Stri
     lines
 }
 
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
 /// The way from the target file's folder to a game. Links on the way down are kept.
-fn path_from(base: &Path, game: &Path) -> io::Result<String> {
+pub(crate) fn path_from(base: &Path, game: &Path) -> io::Result<String> {
     let as_given = std::path::absolute(game)?;
     let (real_base, real_game) = (base.canonicalize()?, game.canonicalize()?);
     let inside = as_given

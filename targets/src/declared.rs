@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use framelab_model::{Allowance, Rect, Target, Threshold, TimeMask};
+use framelab_model::{Allowance, DataHome, Rect, Target, Threshold, TimeMask};
 
 use crate::cases::Selector;
-use crate::source::Span;
+use crate::mistake::Mistake;
+use crate::source::{Sources, Span};
 
 /// A target as it was written.
 #[derive(Debug, Clone)]
@@ -16,12 +17,21 @@ pub struct Declared {
     pub name: String,
     /// Where its data should be on this machine; none if that comes with the build.
     pub folder: Option<PathBuf>,
+    pub(crate) name_span: Span,
+    /// Where the file that declares it starts.
+    pub(crate) file: usize,
+    /// Where `path` starts from.
+    pub(crate) beside: PathBuf,
+    /// Where a fleet finds its data, if that comes with the fleet's builds.
+    pub(crate) in_build: Option<DataHome>,
     /// The folder as written.
     pub(crate) path: Written<String>,
     pub(crate) cases: Vec<Written<Selector>>,
     pub(crate) exclude: Vec<Written<Selector>>,
     /// Whether its debug flags were left to the lab.
     pub(crate) default_flags: bool,
+    /// Whether a playthrough gets `fewframesonly`, `fast` and `screenshot` where they are among them.
+    pub(crate) plays_with_flags: bool,
     /// Whether its time-out and its limit on frames were left to the lab.
     pub(crate) default_timeout: bool,
     pub(crate) default_frames: bool,
@@ -31,6 +41,13 @@ pub struct Declared {
     pub(crate) checks: Checks,
     /// In the order of the file; a later one wins.
     pub(crate) rules: Vec<(Written<Selector>, CaseRule)>,
+}
+
+impl Declared {
+    /// At a place, or else in its file as a whole.
+    pub(crate) fn mistake(&self, sources: &Sources, span: &Span, message: String) -> Mistake {
+        sources.of(span, self.file).mistake(span.clone(), message)
+    }
 }
 
 /// A value, with its place in the file.
@@ -58,6 +75,7 @@ impl<T> From<toml::Spanned<T>> for Written<T> {
 /// Settings for some of a target's cases.
 #[derive(Debug, Clone)]
 pub(crate) struct CaseRule {
+    pub was: Vec<String>,
     pub args: Vec<String>,
     pub threshold: Adjustment,
     pub timeout_ms: Option<u64>,

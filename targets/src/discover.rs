@@ -15,8 +15,11 @@ const SHARED_CASTS: [&str; 3] = ["shared cast", "shared", "shardcst"];
 
 const MACBINARY_HEADER: usize = 128;
 
-/// The Finder type of a movie that keeps its score in its resource fork.
+/// The Finder types of movies that keep their scores in their resource forks.
 const OLD_MOVIE_TYPES: [&[u8]; 2] = [b"VWMD", b"VWSC"];
+
+/// The marker file of a folder of Lingo tests.
+const LINGO_MARKER: &str = "lingotests";
 
 /// A resource fork ends with its map, which is never longer than this.
 const RESOURCE_MAP_BYTES: u64 = 128 << 10;
@@ -34,6 +37,15 @@ pub struct Discovery {
     pub game_id: Option<String>,
     /// Whether it has a marker file such as `D4-win`, or gets one when it is compiled.
     pub has_marker: bool,
+    /// The `*.lingo` files at its top, where it has no movie.
+    pub scripts: Vec<String>,
+}
+
+impl Discovery {
+    /// Whether it is a folder of Lingo tests.
+    pub fn is_lingo(&self) -> bool {
+        !self.scripts.is_empty()
+    }
 }
 
 /// Looks at the start of every file under a folder.
@@ -75,14 +87,25 @@ pub fn discover(folder: &Path) -> Result<Discovery, SnapshotError> {
         .collect();
     movies.extend(sources.iter().map(|&source| source.to_owned()));
     let games = configured_games(folder);
+    let is_script = |it: &&str| it.ends_with(".lingo") && !it.contains('/') && !it.starts_with('.');
+    let scripts = contents
+        .entries()
+        .filter(is_script)
+        .filter(|_| movies.is_empty());
+    let scripts: Vec<_> = scripts.map(str::to_owned).collect();
+    let has_marker = match scripts.is_empty() {
+        true => !sources.is_empty() || contents.entries().any(is_marker),
+        false => contents.has(LINGO_MARKER),
+    };
     Ok(Discovery {
+        scripts,
         movies: movies.into_iter().collect(),
         left_out: left_out.into_iter().collect(),
         other_games: other_games.iter().map(|&game| game.to_owned()).collect(),
         game_id: games
             .filter(|games| games.len() == 1)
             .and_then(|mut games| games.pop()),
-        has_marker: !sources.is_empty() || contents.entries().any(is_marker),
+        has_marker,
     })
 }
 
@@ -102,26 +125,46 @@ fn movie_in(path: &Path, entry: &str) -> io::Result<Option<String>> {
     let mut file = File::open(path)?;
     if let Some(owner) = owner_of_fork(entry) {
         let length = file.metadata()?.len();
-        file.seek(SeekFrom::Start(length.saturating_sub(RESOURCE_MAP_BYTES)))?;
-        let mut map = Vec::new();
-        file.take(RESOURCE_MAP_BYTES).read_to_end(&mut map)?;
-        let has = |tag: &[u8; 4]| map.array_windows().any(|window| window == tag);
-        // A projector can hold a score too, beside its code.
-        return Ok(
-            (has(b"VWCF") && (has(b"VWSC") || is_shared_cast(&owner)) && !has(b"CODE"))
-                .then_some(owner),
-        );
+        return Ok(is_movie_fork(&mut file, length, &owner)?.then_some(owner));
     }
     let mut head = Vec::new();
-    file.take(MACBINARY_HEADER as u64 + 12)
+    (&file)
+        .take(MACBINARY_HEADER as u64 + 12)
         .read_to_end(&mut head)?;
     let is_wrapped = match head.split_at_checked(MACBINARY_HEADER) {
         Some((header @ [0, 1..=63, ..], data)) => {
-            OLD_MOVIE_TYPES.contains(&&header[65..69]) || is_container(data)
+            OLD_MOVIE_TYPES.contains(&&header[65..69])
+                || is_container(data)
+                // Director 2's movies have other types, or none after a copy.
+                || match end_of_fork(header).filter(|&end| end <= file.metadata().map_or(0, |it| it.len())) {
+                    Some(end) => is_movie_fork(&mut file, end, entry)?,
+                    None => false,
+                }
         }
         _ => false,
     };
     Ok((is_wrapped || is_container(&head)).then(|| entry.to_owned()))
+}
+
+/// Where the resource fork of a MacBinary file ends, if it has one.
+fn end_of_fork(header: &[u8]) -> Option<u64> {
+    let length = |at: usize| {
+        Some(u64::from(u32::from_be_bytes(
+            *header.get(at..)?.first_chunk()?,
+        )))
+    };
+    let (data, fork, block) = (length(83)?, length(87)?, MACBINARY_HEADER as u64);
+    (fork > 0).then(|| block + data.next_multiple_of(block) + fork)
+}
+
+/// Looks at the map of the resource fork that ends at `end`.
+fn is_movie_fork(file: &mut File, end: u64, name: &str) -> io::Result<bool> {
+    let start = file.seek(SeekFrom::Start(end.saturating_sub(RESOURCE_MAP_BYTES)))?;
+    let mut map = Vec::new();
+    file.take(end - start).read_to_end(&mut map)?;
+    let has = |tag: &[u8; 4]| map.array_windows().any(|window| window == tag);
+    // A projector can hold a score too, beside its code.
+    Ok(has(b"VWCF") && (has(b"VWSC") || is_shared_cast(name)) && !has(b"CODE"))
 }
 
 fn is_container(head: &[u8]) -> bool {

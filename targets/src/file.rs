@@ -1,18 +1,20 @@
 //! Finding and reading a target file, in either format.
 
+use std::collections::HashSet;
 use std::env;
 use std::path::{self, Path, PathBuf};
 
 use framelab_model::Driver;
 
+use crate::list::List;
 use crate::mistake::{Mistake, MistakeKind};
-use crate::source::{Source, read_small};
-use crate::{Declared, Registered, native, upstream};
+use crate::source::{Source, Sources, read_small};
+use crate::{Declared, Registered, native};
 
 /// The name of a target file in the lab's own format.
 pub const DEFAULT_FILE: &str = "framelab.toml";
 
-const UPSTREAM_FILE: &str = "targets.json";
+pub(crate) const UPSTREAM_FILE: &str = "targets.json";
 
 /// What, besides the file, decides its targets.
 #[derive(Debug, Clone, Default)]
@@ -39,9 +41,19 @@ impl Options {
 pub struct TargetFile {
     /// Absolute.
     pub path: PathBuf,
-    /// In the file's order, with distinct ids.
+    /// The included ones and then its own, in order and with distinct ids.
     pub targets: Vec<Declared>,
-    pub(crate) source: Source,
+    /// What is ignored in its files, or beside them.
+    pub warnings: Vec<Mistake>,
+    /// The engine to run where none is named.
+    pub engine: Option<PathBuf>,
+    /// The folder of ScummVM's fonts and data files, for a build on this machine that lacks them.
+    pub engine_data: Option<PathBuf>,
+    pub(crate) sources: Sources,
+    /// Whether its own `[defaults]` have `play`.
+    pub(crate) plays_by_default: bool,
+    /// The real paths of it and all that it includes.
+    files: HashSet<PathBuf>,
 }
 
 impl TargetFile {
@@ -50,59 +62,90 @@ impl TargetFile {
     pub fn find(given: Option<&Path>, options: &Options) -> Result<PathBuf, Mistake> {
         let folder = match given {
             Some(file) if !file.is_dir() => return Ok(file.to_owned()),
-            Some(folder) => folder,
-            None => Path::new(""),
+            folder => folder,
         };
-        let usual = folder.join(DEFAULT_FILE);
-        let basedir = options.basedir.iter().filter(|_| given.is_none());
-        [usual.clone(), folder.join(UPSTREAM_FILE)]
-            .into_iter()
-            .chain(basedir.map(|basedir| basedir.join(UPSTREAM_FILE)))
+        let usual = folder.unwrap_or(Path::new("")).join(DEFAULT_FILE);
+        std::iter::once(usual.clone())
+            .chain(upstream_files(folder, options))
             .find(|file| file.exists())
             .ok_or_else(|| unreadable(&usual, "there is no target file"))
     }
 
-    /// Reads a file, and looks at no other.
+    /// Reads the file that is [meant](Self::find), and warns of a `targets.json` that it hides.
+    pub fn open(given: Option<&Path>, options: &Options) -> Result<Self, Mistake> {
+        let mut file = Self::read(&Self::find(given, options)?, options)?;
+        let is_hidden = |it: &PathBuf| it.canonicalize().is_ok_and(|it| !file.files.contains(&it));
+        if given.is_none_or(Path::is_dir)
+            && !is_json(&file.path, &file.source().text)
+            && let Some(hidden) = upstream_files(given, options).find(is_hidden)
+        {
+            let name = if hidden.is_relative() {
+                Path::new(UPSTREAM_FILE)
+            } else {
+                &hidden
+            };
+            let message = format!(
+                "{hidden:?} is not run: write include = [{name:?}] at the top of this file, or choose one with --targets"
+            );
+            file.warnings.push(file.sources.mistake(None, message));
+        }
+        Ok(file)
+    }
+
+    /// Reads a file and those that it includes, and looks at no other.
     pub fn read(path: &Path, options: &Options) -> Result<Self, Mistake> {
         let bytes = read_small(path)
             .map_err(|error| unreadable(path, &format!("cannot read the target file: {error}")))?;
         let file = Self::parse(path, &bytes, options)?;
         if file.targets.is_empty() {
-            let mistake = file.source.mistake(None, "it holds no target");
+            let mistake = file.sources.mistake(None, "it holds no target");
             return Err(mistake.mend("register a game with `framelab targets add DIR`"));
         }
         Ok(file)
     }
 
     pub(crate) fn parse(path: &Path, bytes: &[u8], options: &Options) -> Result<Self, Mistake> {
-        let source = Source::decode(path, bytes)?;
-        let absolute = |path: &Path| {
-            path::absolute(path).map_err(|error| source.mistake(None, error.to_string()))
-        };
-        let path = absolute(path)?;
-        let beside = path.parent().unwrap_or(&path);
-        let mut targets = if is_json(&path, &source.text) {
-            upstream::read(
-                &source,
-                &absolute(options.basedir.as_deref().unwrap_or(beside))?,
-            )?
-        } else {
-            native::read(&source, beside)?
-        };
+        let mut list = List::read(path, bytes, options)?;
         if options.screenshots {
-            targets.iter_mut().for_each(take_screenshots);
+            list.targets.iter_mut().for_each(take_screenshots);
         }
+        let path =
+            path::absolute(path).map_err(|error| list.sources.mistake(None, error.to_string()))?;
         Ok(Self {
             path,
-            targets,
-            source,
+            targets: list.targets,
+            warnings: list.warnings,
+            engine: list.engine,
+            engine_data: list.engine_data,
+            sources: list.sources,
+            plays_by_default: list.plays_by_default,
+            files: list.files,
         })
     }
 
-    /// The folder that its paths start from.
-    pub(crate) fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(&self.path)
+    /// Has the targets with a `path_in_build` take their data from the build, as a fleet does.
+    pub fn take_from_builds(&mut self) {
+        for declared in &mut self.targets {
+            if let Some(home) = declared.in_build.take() {
+                (declared.target.data.home, declared.folder) = (home, None);
+            }
+        }
     }
+
+    /// Its own text.
+    pub(crate) fn source(&self) -> &Source {
+        self.sources.at(0)
+    }
+}
+
+/// Where a `targets.json` is looked for: in a given folder, or else here and in the base folder.
+fn upstream_files<'a>(
+    given: Option<&'a Path>,
+    options: &'a Options,
+) -> impl Iterator<Item = PathBuf> {
+    let basedir = options.basedir.as_deref().filter(|_| given.is_none());
+    let folders = std::iter::once(given.unwrap_or(Path::new(""))).chain(basedir);
+    folders.map(|folder| folder.join(UPSTREAM_FILE))
 }
 
 /// Every target of a file, resolved against this machine's folders, or the first mistake that
@@ -132,5 +175,5 @@ fn take_screenshots(declared: &mut Declared) {
 
 fn unreadable(path: &Path, message: &str) -> Mistake {
     Mistake::new(MistakeKind::Invalid, &path.to_string_lossy(), message)
-        .mend("name one with `--targets FILE`, or make one with `framelab targets add DIR`")
+        .mend("name one with `--targets FILE`, or make one with `framelab init` or `framelab targets add DIR`")
 }

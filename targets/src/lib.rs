@@ -11,6 +11,8 @@ mod discover;
 mod file;
 mod filter;
 mod from_build;
+mod init;
+mod list;
 mod mistake;
 mod native;
 mod resolve;
@@ -25,6 +27,7 @@ pub use discover::{Discovery, discover};
 pub use file::{DEFAULT_FILE, Options, TargetFile, load};
 pub use filter::{NoMatch, select_cases};
 pub use from_build::{NotInBuild, fill_from_build};
+pub use init::{Initialised, init};
 pub use mistake::{Mistake, MistakeKind, Place};
 pub use native::parse_bytes;
 pub use resolve::{

@@ -1,9 +1,9 @@
-//! The text of a target file, and places in it.
+//! The texts of a list's files, and places in them.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use miette::NamedSource;
@@ -16,7 +16,7 @@ pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
 /// A longer excerpt, as from minified JSON, would hide the message.
 const MAX_EXCERPT_BYTES: usize = 1000;
 
-/// Bytes of the text; none where the format's reader does not say.
+/// Bytes of the texts, as if they stood one after the other; none where the format's reader does not say.
 pub(crate) type Span = Option<Range<usize>>;
 
 /// Reads a whole file of at most [`MAX_FILE_BYTES`].
@@ -30,8 +30,42 @@ pub(crate) fn read_small(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// A target file and those that it includes. One target's keys may stand in several.
+#[derive(Debug, Default)]
+pub(crate) struct Sources(Vec<Arc<Source>>);
+
+impl Sources {
+    pub fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<Arc<Source>, Mistake> {
+        // No file starts at 0, which is the place of values that were not written.
+        let start = self.0.last().map_or(0, |it| it.start + it.text.len()) + 1;
+        let source = Arc::new(Source::decode(path, bytes, start)?);
+        self.0.push(source.clone());
+        Ok(source)
+    }
+
+    /// The file that holds a place, or else the first.
+    pub fn at(&self, place: usize) -> &Source {
+        let after = self.0.partition_point(|it| it.start <= place);
+        &self.0[after.saturating_sub(1)]
+    }
+
+    /// The file in which something was written, or else the one that starts at `otherwise`.
+    pub fn of(&self, span: &Span, otherwise: usize) -> &Source {
+        let start = span.as_ref().map(|span| span.start);
+        self.at(start.filter(|&start| start > 0).unwrap_or(otherwise))
+    }
+
+    pub fn mistake(&self, span: Span, message: impl Into<String>) -> Mistake {
+        self.of(&span, 0).mistake(span, message)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Source {
+    /// The place of its first byte.
+    pub start: usize,
+    /// Where its paths start from.
+    pub folder: PathBuf,
     /// Without a byte order mark.
     pub text: String,
     /// The same offsets, with nothing that could control a terminal.
@@ -40,7 +74,7 @@ pub(crate) struct Source {
 
 impl Source {
     /// Takes UTF-8, or UTF-16 with a byte order mark, which PowerShell writes.
-    pub fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Mistake> {
+    fn decode(path: &Path, bytes: &[u8], start: usize) -> Result<Self, Mistake> {
         let (encoding, mark) =
             encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
         let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
@@ -51,7 +85,16 @@ impl Source {
                 false => shown.push(c),
             }
         }
+        let file = path::absolute(path).map_err(|error| {
+            Mistake::new(
+                MistakeKind::Invalid,
+                &path.to_string_lossy(),
+                error.to_string(),
+            )
+        })?;
         let source = Self {
+            start,
+            folder: file.parent().unwrap_or(&file).to_owned(),
             text: text.into_owned(),
             shown: Arc::new(NamedSource::new(path.to_string_lossy(), shown)),
         };
@@ -60,15 +103,27 @@ impl Source {
                 .text
                 .find(char::REPLACEMENT_CHARACTER)
                 .map(|at| at..at);
-            let mistake = source.mistake(span, "this is not UTF-8 text");
+            let mistake = source.mistake(source.place(span), "this is not UTF-8 text");
             return Err(mistake.mend("save the file as UTF-8"));
         }
         Ok(source)
     }
 
+    pub fn name(&self) -> &str {
+        self.shown.name()
+    }
+
+    /// From bytes of its own text.
+    pub fn place(&self, bytes: Option<Range<usize>>) -> Span {
+        bytes.map(|it| it.start + self.start..it.end + self.start)
+    }
+
     pub fn mistake(&self, span: Span, message: impl Into<String>) -> Mistake {
-        let mistake = Mistake::new(MistakeKind::Invalid, self.shown.name(), message);
-        let Some(span) = span else { return mistake };
+        let mistake = Mistake::new(MistakeKind::Invalid, self.name(), message);
+        let Some(span) = span.filter(|it| it.start >= self.start) else {
+            return mistake;
+        };
+        let span = span.start - self.start..span.end - self.start;
         let start = self.text.floor_char_boundary(span.start);
         let (before, after) = self.text.split_at(start);
         let line_start = before.rfind('\n').map_or(0, |at| at + 1);

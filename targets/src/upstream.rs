@@ -1,19 +1,20 @@
 //! ScummVM's `targets.json`, read as it is.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use framelab_model::{Driver, ScummvmDriver, Target};
+use framelab_model::Driver;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::cases::Selector;
-use crate::declared::{Checks, Declared, Written};
-use crate::mistake::{Mistake, MistakeKind};
-use crate::native::{Word, split_flags};
-use crate::source::{Source, Span};
+use crate::declared::{Declared, Written};
+use crate::mistake::{Mistake, MistakeKind, nearest};
+use crate::native::{self, Defaults, Word};
+use crate::source::{Source, Sources, Span};
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a target in { }")]
+#[serde(expecting = "a target in { }")]
 struct Entry {
     name: Word,
     directory: Word,
@@ -26,16 +27,49 @@ struct Entry {
     debugflags: Option<String>,
 }
 
+const KEYS: [&str; 8] = [
+    "name",
+    "directory",
+    "game_id",
+    "platform",
+    "version",
+    "movienames",
+    "autodetect",
+    "debugflags",
+];
 const DEFAULT_FLAGS: &str = "fewframesonly,fast";
+const MAX_KEYS_NAMED: usize = 10;
 
-pub(crate) fn read(source: &Source, basedir: &Path) -> Result<Vec<Declared>, Mistake> {
+/// What a list holds.
+pub(crate) struct Read {
+    pub targets: Vec<Declared>,
+    pub warning: Option<Mistake>,
+}
+
+pub(crate) fn read(
+    sources: &Sources,
+    source: &Source,
+    basedir: &Path,
+    defaults: &Defaults<'_>,
+) -> Result<Read, Mistake> {
     let entries: Vec<Entry> = serde_json::from_str(&source.text).map_err(|error| {
         let message = error.to_string();
         let place = format!(" at line {} column {}", error.line(), error.column());
         let message = message.strip_suffix(&place).unwrap_or(&message);
-        source.refusal(span_of(&source.text, &error), message)
+        source.refusal(source.place(span_of(&source.text, &error)), message)
     })?;
-    let targets: Vec<_> = entries.into_iter().map(|it| declare(it, basedir)).collect();
+    let mut targets = Vec::new();
+    for entry in entries {
+        let mut keys = vec![("path", entry.directory.0.clone())];
+        let flags = (entry.debugflags.clone())
+            .or_else(|| (!defaults.has("debugflags")).then(|| DEFAULT_FLAGS.to_owned()));
+        let has_own_flags = flags.is_some();
+        keys.extend(flags.map(|it| ("debugflags", it)));
+        let mut usual = native::with_defaults(sources, source, defaults, keys)?;
+        // The list's flags were written for upstream's lab, which plays no game through.
+        usual.plays_with_flags = !has_own_flags;
+        targets.push(declare(entry, usual, basedir));
+    }
     let mut numbers = HashMap::new();
     for (number, declared) in (1..).zip(&targets) {
         let id = &declared.target.id;
@@ -48,36 +82,46 @@ pub(crate) fn read(source: &Source, basedir: &Path) -> Result<Vec<Declared>, Mis
             return Err(mistake.mend("give one of them another name"));
         }
     }
-    Ok(targets)
+    Ok(Read {
+        targets,
+        warning: unknown_keys(source),
+    })
 }
 
-fn declare(entry: Entry, basedir: &Path) -> Declared {
-    let driver = ScummvmDriver {
-        game_id: (!entry.autodetect).then_some(entry.game_id.0),
-        debugflags: split_flags(entry.debugflags.as_deref().unwrap_or(DEFAULT_FLAGS)),
-        ..ScummvmDriver::default()
-    };
+/// The list is upstream's, which may give it keys of its own at any time.
+fn unknown_keys(source: &Source) -> Option<Mistake> {
+    let entries: Vec<BTreeMap<String, IgnoredAny>> = serde_json::from_str(&source.text).ok()?;
+    let keys: BTreeSet<&str> = entries
+        .iter()
+        .flat_map(|it| it.keys())
+        .map(|it| &**it)
+        .collect();
+    let unknown = keys.into_iter().filter(|key| !KEYS.contains(key));
+    let named = unknown
+        .take(MAX_KEYS_NAMED)
+        .map(|key| match nearest(key, KEYS) {
+            Some(meant) => format!("`{key}` (did you mean `{meant}`?)"),
+            None => format!("`{key}`"),
+        });
+    let named = named.collect::<Vec<_>>().join(", ");
+    (!named.is_empty()).then(|| source.mistake(None, format!("unknown keys are ignored: {named}")))
+}
+
+fn declare(entry: Entry, mut usual: Declared, basedir: &Path) -> Declared {
+    if let Driver::Scummvm(driver) = &mut usual.target.driver {
+        driver.game_id = (!entry.autodetect).then_some(entry.game_id.0);
+    }
+    let (name, directory) = (entry.name.0, entry.directory.0);
+    usual.target.id = format!("{name}:{} ({})", entry.platform.0, entry.version.0);
     let case = |movie: Word| Written::unplaced(Selector::Verbatim(movie.0));
     Declared {
-        target: Target {
-            id: format!(
-                "{}:{} ({})",
-                entry.name.0, entry.platform.0, entry.version.0
-            ),
-            driver: Driver::Scummvm(driver),
-            ..Target::default()
-        },
-        name: entry.name.0,
-        folder: Some(basedir.join(&entry.directory.0)),
-        path: Written::unplaced(entry.directory.0),
+        name,
+        name_span: None,
+        beside: basedir.to_owned(),
+        folder: Some(basedir.join(&directory)),
+        path: Written::unplaced(directory),
         cases: entry.movienames.into_iter().map(case).collect(),
-        exclude: Vec::new(),
-        default_flags: false,
-        scripts: None,
-        default_timeout: true,
-        default_frames: true,
-        checks: Checks::default(),
-        rules: Vec::new(),
+        ..usual
     }
 }
 

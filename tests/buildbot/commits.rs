@@ -194,7 +194,11 @@ pub fn a_push_outside_the_filter_runs_nothing(fleet: &mut Fleet) {
     let skipped = "skipped: nothing changed in engines/director, graphics/macgui";
     fleet.master.wait_for_build(&commit).ended(SKIPPED, skipped);
     assert_eq!(fleet.master.builds("framelab-build").len(), compiled);
-    assert_eq!(fleet.proxy.requests(""), [""; 0]);
+    assert_eq!(fleet.proxy.requests("").len(), 1);
+    assert_eq!(
+        fleet.services.wait_for_status(&commit, "success")["description"],
+        skipped
+    );
 }
 
 pub fn a_pull_request_is_filtered_by_git_and_moves_no_baseline(fleet: &mut Fleet) {
@@ -225,6 +229,9 @@ pub fn a_pull_request_is_filtered_by_git_and_moves_no_baseline(fleet: &mut Fleet
     let sql = "SELECT base FROM runs WHERE id = ?";
     let told = db.query_row(sql, [report["run"].as_i64()], |row| row.get::<_, String>(0));
     assert_eq!(told.unwrap(), "main");
+    fleet
+        .services
+        .wait_for_comment(0, "[`game / MOVIE-3.DIR`](");
 
     fleet
         .master
@@ -267,6 +274,8 @@ pub fn a_commit_that_does_not_build_fails(fleet: &mut Fleet) {
             .wait_for_build(&commit)
             .ended(FAILURE, "the engine did not build");
         assert_eq!(build.run(), "null");
+        let status = fleet.services.wait_for_status(&commit, "failure");
+        assert_eq!(status["description"], "the engine did not build");
         fs::remove_file(fleet.repo.path().join(error)).unwrap();
         fleet.repo.commit("Mend the build");
     }

@@ -398,6 +398,17 @@ fn the_openapi_document_is_whole_and_its_paths_are_served() {
     let token = server.token("root", "admin");
     let paths = document["paths"].as_object().unwrap();
     assert!(paths.contains_key("/api/v1/runs/{run}/cases"));
+    let export = &paths["/api/v1/catalogue/export"]["get"]["responses"]["200"]["content"];
+    assert_eq!(export["application/json"]["schema"]["type"], "object");
+    assert_eq!(export["text/plain"]["schema"]["type"], "string");
+    let search = paths["/api/v1/runs/{run}/logs"]["get"]["parameters"]
+        .as_array()
+        .unwrap();
+    assert!(
+        search
+            .iter()
+            .any(|it| it["name"] == "q" && it["required"] == true)
+    );
     for (path, _) in paths.iter().filter(|(_, item)| item.get("get").is_some()) {
         let answer = server.call(
             "GET",

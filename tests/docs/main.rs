@@ -4,6 +4,7 @@ mod links;
 #[path = "../support/server.rs"]
 mod server;
 mod tutorial;
+mod units;
 
 use std::path::Path;
 

@@ -57,3 +57,38 @@ fn a_shard_that_makes_no_sense_is_refused() {
         .says("need --key");
     assert_eq!(rig.proxy.requests(""), [""; 0]);
 }
+
+/// GitHub keeps `run_id` through a re-run, counts `run_attempt` up, and keeps the outputs of the
+/// jobs that it does not run again.
+#[test]
+fn both_kinds_of_re_run_pass_in_the_actions_example() {
+    let workflow = include_str!("../../ci/github-actions.yml");
+    let values = |key| {
+        workflow
+            .lines()
+            .filter_map(move |it| it.trim().strip_prefix(key))
+    };
+    assert_eq!(
+        Vec::from_iter(values("KEY: ")),
+        ["${{ needs.build.outputs.key }}"; 2]
+    );
+    let key = |built_in_attempt: &str| {
+        let key = values("key: ")
+            .next()
+            .unwrap()
+            .replace("${{ github.run_attempt }}", built_in_attempt);
+        key.replace(' ', "")
+    };
+    let rig = Rig::start();
+    let job = |part: &str, key: String| {
+        rig.as_ci(&format!("run --engine build --shard {part} --key {key}"))
+    };
+    job("1/2", key("1")).code(0);
+    job("2/2", key("1")).code(0);
+    framelab_testkit::write(rig.path("build/built-at"), "a minute later");
+    for part in ["1/2", "2/2"] {
+        job(part, key("3")).code(0);
+    }
+    rig.as_ci(&format!("status --key {} --close", key("3")))
+        .code(0);
+}

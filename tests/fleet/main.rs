@@ -3,6 +3,8 @@
 
 #[path = "../support/browser.rs"]
 mod browser;
+#[path = "../support/samples.rs"]
+mod samples;
 #[path = "../support/server.rs"]
 mod server;
 
@@ -16,6 +18,7 @@ mod notices;
 mod over;
 mod pages;
 mod proxy;
+mod pulls;
 mod rig;
 mod services;
 mod stale;

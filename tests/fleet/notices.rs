@@ -183,6 +183,14 @@ fn names_stay_text_and_any_number_of_them_fits() {
     wait_until("the large message", || services.messages().len() == 2);
     let listed = fields(&message(&services, 1));
     assert_eq!(listed.len(), 6);
+    let embed = &message(&services, 1)["embeds"][0];
+    assert!(
+        embed["url"].is_null()
+            && embed["description"]
+                .as_str()
+                .unwrap()
+                .ends_with("`http://lab/`")
+    );
     assert!(
         listed.iter().all(|field| field.ends_with("and 996 more")),
         "{listed:?}"

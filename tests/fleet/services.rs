@@ -2,16 +2,19 @@
 //! documents say that they refuse.
 #![allow(dead_code, reason = "each test program uses its own part")]
 
+#[path = "github.rs"]
+pub mod github;
+
 use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use axum::Json;
 use axum::extract::{Path as Segment, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
-use axum::{Json, Router};
 use framelab_testkit::write;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
@@ -33,7 +36,9 @@ type Shared = Arc<Mutex<Service>>;
 pub struct Services {
     pub discord: Shared,
     pub github: Shared,
-    url: String,
+    /// The rest of GitHub.
+    pub api: github::Shared,
+    pub url: String,
     _runtime: Runtime,
 }
 
@@ -41,7 +46,8 @@ impl Services {
     pub fn start() -> Self {
         let runtime = Runtime::new().unwrap();
         let (discord, github) = (Shared::default(), Shared::default());
-        let routes = Router::new()
+        let api = github::Shared::default();
+        let routes = github::routes(api.clone())
             .route(
                 "/api/webhooks/1/secret",
                 post(message).with_state(discord.clone()),
@@ -58,6 +64,7 @@ impl Services {
         Self {
             discord,
             github,
+            api,
             url,
             _runtime: runtime,
         }
@@ -85,6 +92,15 @@ impl Services {
         let mut statuses = self.github.lock().unwrap().taken.clone();
         statuses.retain(|status| status["sha"] == commit);
         statuses
+    }
+
+    /// Waits until the comment of this id holds a text, and gives it.
+    #[track_caller]
+    pub fn wait_for_comment(&self, id: usize, text: &str) -> String {
+        let comment = || self.api.lock().unwrap().comments.get(id)?.clone();
+        crate::rig::wait_for(&format!("a comment with {text}"), || {
+            comment().map(|it| it.1).filter(|it| it.contains(text))
+        })
     }
 
     /// Waits until a commit's latest status has this state, and gives it.
@@ -132,7 +148,10 @@ async fn message(State(service): State<Shared>, Json(body): Json<Value>) -> Resp
         .iter()
         .all(|&(text, most)| (1..=most).contains(&length(text)))
         && texts.iter().map(|(text, _)| length(text)).sum::<usize>() <= 6000
-        && fields.len() <= 25;
+        && fields.len() <= 25
+        && embed["url"]
+            .as_str()
+            .is_none_or(|it| it.split('/').nth(2).unwrap().contains('.'));
     let usual = fits.then_some(StatusCode::OK);
     answer(
         &service,

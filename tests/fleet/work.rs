@@ -160,3 +160,29 @@ fn games_that_do_not_fit_in_the_cache_together_are_run_in_turn() {
     let largest = largest.load(std::sync::atomic::Ordering::SeqCst);
     assert!((120_000..=200_000).contains(&largest), "{largest}");
 }
+
+#[test]
+fn a_shard_keeps_the_games_that_one_worker_has_played() {
+    let rig = Rig::start();
+    framelab_testkit::write(rig.path("games/other/data.txt"), "other data");
+    let held = "data = 'worker'";
+    rig.set_targets(
+        &(crate::rig::target("demo", &["a", "b"], held)
+            + &crate::rig::target("other", &["c", "d"], held)),
+    );
+    let work = |name: &str, run: &str, shard: &serde_json::Value| {
+        let line =
+            format!("work --name {name} --cache {name} --games . --run {run} --shard {shard}");
+        crate::rig::Ran::of(&mut rig.command(&rig.worker, &line)).code(0);
+    };
+    let holders =
+        |run: &str| rig.as_ci(&format!("status {run} --json --holders")).json()["holders"].clone();
+    let run = rig.plan("--shards 2");
+    assert_eq!(holders(&run)[0]["holders"], serde_json::json!([]));
+    work("ann", &run, &1.into());
+    work("bob", &run, &2.into());
+    let shards = holders(&rig.plan("--shards 2"));
+    let mut names = [0, 1].map(|at| shards[at]["holders"].to_string());
+    names.sort();
+    assert_eq!(names, [r#"["ann"]"#, r#"["bob"]"#]);
+}

@@ -60,6 +60,8 @@ fn other_new_fields_are_off_by_default() {
     assert_eq!((settings.duration, settings.start_frame), (None, None));
     assert!(!settings.inspect);
     assert_eq!(framelab_targets::NewTarget::default().game_id, None);
+    assert!(framelab_targets::Discovery::default().scripts.is_empty());
+    assert!(framelab_dashboard::Settings::default().github.is_none());
     assert_eq!(framelab_detection::Entry::default().form, None);
     assert_eq!(framelab_detection::propose::Details::default().engine, None);
 }

@@ -162,6 +162,58 @@ fn the_newest_build_may_grow_and_an_older_one_is_refused_aloud() {
         said.err
     );
     assert!(site.lab().summary(RunId(4)).is_err());
+    // It has been said, and a timer must not fail for good.
+    site.import();
+}
+
+#[test]
+fn builders_that_share_a_folder_have_numbers_of_their_own() {
+    let site = Site::with(&[
+        ("t/1/slow-1.png", 1),
+        ("t/2/fast-1.png", 1),
+        ("t/3/fast-1.png", 2),
+        ("t/9/fast-1.png", 3),
+    ]);
+    site.import();
+    // Into a folder that the other builder has made, and then into a new one.
+    for (path, level, run) in [("t/2/slow-1.png", 2, 5), ("t/4/slow-1.png", 3, 6)] {
+        site.write(path, picture(level));
+        site.import();
+        let case = site.case(run, "t", "slow");
+        assert_eq!(
+            (case.verdict, case.baseline),
+            (Verdict::Changed, Some(RunId(run - 1)))
+        );
+    }
+    site.write("t/10/fast-1.png", picture(4));
+    site.import();
+    site.import();
+    let verdicts = ["slow", "fast"].map(|movie| site.case(7, "t", movie).verdict);
+    assert_eq!(verdicts, [Verdict::Same, Verdict::Changed]);
+    assert!(site.lab().summary(RunId(8)).is_err());
+
+    let lab = site.lab();
+    let run = |movie, build| {
+        lab.imports()
+            .run_of_movie(&framelab_model::CaseKey::new("t", movie), build)
+            .unwrap()
+            .0
+    };
+    assert_eq!(
+        [
+            run("slow", 1),
+            run("slow", 2),
+            run("slow", 3),
+            run("fast", 2)
+        ],
+        [1, 5, 5, 2]
+    );
+    let timeline = lab.imports().timeline("t", 0, 20).unwrap();
+    let differs = timeline.cases[1].1.iter().map(|it| it.unwrap().differs);
+    assert_eq!(
+        Vec::from_iter(differs),
+        [false, true, false, true, false, false]
+    );
 }
 
 #[test]

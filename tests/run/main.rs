@@ -23,6 +23,7 @@ mod lost;
 mod quarantine;
 mod references;
 mod remarks;
+mod renames;
 mod repro;
 mod retries;
 mod reviews;

@@ -2,6 +2,7 @@
 
 #[path = "../support/samples.rs"]
 mod samples;
+mod source_tree;
 
 use std::path::Path;
 

@@ -81,6 +81,7 @@ fn a_folder_and_every_archive_of_it_are_one_build() {
     for args in [
         &["-cf", "b.tar", "-C", "v1", "."][..],
         &["-czf", "b.tar.gz", "v1"],
+        &["-cJf", "b.tar.xz", "v1"],
     ] {
         assert!(
             Command::new("tar")
@@ -91,9 +92,23 @@ fn a_folder_and_every_archive_of_it_are_one_build() {
                 .success()
         );
     }
+    let tar = fs::read(fixture.path("b.tar")).unwrap();
+    fixture.write("no-extension", zstd_of(&tar));
+    // `pzstd` puts each frame's length before it, in a frame that is to be skipped.
+    let sized = |frame: Vec<u8>| {
+        [
+            &b"\x50\x2a\x4d\x18\x04\0\0\0"[..],
+            &(frame.len() as u32).to_le_bytes(),
+            &frame,
+        ]
+        .concat()
+    };
     fixture.write(
-        "no-extension",
-        zstd_of(&fs::read(fixture.path("b.tar")).unwrap()),
+        "parallel",
+        tar.chunks(4000)
+            .map(zstd_of)
+            .flat_map(sized)
+            .collect::<Vec<_>>(),
     );
     let program = fs::read(program).unwrap();
     fixture.write(
@@ -105,7 +120,16 @@ fn a_folder_and_every_archive_of_it_are_one_build() {
         ]),
     );
 
-    let builds = ["v1", "b.tar", "b.tar.gz", "no-extension", "b.zip"].map(|name| {
+    let builds = [
+        "v1",
+        "b.tar",
+        "b.tar.gz",
+        "b.tar.xz",
+        "no-extension",
+        "parallel",
+        "b.zip",
+    ]
+    .map(|name| {
         fixture.engine = fixture.path(name);
         let ran = fixture.run();
         assert_eq!(ran.log("a"), "hello\n<build>\n", "{name}");

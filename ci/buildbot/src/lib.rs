@@ -3,9 +3,13 @@
 //!
 //! Nothing here knows what a run or a verdict is, and nothing here starts a process.
 
+mod first;
+mod invitation;
 mod resolved;
 mod settings;
 mod setup;
 
+pub use first::FirstSettings;
+pub use invitation::Invitation;
 pub use settings::{Settings, SettingsError, parse_size};
-pub use setup::{EXAMPLE, SETTINGS_FILE, Setup, SetupError, Token};
+pub use setup::{EXAMPLE, REQUIREMENTS, SETTINGS_FILE, Setup, SetupError, Token};

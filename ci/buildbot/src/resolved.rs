@@ -2,11 +2,14 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::{NonZeroU8, NonZeroU32};
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use crate::Invitation;
 use crate::settings::{Seconds, Settings, Text};
 
+const LAB_PORT: u16 = 8420;
 const WEB_PORT: u16 = 8010;
 const WORKER_PORT: u16 = 9989;
 const HOUR: u32 = 3600;
@@ -20,7 +23,7 @@ fn seconds(duration: Option<&Seconds>, default: u32) -> u32 {
 }
 
 /// Colons divide the parts of a Twisted endpoint, so those of an IPv6 address are escaped.
-fn escape(host: &str) -> String {
+pub(crate) fn escape(host: &str) -> String {
     host.replace(':', "\\:")
 }
 
@@ -29,7 +32,76 @@ fn endpoint(address: SocketAddr) -> String {
     format!("tcp:{}:interface={host}", address.port())
 }
 
+/// Where this machine itself reaches something that listens.
+fn local(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{address}/")
+}
+
 impl Settings {
+    /// The start of the builders' names.
+    pub fn name(&self) -> &str {
+        self.buildbot
+            .name
+            .as_ref()
+            .map_or("framelab", |name| &name.0)
+    }
+
+    /// The name of the list of targets that is run.
+    pub fn list(&self) -> &str {
+        or(self.run.list.as_ref(), "default")
+    }
+
+    /// The target file of a fleet in `dir`, if it names one.
+    pub fn targets(&self, dir: &Path) -> Option<PathBuf> {
+        self.dashboard.targets.as_ref().map(|it| dir.join(&it.0))
+    }
+
+    /// The lab's folder, for a fleet in `dir`.
+    pub fn lab_dir(&self, dir: &Path) -> PathBuf {
+        dir.join(or(self.dashboard.dir.as_ref(), "lab"))
+    }
+
+    /// The flags of `framelab serve`, but for `--lab`.
+    pub fn serve_args(&self) -> Vec<String> {
+        let (page, url) = (self.lab_page.as_ref().unwrap_or(&self.lab), self.url());
+        let origin = url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
+        let own = [
+            format!("--listen={}", self.lab_listen()),
+            format!("--public-url={}", page.0),
+            format!("--embed-in={origin}"),
+        ];
+        own.into_iter()
+            .chain(self.dashboard.args.iter().map(|it| it.0.clone()))
+            .collect()
+    }
+
+    /// Where the master's own machine reaches the dashboard. It ends in a slash.
+    pub fn local_lab(&self) -> String {
+        local(self.lab_listen())
+    }
+
+    /// Where it reaches Buildbot. It ends in a slash.
+    pub fn local_buildbot(&self) -> String {
+        local(self.listen())
+    }
+
+    fn lab_listen(&self) -> SocketAddr {
+        let of_url = || {
+            self.lab
+                .0
+                .strip_prefix("http://")?
+                .split('/')
+                .next()?
+                .parse()
+                .ok()
+        };
+        let default = (Ipv4Addr::LOCALHOST, LAB_PORT).into();
+        self.dashboard.listen.or_else(of_url).unwrap_or(default)
+    }
+
     /// Where people find Buildbot's pages. It ends in a slash.
     pub fn url(&self) -> String {
         let listening = || format!("http://{}/", self.listen());
@@ -65,7 +137,7 @@ impl Settings {
         let runners = self.workers.iter().filter(|worker| worker.runs).count();
         let Self { build, run, .. } = self;
         json!({
-            "name": self.buildbot.name.as_ref().map_or("framelab", |name| &name.0),
+            "name": self.name(),
             "machines": machines.collect::<Value>(),
             "program": program,
             "lab": self.lab,
@@ -77,12 +149,13 @@ impl Settings {
             "release_branches": self.release_branches,
             "pull_requests": self.pull_requests,
             "every_commit": self.every_commit,
+            "poll": seconds(self.poll.as_ref(), 0),
             "paths": self.paths,
             "build_command": build.command,
             "build_engine": build.engine,
             "build_exe": build.exe,
             "build_timeout": seconds(build.timeout.as_ref(), HOUR),
-            "target_list": or(run.list.as_ref(), "default"),
+            "target_list": self.list(),
             "series": run.series,
             "plan_args": run.args,
             "shards": run.shards.map_or(runners as u32, NonZeroU32::get),
@@ -98,22 +171,16 @@ impl Settings {
         })
     }
 
-    /// The content of a worker's `worker.json`.
-    pub(crate) fn for_worker(&self, name: &str, password: &str) -> Value {
+    pub(crate) fn invitation(&self, name: &str, password: String) -> Invitation {
         let listen = self.workers_listen();
-        let (host, port) = match &self.buildbot.workers_address {
-            Some(address) => address.0.clone(),
-            None => (listen.ip().to_string(), listen.port()),
-        };
-        let scheme = if self.buildbot.workers_tls {
-            "tls"
-        } else {
-            "tcp"
-        };
-        json!({
-            "name": name,
-            "password": password,
-            "master": format!("{scheme}:host={}:port={port}", escape(&host)),
-        })
+        Invitation {
+            is_tls: self.buildbot.workers_tls,
+            name: name.to_owned(),
+            password,
+            master: match &self.buildbot.workers_address {
+                Some(address) => address.0.clone(),
+                None => (listen.ip().to_string(), listen.port()),
+            },
+        }
     }
 }

@@ -40,7 +40,10 @@ pub struct Settings {
     pub(crate) every_commit: bool,
     #[serde(default)]
     pub(crate) paths: Vec<RepoPath>,
+    pub(crate) poll: Option<Seconds>,
     pub(crate) program: Option<Text>,
+    #[serde(default)]
+    pub(crate) dashboard: Dashboard,
     pub(crate) build: Build,
     #[serde(default)]
     pub(crate) run: Run,
@@ -49,6 +52,17 @@ pub struct Settings {
     pub(crate) buildbot: Buildbot,
     #[serde(default, rename = "worker")]
     pub(crate) workers: Vec<Worker>,
+}
+
+/// What only `framelab fleet start` reads.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Dashboard {
+    pub targets: Option<Text>,
+    pub dir: Option<Text>,
+    pub listen: Option<SocketAddr>,
+    #[serde(default)]
+    pub args: Vec<Text>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -4,12 +4,14 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::Settings;
+use crate::{Invitation, Settings};
 
 /// The settings file's name in a fleet's folder.
 pub const SETTINGS_FILE: &str = "fleet.toml";
 /// Settings to start from.
 pub const EXAMPLE: &str = include_str!("../templates/fleet.toml");
+/// The Python packages that the master needs, each at one version.
+pub const REQUIREMENTS: &str = include_str!("../requirements.txt");
 
 macro_rules! package {
     ($($name:literal,)+) => {
@@ -19,6 +21,7 @@ macro_rules! package {
 
 const PACKAGE: &[(&str, &str)] = package![
     "__init__.py",
+    "announced.py",
     "config.py",
     "coordinator.py",
     "dispatch.py",
@@ -27,6 +30,8 @@ const PACKAGE: &[(&str, &str)] = package![
     "hook.py",
     "lab.py",
     "mirror.py",
+    "placing.py",
+    "poller.py",
     "process.py",
     "properties.py",
     "refs.py",
@@ -80,12 +85,9 @@ impl Setup {
     /// master's `master.cfg` and `buildbot.tac`, which may be those of an older master.
     /// `program` is the path of `framelab`, for settings that name none.
     pub fn write(folder: &Path, settings: &Settings, program: &str) -> Result<Self, SetupError> {
-        let setup = Self {
-            folder: folder.to_owned(),
-        };
+        let setup = Self::at(folder);
         let master = setup.master();
-        let requirements = include_str!("../requirements.txt");
-        put(&folder.join("requirements.txt"), requirements)?;
+        put(&folder.join("requirements.txt"), REQUIREMENTS)?;
         for (name, text) in PACKAGE {
             put(&master.join("framelab_buildbot").join(name), text)?;
         }
@@ -102,17 +104,52 @@ impl Setup {
         setup.own_secret("webhook")?;
         setup.own_secret("admin-password")?;
 
-        for worker in &settings.workers {
-            let name = &worker.name.as_ref().0;
-            let password = setup.own_secret(&format!("worker-{name}-password"))?;
-            let home = folder.join("workers").join(name);
-            let tac = include_str!("../templates/worker.tac");
-            put(&home.join("buildbot.tac"), tac)?;
-            put(&home.join("info/host"), "A framelab worker\n")?;
-            let resolved = settings.for_worker(name, &password);
-            put_secret(&home.join("worker.json"), &format!("{resolved:#}"))?;
+        for invitation in setup.invitations(settings)? {
+            Self::write_worker(&folder.join("workers").join(invitation.name()), &invitation)?;
         }
         Ok(setup)
+    }
+
+    /// One that was written before.
+    pub fn at(folder: &Path) -> Self {
+        Self {
+            folder: folder.to_owned(),
+        }
+    }
+
+    /// One for each worker.
+    pub fn invitations(&self, settings: &Settings) -> Result<Vec<Invitation>, SetupError> {
+        let names = settings
+            .workers
+            .iter()
+            .map(|worker| &worker.name.as_ref().0);
+        let invite = |name: &String| {
+            Ok(settings.invitation(name, self.own_secret(&format!("worker-{name}-password"))?))
+        };
+        names.map(invite).collect()
+    }
+
+    /// Writes a worker's folder, which may then be moved anywhere.
+    pub fn write_worker(home: &Path, invitation: &Invitation) -> Result<(), SetupError> {
+        put(
+            &home.join("buildbot.tac"),
+            include_str!("../templates/worker.tac"),
+        )?;
+        put(&home.join("info/host"), "A framelab worker\n")?;
+        put_secret(
+            &home.join("worker.json"),
+            &format!("{:#}", invitation.for_worker()),
+        )
+    }
+
+    /// One of the master's secrets.
+    pub fn secret(&self, name: &str) -> Option<String> {
+        read_secret(&self.secret_path(name))
+    }
+
+    /// One of the master's tokens.
+    pub fn token(&self, token: Token) -> Option<String> {
+        read_secret(&self.token_path(token))
     }
 
     /// The master's folder.
@@ -132,7 +169,7 @@ impl Setup {
 
     /// Whether the master has a token.
     pub fn has_token(&self, token: Token) -> bool {
-        read_secret(&self.token_path(token)).is_some()
+        self.token(token).is_some()
     }
 
     /// Gives the master a token that the lab has made.

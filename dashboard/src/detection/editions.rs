@@ -153,7 +153,8 @@ pub(super) struct Written {
 
 /// The editions that a search finds, as a file.
 #[utoipa::path(get, path = "/api/v1/catalogue/export", tag = "catalogue", operation_id = "export_catalogue",
-    params(Written, Filter), responses((status = OK, description = "C++, JSON or DAT", body = String)))]
+    params(Written, Filter), responses((status = OK, description = "C++ or DAT as text, or JSON",
+        content((String = "text/plain"), (Object = "application/json")))))]
 pub(super) async fn export(
     State(site): State<Site>,
     Query(filter): Query<Filter>,

@@ -5,7 +5,8 @@ use axum::extract::{Path, Query, State};
 use framelab_history::Lab;
 use framelab_history::browse::{CaseFilter, Window};
 use framelab_model::{
-    CaseReport, Counts, Digest, Plan, PushedBuild, RunId, RunReport, RunState, TargetList, Verdict,
+    CaseReport, CommitNote, Counts, Digest, Plan, PushedBuild, RunId, RunReport, RunState,
+    ShardHolders, TargetList, Verdict,
 };
 use framelab_report::notice::headline;
 use serde::Deserialize;
@@ -133,6 +134,32 @@ pub(super) async fn progress(
     Path(run): Path<RunId>,
 ) -> Result<Json<RunState>, Problem> {
     state_of(&site, move |_| Ok(run)).await
+}
+
+/// For each shard that lacks results, the workers that have its games.
+#[utoipa::path(get, path = "/api/v1/runs/{run}/holders", tag = "ci", security(("token" = [])),
+    params(("run" = u32, Path)),
+    responses((status = 200, description = "The shards.", body = Vec<ShardHolders>)))]
+pub(super) async fn holders(
+    State(site): State<Site>,
+    _: Allowed<can::Plan>,
+    Path(run): Path<RunId>,
+) -> Result<Json<Vec<ShardHolders>>, Problem> {
+    site.lab(move |lab| Ok(Json(lab.fleet().holders(run)?)))
+        .await
+}
+
+/// Says how a commit stands that has no run, or none yet, for its status on GitHub.
+#[utoipa::path(post, path = "/api/v1/commit-notes", tag = "ci", security(("token" = [])),
+    request_body = CommitNote,
+    responses((status = 200, description = "Recorded.")))]
+pub(super) async fn note_commit(
+    State(site): State<Site>,
+    _: Allowed<can::Plan>,
+    Json(note): Json<CommitNote>,
+) -> Result<Json<()>, Problem> {
+    site.lab(move |lab| Ok(Json(lab.fleet().note_commit(&note)?)))
+        .await
 }
 
 /// Says that nothing more is on its way, so that people hear of a run that stays incomplete.

@@ -44,6 +44,8 @@ pub(crate) fn section() -> Section {
         .routes(routes!(ci_api::pushed_build))
         .routes(routes!(ci_api::target_list, ci_api::push_targets))
         .routes(routes!(ci_api::planned, ci_api::plan))
+        .routes(routes!(ci_api::holders))
+        .routes(routes!(ci_api::note_commit))
         .routes(routes!(ci_api::close))
         .routes(routes!(ci_api::report))
         .layer(DefaultBodyLimit::max(BODY_BYTES))

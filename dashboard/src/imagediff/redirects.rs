@@ -132,16 +132,12 @@ pub(super) async fn view(
 
 async fn to_viewer(site: &Site, key: CaseKey, build: u32, against: Option<u32>) -> Answer {
     let path = site.lab(move |lab| {
-        let run = lab.imports().run_of_build(&key.target, build)?;
+        let run = lab.imports().run_of_movie(&key, build)?;
         lab.case_report(run, &key)
             .map_err(|error| trimmed::explain(lab, run, error))?;
         let path = links::case(run, &key);
         Ok(match against {
-            Some(old) => links::with(
-                &path,
-                "against",
-                lab.imports().run_of_build(&key.target, old)?,
-            ),
+            Some(old) => links::with(&path, "against", lab.imports().run_of_movie(&key, old)?),
             None => path,
         })
     });

@@ -7,6 +7,7 @@ pub(crate) mod filters;
 mod gate;
 pub(crate) mod links;
 mod movies;
+pub(crate) mod outside;
 mod page;
 mod prefix;
 mod problem;

@@ -52,6 +52,7 @@ impl Page {
             "can_see_games": Allowed::<can::SeeGames>::check(caller).is_ok(),
             "can_contribute": Allowed::<can::Contribute>::check(caller).is_ok(),
             "can_administer": Allowed::<can::Administer>::check(caller).is_ok(),
+            "has_github": settings.github.is_some(),
             "path": self.path,
             "address": self.address,
         });

@@ -31,6 +31,8 @@ pub struct Settings {
     pub embed_in: Vec<Origin>,
     /// Without it, the inspector shows no score, cast or scripts.
     pub movies: Option<Movies>,
+    /// Without it, people sign in with tokens only.
+    pub github: Option<crate::GitHubSignIn>,
 }
 
 /// The lab and the site's settings. Cheap to clone.

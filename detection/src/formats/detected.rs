@@ -53,6 +53,11 @@ impl Detected {
             .collect()
     }
 
+    /// The `engine:id` of each.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.games.iter().map(|(id, _)| id.as_str())
+    }
+
     /// Why the build has not taken the folder for this entry, if it has not.
     pub fn objection(&self, entry: &Entry) -> Option<String> {
         let id = format!("{}:{}", entry.engine, entry.game_id);

@@ -131,6 +131,7 @@ impl BisectRequest {
             let git = git(&Origin::default())?;
             let range = Range::read(&git, good, bad)?;
             let selection = Selection {
+                is_for_fleet: false,
                 file: self.targets.clone(),
                 targets: Vec::from_iter(self.target.clone()),
                 cases: vec![self.case.clone()],

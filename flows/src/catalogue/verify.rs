@@ -1,22 +1,16 @@
 //! Asking a real build what it takes a folder for.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
 use framelab_detection::folder::Folder;
-use framelab_detection::formats::detected::Detected;
 use framelab_detection::scan::{self, FileState, Status};
 use framelab_history::Lab;
 use framelab_history::catalogue::EditionSearch;
 use framelab_report::printable;
 use serde::Serialize;
 
-use crate::{Error, Refusal, Result};
-
-const TIME_LIMIT: Duration = Duration::from_secs(60);
+use crate::{Error, Refusal, Result, detect};
 
 /// A build's answer.
 #[derive(Debug, Serialize)]
@@ -59,8 +53,7 @@ pub fn verify(lab: &Lab, game: &Path, engine: &Path, edition: Option<&str>) -> R
         Some(edition) => edition.to_owned(),
         None => newest_edition(lab, &folder)?,
     })?;
-    let detected = ask(engine, game)
-        .map_err(|error| Error::input(error).context(format!("cannot ask {engine:?}")))?;
+    let detected = detect::games_in(game, engine)?;
     let checks = scan::compare(&edition.entry, &folder).map_err(Error::input)?;
     let differs = checks
         .into_iter()
@@ -84,49 +77,4 @@ fn newest_edition(lab: &Lab, folder: &Folder) -> Result<String> {
         .filter(|it| it.folder.is_empty() && it.status == Status::Known);
     let newest = top.flat_map(|it| &it.matches).map(|it| it.entry).max();
     Ok(names.swap_remove(newest.ok_or(Refusal::NoEdition)?))
-}
-
-/// In a home of its own, so that the user's settings are neither read nor changed.
-fn ask(engine: &Path, game: &Path) -> io::Result<Detected> {
-    let engine = std::path::absolute(engine)?;
-    let program = if engine.is_dir() {
-        engine.join("scummvm")
-    } else {
-        engine
-    };
-    let home = tempfile::tempdir()?;
-    let answer = home.path().join("answer");
-    let mut child = Command::new(program)
-        .args(Detected::FLAGS)
-        .arg(std::path::absolute(game)?)
-        .env_clear()
-        .envs(
-            ["PATH", "LD_LIBRARY_PATH"]
-                .map(|name| (name, std::env::var_os(name).unwrap_or_default())),
-        )
-        .env("HOME", home.path())
-        .env("SDL_VIDEODRIVER", "dummy")
-        .current_dir(home.path())
-        .stdin(Stdio::null())
-        .stdout(File::create(&answer)?)
-        .stderr(Stdio::null())
-        .spawn()?;
-    let start = Instant::now();
-    let status = loop {
-        if let Some(status) = child.try_wait()? {
-            break status;
-        }
-        if start.elapsed() > TIME_LIMIT {
-            child.kill()?;
-            child.wait()?;
-            return Err(io::Error::other("it gave no answer within a minute"));
-        }
-        std::thread::sleep(Duration::from_millis(10));
-    };
-    if !status.success() {
-        return Err(io::Error::other(format!("it ended with {status}")));
-    }
-    Ok(Detected::parse(&String::from_utf8_lossy(&fs::read(
-        answer,
-    )?)))
 }

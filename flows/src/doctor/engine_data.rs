@@ -7,8 +7,6 @@ use super::problem::Problem;
 use super::trial::Trial;
 use crate::Result;
 
-/// What ScummVM's Director engine loads as it starts, and names in a warning if it cannot.
-const WANTED: [&str; 2] = ["classicmacfonts.dat", "macgui.dat"];
 const SCRIPT: &str = "trial.lingo";
 
 /// Asks the engine itself, since a launcher or an installed build may know places of its own.
@@ -24,19 +22,21 @@ pub(super) async fn check(build: &LocalBuild) -> Result<String> {
     };
     let game = [("lingotests", ""), (SCRIPT, "put 1\n")];
     let log = Trial::run(build, target, &game, Isolation::Copy).await?.log;
-    let folder = EngineData::find(&build.program()).data;
+    let found = EngineData::find(&build.program());
     let missing: Vec<&str> = if log.contains(SCRIPT) && log.contains(" Director game") {
         let is_warned_of = |file: &&str| {
             let mut warnings = log.lines().filter(|line| line.starts_with("WARNING: "));
             warnings.any(|line| line.contains(file))
         };
-        WANTED.into_iter().filter(is_warned_of).collect()
+        EngineData::NEEDED
+            .into_iter()
+            .filter(is_warned_of)
+            .collect()
     } else {
         // It has no Director engine to ask.
-        let is_absent = |file: &&str| folder.as_ref().is_none_or(|it| !it.join(file).is_file());
-        WANTED.into_iter().filter(is_absent).collect()
+        found.missing()
     };
-    match (missing.is_empty(), folder) {
+    match (missing.is_empty(), found.data) {
         (true, Some(folder)) => Ok(format!("in {}", folder.display())),
         (true, None) => Ok("ScummVM finds them by itself".to_owned()),
         (false, folder) => Err(Problem::EngineData {

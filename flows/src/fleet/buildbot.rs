@@ -30,39 +30,58 @@ pub fn set_up_buildbot(
 ) -> Result<BuildbotSetup> {
     let is_given = settings.is_some();
     let file = settings.unwrap_or_else(|| dir.join(SETTINGS_FILE));
-    let failed = |doing: &str| {
-        let doing = format!("cannot {doing} {}", file.display());
-        move |error| Error::input(error).context(doing)
-    };
     let is_example = !is_given && !file.exists();
     if is_example {
         let written = fs::create_dir_all(dir).and_then(|()| fs::write(&file, EXAMPLE));
-        written.map_err(failed("write"))?;
+        written.map_err(|error| {
+            Error::input(error).context(format!("cannot write {}", file.display()))
+        })?;
     }
-    let text = fs::read_to_string(&file).map_err(failed("read"))?;
-    let settings = Settings::parse(&file, &text)?;
+    let (settings, setup, lacking) = write_setup(dir, &file, |_| lab.map(Path::to_owned))?;
+    Ok(BuildbotSetup {
+        next_steps: next_steps(dir, &settings, &setup, &lacking),
+        file,
+        is_example,
+    })
+}
+
+pub(super) fn read_settings(file: &Path) -> Result<Settings> {
+    let text = fs::read_to_string(file);
+    let text = text
+        .map_err(|error| Error::input(error).context(format!("cannot read {}", file.display())))?;
+    Ok(Settings::parse(file, &text)?)
+}
+
+/// Makes the tokens that the master lacks in `lab`, or else gives them.
+pub(super) fn write_setup(
+    dir: &Path,
+    file: &Path,
+    lab: impl FnOnce(&Settings) -> Option<PathBuf>,
+) -> Result<(Settings, Setup, Vec<Token>)> {
+    let settings = read_settings(file)?;
     let program = std::env::current_exe().map_err(Error::system)?;
     let setup = Setup::write(dir, &settings, &program.to_string_lossy());
     let setup = setup.map_err(Error::input)?;
-
-    let mut lacking: Vec<_> = Token::ALL
-        .into_iter()
-        .filter(|&it| !setup.has_token(it))
-        .collect();
-    if let Some(lab) = lab {
-        let lab = Lab::create(lab)?;
+    let mut lacking = Vec::from(Token::ALL);
+    lacking.retain(|&it| !setup.has_token(it));
+    if let Some(lab) = lab(&settings) {
+        let lab = Lab::create(&lab)?;
         for token in lacking.drain(..) {
             setup
                 .set_token(token, &create_token(&lab, token)?)
                 .map_err(Error::input)?;
         }
     }
+    Ok((settings, setup, lacking))
+}
 
-    Ok(BuildbotSetup {
-        next_steps: next_steps(dir, &settings, &setup, &lacking),
-        file,
-        is_example,
-    })
+/// Makes a folder that git passes over, since it may be in a checkout and will hold secrets.
+pub(super) fn make_private_folder(dir: &Path) -> Result<()> {
+    if dir.exists() {
+        return Ok(());
+    }
+    let made = fs::create_dir_all(dir).and_then(|()| fs::write(dir.join(".gitignore"), "*\n"));
+    made.map_err(|error| Error::input(error).context(format!("cannot make {}", dir.display())))
 }
 
 /// Another fleet may use the same lab, so a name that is taken gets a number.

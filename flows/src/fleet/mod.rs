@@ -3,14 +3,21 @@
 
 mod buildbot;
 mod builds;
+mod join;
+mod master;
 mod plan;
+mod python;
 mod targets;
+mod trigger;
 mod work;
 
 pub use buildbot::{BuildbotSetup, set_up_buildbot};
 pub use builds::{clear_build, push_build};
+pub use join::join;
+pub use master::MasterRequest;
 pub use plan::PlanRequest;
 pub use targets::{PushedTargets, push_targets};
+pub use trigger::{Triggered, run_commit};
 pub use work::{DEFAULT_HEARTBEAT, WorkRequest, Worked};
 
 /// Call this before reading a token. Engines run as the same user, who may otherwise read this

@@ -27,6 +27,10 @@ pub async fn push_targets(
     list: &str,
     context: &Context,
 ) -> Result<PushedTargets> {
+    let selection = Selection {
+        is_for_fleet: true,
+        ..selection.clone()
+    };
     let prepared = selection.prepare(None, context)?;
     let targets = || prepared.targets.iter().map(|planned| &planned.target);
     if let Some(target) = targets().find(|target| is_unknown(target)) {

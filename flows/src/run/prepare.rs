@@ -43,7 +43,8 @@ pub struct PreparedRun {
 impl RunRequest {
     /// Finds all that can be wrong with the input, and writes nothing but to the cache.
     pub fn prepare(self, context: &Context) -> Result<PreparedRun> {
-        let build = self.engine.resolve(&context.cache)?;
+        let engine = self.selection.engine_or_own(self.engine)?;
+        let build = engine.resolve(&context.cache)?;
         let prepared = self.selection.prepare(Some(&build), context)?;
         if prepared
             .targets
@@ -60,7 +61,7 @@ impl RunRequest {
         let mut plan = Plan {
             revision: self.revision.resolve(context)?,
             origin: Origin {
-                engine: self.engine.origin(),
+                engine: engine.origin(),
                 targets: absolute(&prepared.file),
                 repo: self.revision.repo.as_deref().and_then(absolute),
                 environment: environment(&build, &prepared, &context.cache),

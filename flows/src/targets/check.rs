@@ -40,7 +40,7 @@ pub fn check(mut file: TargetFile, targets: &[String], lab: &Path) -> Result<Fin
         targets: targets.len(),
         cases: targets.iter().map(|it| it.target.cases.len()).sum(),
         problems,
-        warnings: editions::warnings(&targets, &checks),
+        warnings: editions::warnings(&file, &targets, &checks),
     })
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use framelab_history::Lab;
 use framelab_history::catalogue::EditionCheck;
 use framelab_report::printable;
-use framelab_targets::Registered;
+use framelab_targets::{Registered, TargetFile};
 use serde::Serialize;
 
 use crate::Result;
@@ -14,13 +14,17 @@ use crate::Result;
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct EditionWarning {
-    target: String,
+    /// None where it is about a file as a whole.
+    target: Option<String>,
     message: String,
 }
 
 impl std::fmt::Display for EditionWarning {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "target {:?}: {}", self.target, printable(&self.message))
+        if let Some(target) = &self.target {
+            write!(f, "target {target:?}: ")?;
+        }
+        f.write_str(&printable(&self.message))
     }
 }
 
@@ -51,16 +55,23 @@ pub(super) fn check(lab: &Path, targets: &[Registered]) -> Result<Vec<Option<Edi
     targets.iter().map(check).collect()
 }
 
+/// The file's own warnings, and then those about editions.
 pub(super) fn warnings(
+    file: &TargetFile,
     targets: &[Registered],
     checks: &[Option<EditionCheck>],
 ) -> Vec<EditionWarning> {
     let warning = |(registered, check): (&Registered, &Option<EditionCheck>)| {
         let message = check.as_ref()?.warning.clone()?;
         Some(EditionWarning {
-            target: registered.target.id.clone(),
+            target: Some(registered.target.id.clone()),
             message,
         })
     };
-    targets.iter().zip(checks).filter_map(warning).collect()
+    let own = file.warnings.iter().map(|it| EditionWarning {
+        target: None,
+        message: it.to_string(),
+    });
+    own.chain(targets.iter().zip(checks).filter_map(warning))
+        .collect()
 }

@@ -18,7 +18,7 @@ use crate::{Error, Result};
 #[non_exhaustive]
 pub struct Listing {
     targets: Vec<Row>,
-    /// About the targets' editions.
+    /// About the files and the targets' editions.
     #[serde(skip)]
     pub warnings: Vec<EditionWarning>,
     /// How many mistakes the file has, which [`check`](fn@super::check) lists.
@@ -54,7 +54,7 @@ pub fn list(selection: &Selection, lab: &Path, with_digests: bool) -> Result<Lis
     let resolved = file.resolve();
     let mut hashes = with_digests.then(HashCache::default);
     let checks = editions::check(lab, &resolved.targets)?;
-    let warnings = editions::warnings(&resolved.targets, &checks);
+    let warnings = editions::warnings(&file, &resolved.targets, &checks);
     let checked = resolved.targets.iter().zip(checks);
     let rows = checked.map(|(it, check)| row(it, check, hashes.as_mut()));
     Ok(Listing {

@@ -11,7 +11,7 @@ mod sources;
 
 pub use check::{Findings, check};
 pub use editions::EditionWarning;
-pub use game::detect_game;
+pub use game::{add, added_lines, detect_game, initialised_lines};
 pub use list::{Listing, list};
 pub(crate) use prepare::Prepared;
 pub use selection::Selection;

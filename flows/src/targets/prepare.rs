@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use framelab_model::{DataHome, Digest, PlannedTarget, Tree};
-use framelab_targets::{HashCache, Mistake, Registered, fill_from_build, select_cases, snapshot};
+use framelab_model::{BuildKind, DataHome, Digest, Driver, PlannedTarget, Tree};
+use framelab_targets::{
+    HashCache, Mistake, Registered, TargetFile, fill_from_build, select_cases, snapshot,
+};
 
-use framelab_worker::{LocalBuild, Places};
+use framelab_worker::{EngineData, LocalBuild, Places};
 
 use super::{Selection, references, sources};
 use crate::{Context, Error, Event, Refusal, Result};
@@ -40,6 +42,15 @@ impl Selection {
     ) -> Result<Prepared> {
         let cache = &context.cache;
         let mut file = self.read()?;
+        for warning in &file.warnings {
+            context.notify(Event::InputWarning(&warning.to_string()));
+        }
+        if self.is_for_fleet {
+            file.take_from_builds();
+        }
+        if let Some((build, folder)) = build.zip(file.engine_data.clone()) {
+            lend_data(&mut file, build, &folder);
+        }
         let listed = file.targets.len();
         file.select(&self.targets)?;
         let is_filtered = file.targets.len() < listed || !self.cases.is_empty();
@@ -137,6 +148,22 @@ impl Prepared {
             self.trees.insert(tree.digest(), tree);
         }
         Ok(())
+    }
+}
+
+/// Points ScummVM to a folder of fonts and data files, unless its build has them.
+fn lend_data(file: &mut TargetFile, build: &LocalBuild, folder: &Path) {
+    if build.build.kind == BuildKind::Builtin
+        || EngineData::find(&build.program()).missing().is_empty()
+    {
+        return;
+    }
+    for declared in &mut file.targets {
+        // As an argument, since 2.7.0 passes over the setting where a launcher gives one.
+        if matches!(declared.target.driver, Driver::Scummvm(_)) {
+            let flag = format!("--extrapath={}", folder.display());
+            declared.target.args.insert(0, flag);
+        }
     }
 }
 

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use framelab_targets::{Mistake, Options, TargetFile};
 
+use crate::Engine;
+
 /// Some or all of a target file's cases.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
@@ -16,6 +18,8 @@ pub struct Selection {
     pub cases: Vec<String>,
     /// Whether to take pictures of ScummVM targets that do not ask for them.
     pub screenshots: bool,
+    /// Whether a target with a `path_in_build` takes its data from there.
+    pub(crate) is_for_fleet: bool,
 }
 
 impl Selection {
@@ -33,6 +37,14 @@ impl Selection {
             screenshots: self.screenshots,
             ..Options::from_env()
         };
-        TargetFile::read(&TargetFile::find(self.file.as_deref(), &options)?, &options)
+        TargetFile::open(self.file.as_deref(), &options)
+    }
+
+    /// The engine that is named, or else the one that the target file names.
+    pub fn engine_or_own(&self, mut engine: Engine) -> crate::Result<Engine> {
+        if engine.path.is_none() {
+            engine.path = self.read()?.engine;
+        }
+        Ok(engine)
     }
 }

@@ -24,7 +24,7 @@ impl Diagnosis<'_> {
             Ok(Recipe {
                 build: runs::summary(db, run)?.build,
                 target: Target {
-                    cases: Vec::from_iter(spec.case(&key.case).cloned()),
+                    cases: Vec::from_iter(spec.case(db, &case)?.cloned()),
                     ..spec.target.clone()
                 },
                 threshold: context.threshold(&case)?,

@@ -2,12 +2,14 @@
 //! come, who is at work on it, and what people have been told. There is no queue here: the lab
 //! knows only what was planned and what has come back.
 
+mod commits;
 mod needs;
 mod notices;
 mod progress;
 mod pushed;
 mod sessions;
 
+pub use commits::{Comment, Latest, PullRequest};
 pub use notices::Watched;
 
 /// Pushed builds and targets, progress, workers and notices. [`Lab::fleet`](crate::Lab::fleet) gives it.

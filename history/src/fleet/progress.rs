@@ -1,7 +1,8 @@
 //! What has come back of a run, shard by shard.
 
 use framelab_model::{
-    CaseKey, Outcome, Plan, RunId, RunProgress, RunSummary, ShardProgress, Time, Verdict,
+    CaseKey, Outcome, Plan, RunId, RunProgress, RunSummary, ShardHolders, ShardProgress, Time,
+    Verdict,
 };
 use rusqlite::Connection;
 
@@ -59,6 +60,11 @@ impl Fleet<'_> {
             db.run("UPDATE fleet_runs SET closed = 1 WHERE run_id = ?", [run.0])
                 .map(drop)
         })
+    }
+
+    /// For each shard that lacks results, the workers that have played the games of those cases.
+    pub fn holders(&self, run: RunId) -> Result<Vec<ShardHolders>> {
+        crate::splitting::holders(self.lab, run)
     }
 
     pub fn is_closed(&self, run: RunId) -> Result<bool> {

@@ -11,6 +11,7 @@ use rusqlite::Connection;
 use serde::Serialize;
 
 use super::Imports;
+use super::late::{self, Frames};
 use super::pictures::{self, Written};
 use super::supersede::supersede;
 use super::tree::{BuildFolder, Finding, FindingKind, Screenshots, TargetFolder};
@@ -18,7 +19,7 @@ use crate::cases::{self, CaseRow};
 use crate::judging::Queue;
 use crate::sql::{Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Error, Lab, Result, outputs};
+use crate::{Error, Lab, Result};
 
 /// What an import did.
 #[derive(Debug, Default, Serialize)]
@@ -50,8 +51,10 @@ struct Progress<'a> {
     /// The digest of what each imported build wrote.
     contents: BTreeMap<u32, Digest>,
     last_run: Option<RunId>,
+    /// Whether late frames have been imported since, which rest on that run.
+    has_late: bool,
     /// Each movie's frames after the last build.
-    movies: BTreeMap<String, BTreeMap<u32, Digest>>,
+    movies: BTreeMap<String, Frames>,
 }
 
 /// One target's part of a run.
@@ -60,6 +63,15 @@ struct Part<'a, 'b> {
     folder: &'a BuildFolder,
     written: Written,
     content: Digest,
+    /// Where a later build has been imported: the only movies that it is about.
+    late: Option<BTreeSet<String>>,
+}
+
+impl Part<'_, '_> {
+    fn movies(&self) -> impl Iterator<Item = (&String, &Frames)> {
+        let movies = self.target.movies.iter();
+        movies.filter(|(movie, _)| self.late.as_ref().is_none_or(|it| it.contains(*movie)))
+    }
 }
 
 impl Imports<'_> {
@@ -87,10 +99,10 @@ impl Imports<'_> {
             .flat_map(|target| target.builds.keys().copied())
             .collect();
         for number in numbers {
-            let parts = targets
-                .iter_mut()
-                .filter_map(|target| target.advance(number, &mut report));
-            let mut parts: Vec<Part> = parts.collect();
+            let mut parts = Vec::new();
+            for target in &mut targets {
+                parts.extend(target.advance(self.lab, number, &mut report)?);
+            }
             if !parts.is_empty() {
                 let run = self.import_run(series, number, &mut parts)?;
                 on_run(&run);
@@ -109,7 +121,7 @@ impl Imports<'_> {
         let run = self.lab.plan(&plan(series, number, parts))?;
         let mut frames = 0;
         for part in parts.iter() {
-            for (movie, pictures) in &part.target.movies {
+            for (movie, pictures) in part.movies() {
                 frames += pictures.len() as u64;
                 self.lab.hand_in(&result(
                     run,
@@ -123,7 +135,10 @@ impl Imports<'_> {
             .write(|db| record(self.lab, db, (run, number), parts, &mut queue))?;
         queue.finish()?;
         for part in parts.iter_mut() {
-            part.target.last_run = Some(run);
+            part.target.has_late = part.late.is_some();
+            if part.late.is_none() {
+                part.target.last_run = Some(run);
+            }
         }
         let written = parts
             .iter()
@@ -157,12 +172,10 @@ impl<'a> Progress<'a> {
             folder,
             contents: BTreeMap::new(),
             last_run: None,
+            has_late: false,
             movies: BTreeMap::new(),
         };
-        let Some(target_id) = db.first("SELECT id FROM targets WHERE name = ?", [name], |row| {
-            row.get(0)
-        })?
-        else {
+        let Some(target_id) = cases::find_target(db, name)? else {
             return Ok(progress);
         };
         let sql = "SELECT number, content, run_id FROM imported_builds WHERE target_id = ? ORDER BY number";
@@ -180,40 +193,55 @@ impl<'a> Progress<'a> {
             return Ok(progress);
         };
         for case in CaseRow::of_target(db, target_id)? {
-            if let Some(output) = VerdictRow::get(db, run, case.id)?.and_then(|row| row.output_id) {
-                let output = outputs::load(db, output)?;
-                let frames = output
-                    .frames
-                    .iter()
-                    .filter_map(|frame| Some((frame.name.parse().ok()?, frame.kept)));
-                progress.movies.insert(case.key.case, frames.collect());
+            let newest = late::run_of(db, case.id, u32::MAX, run)?;
+            progress.has_late |= newest != run;
+            if let Some(output) =
+                VerdictRow::get(db, newest, case.id)?.and_then(|row| row.output_id)
+            {
+                progress
+                    .movies
+                    .insert(case.key.case, late::frames(db, output)?);
             }
         }
         Ok(progress)
     }
 
     /// Takes in a build's frames, if the target has that build and the lab should get it.
-    fn advance(&mut self, number: u32, report: &mut ImportReport) -> Option<Part<'a, '_>> {
-        let folder = self.folder.builds.get(&number)?;
-        let written = pictures::identify_all(folder, &mut report.findings);
+    fn advance(
+        &mut self,
+        lab: &Lab,
+        number: u32,
+        report: &mut ImportReport,
+    ) -> Result<Option<Part<'a, '_>>> {
+        let Some(folder) = self.folder.builds.get(&number) else {
+            return Ok(None);
+        };
+        let mut written = pictures::identify_all(folder, &mut report.findings);
         let content = Digest::of_json(&written.iter().collect::<Vec<_>>());
         if self.contents.get(&number) == Some(&content) {
             report.known += 1;
-            return None;
+            return Ok(None);
         }
-        if let Some(last) = self
-            .contents
-            .keys()
-            .next_back()
-            .filter(|&&last| last > number && !written.is_empty())
-        {
-            let reason = format!(
-                "it is new or has changed, and the later build {last} is imported already; import the tree into a new lab"
-            );
-            report
-                .findings
-                .push(Finding::new(FindingKind::Skipped, &folder.path, reason));
-            return None;
+        let last = self.contents.keys().next_back().copied();
+        let mut late = None;
+        if last > Some(number) || last == Some(number) && self.has_late {
+            let sorted =
+                lab.read(|db| late::sort(db, (self.name, number), &written, &self.movies))?;
+            if let Some(movie) = sorted.overtaken.first() {
+                let reason = format!(
+                    "{movie:?} is new or has changed in it, and a later build of that movie is imported already; \
+                     only a new lab can take those frames"
+                );
+                report
+                    .findings
+                    .push(Finding::new(FindingKind::Skipped, &folder.path, reason));
+            }
+            if sorted.in_order.is_empty() {
+                lab.write(|db| note_content(db, self.name, number, content, None))?;
+                return Ok(None);
+            }
+            written.retain(|name, _| sorted.in_order.contains(&name.movie));
+            late = Some(sorted.in_order);
         }
         for (name, picture) in &written {
             match picture {
@@ -231,17 +259,37 @@ impl<'a> Progress<'a> {
                 ),
             }
         }
-        if self.movies.is_empty() || self.contents.keys().next_back() > Some(&number) {
-            return None;
+        if self.movies.is_empty() {
+            return Ok(None);
         }
         self.contents.insert(number, content);
-        Some(Part {
+        Ok(Some(Part {
             target: self,
             folder,
             written,
             content,
-        })
+            late,
+        }))
     }
+}
+
+/// Records that a late folder has been looked at. A build that has a run keeps it.
+fn note_content(
+    db: &Connection,
+    target: &str,
+    number: u32,
+    content: Digest,
+    run: Option<RunId>,
+) -> Result<()> {
+    let sql = "INSERT INTO imported_builds VALUES (?1, ?2, ?3, ?4)
+               ON CONFLICT DO UPDATE SET content = ?3, run_id = coalesce(run_id, ?4)";
+    let row = (
+        cases::target_id(db, target)?,
+        number,
+        content.as_bytes(),
+        run.map(|it| it.0),
+    );
+    db.run(sql, row).map(drop)
 }
 
 /// Baselines stay within a series and go by the order of runs.
@@ -268,10 +316,10 @@ fn plan(series: &str, number: u32, parts: &[Part]) -> Plan {
     let targets = parts.iter().map(|part| PlannedTarget {
         target: Target {
             id: part.target.name.to_owned(),
-            cases: part.target.movies.keys().map(Case::named).collect(),
+            cases: part.movies().map(|(movie, _)| Case::named(movie)).collect(),
             ..Target::default()
         },
-        filtered: false,
+        filtered: part.late.is_some(),
     });
     // Nothing is known of the engine, and a script is the kind whose digest promises nothing.
     let build = Build {
@@ -292,7 +340,7 @@ fn plan(series: &str, number: u32, parts: &[Part]) -> Plan {
     }
 }
 
-fn result(run: RunId, key: CaseKey, pictures: &BTreeMap<u32, Digest>) -> CaseResult {
+fn result(run: RunId, key: CaseKey, pictures: &Frames) -> CaseResult {
     let frames = pictures
         .iter()
         .map(|(number, &picture)| Frame::exact(number.to_string(), picture));
@@ -320,6 +368,17 @@ fn record(
     queue: &mut Queue<'_>,
 ) -> Result<()> {
     for part in parts {
+        if let Some(movies) = &part.late {
+            for movie in movies {
+                let case = CaseRow::by_key(db, &CaseKey::new(part.target.name, movie))?;
+                db.run(
+                    "INSERT OR REPLACE INTO late_imports VALUES (?, ?, ?)",
+                    (case.id, number, run.0),
+                )?;
+            }
+            note_content(db, part.target.name, number, part.content, Some(run))?;
+            continue;
+        }
         let target_id = cases::target_id(db, part.target.name)?;
         let sql =
             "SELECT run_id FROM imported_builds WHERE (target_id, number) = (?, ?) AND run_id != ?";

@@ -7,7 +7,7 @@ use framelab_model::{CaseKey, Digest, Outcome, RunId};
 use rusqlite::Connection;
 
 use super::FrameName;
-use super::Imports;
+use super::{Imports, late};
 use crate::cases::{self, CaseRow};
 use crate::context::RunContext;
 use crate::sql::{Columns, Db};
@@ -79,10 +79,18 @@ impl Imports<'_> {
             .ok_or_else(|| Error::NotFound(format!("the target {target:?} has no build {number}")))
     }
 
+    /// The run that has a movie as it was in a build. That is the build's own, unless the movie's
+    /// builder was behind.
+    pub fn run_of_movie(&self, key: &CaseKey, number: u32) -> Result<RunId> {
+        let run = self.run_of_build(&key.target, number)?;
+        self.lab
+            .read(|db| late::run_of(db, CaseRow::by_key(db, key)?.id, number, run))
+    }
+
     /// The picture of a frame in a build, whether that build wrote it or it was carried forward.
     pub fn screenshot(&self, target: &str, number: u32, frame: &FrameName) -> Result<Digest> {
-        let run = self.run_of_build(target, number)?;
         let key = CaseKey::new(target, &frame.movie);
+        let run = self.run_of_movie(&key, number)?;
         let output = self.lab.read(|db| {
             let row = VerdictRow::get(db, run, CaseRow::by_key(db, &key)?.id)?;
             row.and_then(|row| row.output_id)
@@ -109,7 +117,7 @@ impl Imports<'_> {
             let shown = &shown[..count.min(shown.len())];
             let results = shown
                 .iter()
-                .map(|build| results(db, build.run, target_id))
+                .map(|&build| results(db, build, target_id))
                 .collect::<Result<Vec<_>>>()?;
             let mut known = CaseRow::of_target(db, target_id)?;
             known.retain(|case| results.iter().any(|results| results.contains_key(&case.id)));
@@ -119,10 +127,11 @@ impl Imports<'_> {
                 let mut last = last_result(db, earlier, &case)?;
                 let mut steps = Vec::new();
                 for (&build, results) in shown.iter().zip(&results) {
-                    let Some(&(outcome, output)) = results.get(&case.id) else {
+                    let Some(&(run, outcome, output)) = results.get(&case.id) else {
                         steps.push(None);
                         continue;
                     };
+                    let build = NumberedBuild { run, ..build };
                     let differs = match last {
                         Some((before, then)) if then != output => {
                             self.frames_differ(db, before.run, build.run, &case)?
@@ -179,16 +188,24 @@ fn builds(db: &Connection, target_id: i64) -> Result<Vec<NumberedBuild>> {
     })
 }
 
-/// The outcome and output of each of a target's cases that a run ran.
-fn results(db: &Connection, run: RunId, target_id: i64) -> Result<HashMap<i64, (Outcome, i64)>> {
-    let sql = "SELECT c.id, v.outcome, v.output_id FROM cases c CROSS JOIN verdicts v ON (v.run_id, v.case_id) = (?, c.id)
-               WHERE c.target_id = ? AND v.output_id IS NOT NULL";
-    let rows = db.all(sql, (run.0, target_id), |row| {
-        Ok((row.get(0)?, (row.outcome(1)?, row.get(2)?)))
+/// The run, outcome and output of each of a target's cases that a build has.
+fn results(
+    db: &Connection,
+    build: NumberedBuild,
+    target_id: i64,
+) -> Result<HashMap<i64, (RunId, Outcome, i64)>> {
+    let sql = "SELECT c.id, v.run_id, v.outcome, v.output_id FROM cases c CROSS JOIN verdicts v ON v.case_id = c.id
+               AND v.run_id = (SELECT max(coalesce(max(run_id), 0), ?1) FROM late_imports WHERE case_id = c.id AND number <= ?2)
+               WHERE c.target_id = ?3 AND v.output_id IS NOT NULL";
+    let rows = db.all(sql, (build.run.0, build.number, target_id), |row| {
+        Ok((
+            row.get(0)?,
+            (RunId(row.get(1)?), row.outcome(2)?, row.get(3)?),
+        ))
     })?;
     Ok(rows
         .into_iter()
-        .filter(|(_, (outcome, _))| outcome.ran())
+        .filter(|(_, (_, outcome, _))| outcome.ran())
         .collect())
 }
 
@@ -198,6 +215,8 @@ fn last_result(
     case: &CaseRow,
 ) -> Result<Option<(NumberedBuild, i64)>> {
     for &build in builds.iter().rev() {
+        let run = late::run_of(db, case.id, build.number, build.run)?;
+        let build = NumberedBuild { run, ..build };
         let row = VerdictRow::get(db, build.run, case.id)?.filter(|row| row.outcome.ran());
         if let Some(output) = row.and_then(|row| row.output_id) {
             return Ok(Some((build, output)));

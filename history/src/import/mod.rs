@@ -1,6 +1,7 @@
 //! ImageDiff's screenshots as runs, and the way back from its names to them.
 
 mod importer;
+mod late;
 mod lookup;
 mod pictures;
 mod supersede;

@@ -164,11 +164,7 @@ impl Inspection<'_> {
                 RunContext::new(self.lab, db, run)?,
                 CaseRow::by_key(db, key)?,
             );
-            let (now, then) = (context.spec(&case)?, context.spec_in(old, &case)?);
-            Ok(
-                then.is_some_and(|then| now.differences(&then, &key.case).is_empty())
-                    && look(db, run, key)?.is_some(),
-            )
+            Ok(context.is_alike(old, &case)? && look(db, run, key)?.is_some())
         })
     }
 

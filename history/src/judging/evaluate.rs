@@ -102,13 +102,11 @@ impl Judged {
 
     /// Notes where the data or the settings are not those of the run that it is shown beside.
     pub fn conditions(&self, context: &RunContext<'_>, case: &CaseRow) -> Result<Vec<Note>> {
-        let then = self.frames_baseline.map(|run| context.spec_in(run, case));
-        Ok(match then.transpose()?.flatten() {
-            Some(then) if self.verdict != Verdict::Removed => {
-                context.spec(case)?.differences(&then, &case.key.case)
-            }
-            _ => Vec::new(),
-        })
+        let then = self
+            .frames_baseline
+            .filter(|_| self.verdict != Verdict::Removed);
+        let notes = then.map(|run| context.differences(run, case)).transpose()?;
+        Ok(notes.flatten().unwrap_or_default())
     }
 }
 

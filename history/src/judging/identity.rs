@@ -13,7 +13,7 @@ use crate::context::RunContext;
 use crate::outputs::Loader;
 use crate::sql::codes::FLAKY;
 use crate::sql::{Columns, Db};
-use crate::{Lab, Result};
+use crate::{Lab, Result, names};
 
 /// A change's id, and the round that is part of it.
 pub(crate) struct Identity {
@@ -59,7 +59,11 @@ pub(crate) fn identify(
             return Ok(Some(Identity { id, round }));
         }
     }
-    let id = transition.id(&context.run.series, &case.key, round.into());
+    let id = transition.id(
+        &context.run.series,
+        &names::first_key(db, case)?,
+        round.into(),
+    );
     // Under a mask, one step can be a fix in one run and a change in another. Only the second
     // is news, so they may not share a row.
     let id = if judged.news {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
 use framelab_model::{Digest, Time};
 use rusqlite::{Connection, Row};
@@ -104,6 +105,13 @@ fn is_in_use(db: &Connection, name: &str) -> Result<bool> {
     db.value(sql, [name])
 }
 
+pub(crate) fn random(lab: &crate::Lab) -> Result<Digest> {
+    let mut random = [0; 32];
+    getrandom::fill(&mut random)
+        .map_err(|error| Error::io(lab.dir())(std::io::Error::other(error.to_string())))?;
+    Ok(Digest::from_bytes(random))
+}
+
 impl Tokens<'_> {
     /// Makes a token, and gives its secret. The name of a revoked token may be used again.
     pub fn create_token(&self, name: &str, role: Role) -> Result<String> {
@@ -145,10 +153,7 @@ impl Tokens<'_> {
     }
 
     fn insert_token(&self, db: &Connection, name: &str, role: Role) -> Result<String> {
-        let mut random = [0; 32];
-        getrandom::fill(&mut random)
-            .map_err(|error| Error::io(self.lab.dir())(std::io::Error::other(error.to_string())))?;
-        let secret = format!("{SECRET_PREFIX}{}", Digest::from_bytes(random));
+        let secret = format!("{SECRET_PREFIX}{}", random(self.lab)?);
         db.run(
             "INSERT INTO tokens (name, role, digest, created) VALUES (?, ?, ?, ?)",
             (
@@ -161,11 +166,37 @@ impl Tokens<'_> {
         Ok(secret)
     }
 
-    /// The token that a secret belongs to, unless it has been revoked.
-    pub fn token_for(&self, secret: &str) -> Result<Option<Token>> {
-        let sql = format!("{SELECT} WHERE digest = ? AND revoked IS NULL");
+    /// Gives a secret that works as a token for a while, for someone whom another service vouches for.
+    pub fn sign_in(&self, name: &str, role: Role, lifetime: Duration) -> Result<String> {
+        let (secret, now) = (
+            format!("{SECRET_PREFIX}{}", random(self.lab)?),
+            Time::now().0,
+        );
+        let expires = now.saturating_add_unsigned(lifetime.as_secs());
+        self.lab.write(|db| {
+            db.run("DELETE FROM sign_ins WHERE expires <= ?", [now])?;
+            let digest = Digest::of(&secret);
+            let row = (digest.as_bytes(), name, role.as_str(), now, expires);
+            db.run("INSERT INTO sign_ins VALUES (?, ?, ?, ?, ?)", row)
+        })?;
+        Ok(secret)
+    }
+
+    /// Ends such a sign-in. A token is left as it is.
+    pub fn sign_out(&self, secret: &str) -> Result<()> {
+        let sql = "DELETE FROM sign_ins WHERE digest = ?";
         self.lab
-            .read(|db| db.first(&sql, [Digest::of(secret).as_bytes()], read))
+            .write(|db| db.run(sql, [Digest::of(secret).as_bytes()]).map(drop))
+    }
+
+    /// The token that a secret belongs to, unless it has been revoked or has expired.
+    pub fn token_for(&self, secret: &str) -> Result<Option<Token>> {
+        let sql = format!(
+            "{SELECT} WHERE digest = ?1 AND revoked IS NULL
+             UNION ALL SELECT name, role, created, NULL FROM sign_ins WHERE digest = ?1 AND expires > ?2"
+        );
+        self.lab
+            .read(|db| db.first(&sql, (Digest::of(secret).as_bytes(), Time::now().0), read))
     }
 
     /// Every token there has been, oldest first.
@@ -174,10 +205,12 @@ impl Tokens<'_> {
             .read(|db| db.all(&format!("{SELECT} ORDER BY id"), [], read))
     }
 
-    /// Revokes the token of that name, and says whether there was one.
+    /// Revokes the token of that name or ends its sign-ins, and says whether there was one.
     pub fn revoke_token(&self, name: &str) -> Result<bool> {
         let sql = "UPDATE tokens SET revoked = ? WHERE name = ? AND revoked IS NULL";
-        self.lab
-            .write_durably(|db| Ok(db.run(sql, (Time::now().0, name))? > 0))
+        self.lab.write_durably(|db| {
+            let ended = db.run("DELETE FROM sign_ins WHERE name = ?", [name])?;
+            Ok(ended + db.run(sql, (Time::now().0, name))? > 0)
+        })
     }
 }

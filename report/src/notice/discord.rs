@@ -8,7 +8,7 @@ use super::{NOTIFIED, headline, length, shorten, verdicts};
 // Discord allows 256 characters in a title, 1,024 in a field and 6,000 in all. Six fields of this
 // size, the title and the description stay within that.
 const MAX_TITLE: usize = 200;
-const MAX_FIELD: usize = 850;
+const MAX_FIELD: usize = 820;
 const MAX_SUBJECT: usize = 200;
 const MAX_NAME: usize = 80;
 /// Kept free in a field for "and 10000 more".
@@ -44,7 +44,8 @@ struct AllowedMentions {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 struct Embed {
     title: String,
-    url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    url: Option<String>,
     description: String,
     color: u32,
     fields: Vec<Field>,
@@ -75,11 +76,18 @@ impl DiscordMessage {
             })
         };
         let title = format!("Run {}: {}", summary.run, headline(summary));
+        let (url, mut description) = (
+            is_linkable(page).then(|| page.to_owned()),
+            describe(summary),
+        );
+        if url.is_none() {
+            description += &format!("\n{}", literal(page, MAX_SUBJECT));
+        }
         Self {
             embeds: [Embed {
                 title: shorten(&title, MAX_TITLE),
-                url: page.to_owned(),
-                description: describe(summary),
+                url,
+                description,
                 color: match summary.status {
                     Status::Quiet => GREEN,
                     Status::News => RED,
@@ -94,6 +102,12 @@ impl DiscordMessage {
             allowed_mentions: AllowedMentions::default(),
         }
     }
+}
+
+/// Discord refuses the whole message if its link's host has no dot, as `localhost` has none.
+fn is_linkable(page: &str) -> bool {
+    let host = page.split('/').nth(2).unwrap_or_default();
+    host.trim_end_matches('.').contains('.')
 }
 
 fn describe(summary: &RunSummary) -> String {

@@ -1,11 +1,13 @@
-//! A run as a notice: one line, a Discord message, or a GitHub commit status. Sending them is the
+//! A run as a notice: one line, a Discord message, a GitHub commit status or a comment. Sending them is the
 //! server's work.
 
+mod comment;
 mod discord;
 mod github;
 
 use framelab_model::{Counts, RunSummary, Status, Verdict};
 
+pub use comment::{note_comment, pending_comment, run_comment};
 pub use discord::{DiscordMessage, discord_news};
 pub use github::CommitStatus;
 

@@ -168,3 +168,22 @@ fn a_change_in_many_cases_is_not_crowded_out_by_worse_ones() {
         "{summary}"
     );
 }
+
+#[test]
+fn no_two_tests_of_a_suite_share_a_name() {
+    let shown = |stored| CaseReport {
+        name: "Café".to_owned(),
+        ..case("game", stored)
+    };
+    let xml = junit(&run(["Café", "xn--Caf-dma", "xn--xn--Caf-dma-"]
+        .map(shown)
+        .into()))
+    .unwrap();
+    for name in ["Café", "Café (xn--Caf-dma)", "Café (xn--xn--Caf-dma-)"] {
+        assert_eq!(
+            xml.matches(&format!("<testcase name=\"{name}\"")).count(),
+            1,
+            "{xml}"
+        );
+    }
+}

@@ -18,15 +18,20 @@ use crate::cases::Selector;
 use crate::declared::{Adjustment, CaseRule, Checks, Declared, PlayRule, ReferenceRule, Written};
 use crate::from_build::write_patterns;
 use crate::mistake::Mistake;
-use crate::source::Source;
+use crate::source::{Sources, Span};
 
-const SCUMMVM_KEYS: [&str; 5] = ["game_id", "debugflags", "screenshots", "config", "builtin"];
-const COMMAND_KEYS: [&str; 4] = ["command", "setup", "frames", "exit_codes"];
+pub(super) const SCUMMVM_KEYS: [&str; 5] =
+    ["game_id", "debugflags", "screenshots", "config", "builtin"];
+pub(super) const COMMAND_KEYS: [&str; 4] = ["command", "setup", "frames", "exit_codes"];
+/// What cases that come with the build cannot have.
+pub(super) const NOT_FROM_BUILD: [&str; 5] = ["case", "expected", "reference", "play", "scripts"];
 const COMMAND_PLACEHOLDERS: [&str; 3] = ["engine", "case", "out"];
 
 /// Where the keys of one target stand.
 pub(super) struct Table<'a> {
-    pub source: &'a Source,
+    pub sources: &'a Sources,
+    /// Where its own file starts.
+    pub file: usize,
     pub keys: Vec<(String, Range<usize>)>,
 }
 
@@ -50,17 +55,22 @@ impl Table<'_> {
             syntax::Driver::Command => Driver::Command(self.command(&written)?),
         };
         let (cases, exclude) = (selectors(&written.cases), selectors(&written.exclude));
-        let data = self.data(&written, write_patterns(&cases, &exclude))?;
+        let patterns = write_patterns(&cases, &exclude);
+        let in_build = written.path_in_build.as_ref();
+        let in_build = in_build.map(|path| self.in_build("path_in_build", &path.0, &patterns));
+        let (data, in_build) = (self.data(&written, &patterns)?, in_build.transpose()?);
         let mut rules = Vec::new();
         for (name, case) in written.case {
             rules.push(self.rule(name, case)?);
         }
         rules.sort_by_key(|(name, _)| name.span.as_ref().map(|span| span.start));
         let usual = Limits::default();
+        let name_span = Some(written.name.span());
         let name = written.name.into_inner().0;
         let default_timeout = written.timeout.is_none();
         let target = Target {
             id: name.clone(),
+            was: words(written.was),
             edition: written.edition.map(|word| word.0),
             data,
             cases: Vec::new(),
@@ -104,12 +114,17 @@ impl Table<'_> {
         Ok(Declared {
             target,
             name,
+            name_span,
+            file: self.file,
+            beside: beside.to_owned(),
+            in_build,
             folder: (written.data != Home::Build)
                 .then(|| beside.join(&path.value).components().collect()),
             path,
             cases,
             exclude,
             default_flags: written.debugflags.is_none(),
+            plays_with_flags: written.debugflags.is_some(),
             default_timeout,
             default_frames: written.limits.frames.is_none(),
             scripts: written.scripts.map(|it| Written {
@@ -139,10 +154,13 @@ impl Table<'_> {
         Ok(limits)
     }
 
+    fn mistake(&self, span: Span, message: impl Into<String>) -> Mistake {
+        self.sources.of(&span, self.file).mistake(span, message)
+    }
+
     fn at(&self, key: &str, message: &str) -> Mistake {
         let found = self.keys.iter().find(|(name, _)| name == key);
-        self.source
-            .mistake(found.map(|(_, span)| span.clone()), message)
+        self.mistake(found.map(|(_, span)| span.clone()), message)
     }
 
     /// Refuses keys that would be ignored in silence.
@@ -215,8 +233,7 @@ impl Table<'_> {
         let mut exit_codes = BTreeMap::new();
         for (code, meaning) in &written.exit_codes {
             let number: u8 = code.get_ref().parse().map_err(|_| {
-                self.source
-                    .mistake(Some(code.span()), "an exit code is a number from 0 to 255")
+                self.mistake(Some(code.span()), "an exit code is a number from 0 to 255")
             })?;
             exit_codes.insert(number.to_string(), meaning.0);
         }
@@ -243,7 +260,7 @@ impl Table<'_> {
                     .find(is_near)
                     .filter(|it| *it != word)
                 {
-                    let mistake = self.source.mistake(
+                    let mistake = self.mistake(
                         Some(argument.span()),
                         format!("unknown placeholder {{{word}}}"),
                     );
@@ -263,7 +280,7 @@ impl Table<'_> {
             name if !name.is_empty() && name.chars().all(is_plain) => {
                 Ok((name.clone(), value.0.clone()))
             }
-            _ => Err(self.source.mistake(
+            _ => Err(self.mistake(
                 Some(key.span()),
                 "this name may hold only letters, digits, _, - and .",
             )),
@@ -271,8 +288,9 @@ impl Table<'_> {
         table.iter().map(setting).collect()
     }
 
-    fn data(&self, written: &syntax::Target, patterns: Vec<String>) -> Result<Data, Mistake> {
-        let path = Path::new(&written.path.get_ref().0);
+    fn data(&self, written: &syntax::Target, patterns: &[String]) -> Result<Data, Mistake> {
+        let text = &written.path.get_ref().0;
+        let path = Path::new(text);
         if written.data != Home::Worker {
             self.refuse(
                 &["digest"],
@@ -280,32 +298,45 @@ impl Table<'_> {
                 r#"remove it, or set data = "worker""#,
             )?;
         }
+        if written.data != Home::Lab {
+            self.refuse(
+                &["path_in_build"],
+                "has no meaning with `data`",
+                "remove one of them",
+            )?;
+        }
         let home = match written.data {
-            Home::Lab => Some(DataHome::Lab),
-            Home::Worker => plain(path)
-                .or_else(|| plain(Path::new(path.file_name()?)))
-                .map(|folder| DataHome::Worker { folder }),
-            Home::Build => {
-                let reason = "cannot apply to cases that come with the build";
-                self.refuse(
-                    &["case", "expected", "reference", "play", "scripts"],
-                    reason,
-                    "remove it, or give those cases a target of their own",
-                )?;
-                plain(path).map(|folder| DataHome::Build { folder, patterns })
+            Home::Lab => DataHome::Lab,
+            Home::Worker => {
+                let folder = plain(path).or_else(|| plain(Path::new(path.file_name()?)));
+                let folder = folder.ok_or_else(|| self.leads_out("path"))?;
+                DataHome::Worker { folder }
             }
+            Home::Build => self.in_build("path", text, patterns)?,
         };
-        let home = home.ok_or_else(|| {
-            let mistake = self.at(
-                "path",
-                "this must name a folder inside the build, or inside the worker's games folder",
-            );
-            mistake.mend("write a relative path without `..`")
-        })?;
         Ok(Data {
             digest: written.digest,
             home,
         })
+    }
+
+    fn in_build(&self, key: &str, path: &str, patterns: &[String]) -> Result<DataHome, Mistake> {
+        self.refuse(
+            &NOT_FROM_BUILD,
+            "cannot apply to cases that come with the build",
+            "remove it, or give those cases a target of their own",
+        )?;
+        Ok(DataHome::Build {
+            folder: plain(Path::new(path)).ok_or_else(|| self.leads_out(key))?,
+            patterns: patterns.to_vec(),
+        })
+    }
+
+    fn leads_out(&self, key: &str) -> Mistake {
+        let message =
+            "this must name a folder inside the build, or inside the worker's games folder";
+        self.at(key, message)
+            .mend("write a relative path without `..`")
     }
 
     fn rule(
@@ -314,9 +345,10 @@ impl Table<'_> {
         case: syntax::Case,
     ) -> Result<(Written<Selector>, CaseRule), Mistake> {
         let span = Some(name.span());
-        let value = Selector::parse(name.get_ref())
-            .map_err(|why| self.source.mistake(span.clone(), why))?;
+        let value =
+            Selector::parse(name.get_ref()).map_err(|why| self.mistake(span.clone(), why))?;
         let rule = CaseRule {
+            was: words(case.was),
             args: texts(case.args),
             threshold: adjustment(case.threshold, case.masks),
             timeout_ms: case.timeout.map(|it| it.0),
@@ -344,16 +376,12 @@ impl Table<'_> {
         {
             self.refuse(&["sdl"], "has no meaning with `play`", "remove one of them")?;
             if rule.millis == 0 {
-                return Err(self
-                    .source
-                    .mistake(span.clone(), "a play needs a duration above zero"));
+                return Err(self.mistake(span.clone(), "a play needs a duration above zero"));
             }
         }
         let expected = expected.map(Written::from);
         if let Some(many) = expected.as_ref().filter(|it| it.value.0.len() > 1) {
-            return Err(self
-                .source
-                .mistake(many.span.clone(), "a case has one expected file"));
+            return Err(self.mistake(many.span.clone(), "a case has one expected file"));
         }
         Ok(Checks {
             play,
@@ -391,6 +419,10 @@ fn selectors(names: &[Spanned<CaseName>]) -> Vec<Written<Selector>> {
         span: Some(name.span()),
     };
     names.iter().map(written).collect()
+}
+
+fn words(list: OneOrMany<Word>) -> Vec<String> {
+    list.0.into_iter().map(|word| word.0).collect()
 }
 
 fn texts(list: Vec<Text>) -> Vec<String> {
@@ -447,7 +479,7 @@ fn log_rules(log: syntax::Log) -> LogRules {
 fn trace_rules(traces: syntax::Traces) -> TraceRules {
     TraceRules {
         files: traces.files.map(|pattern| pattern.0),
-        masks: traces.masks.0.into_iter().map(|word| word.0).collect(),
+        masks: words(traces.masks),
         tolerance: traces.tolerance.map_or(0.0, |it| it.0),
     }
 }

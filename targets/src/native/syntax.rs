@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 
 use framelab_model::{Allowance, Digest};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use super::masks::Mask;
@@ -16,14 +17,22 @@ use super::values::{
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct File {
-    #[serde(default)]
-    pub target: Vec<Target>,
+    pub include: Option<Spanned<OneOrMany<Word>>>,
+    pub engine: Option<Word>,
+    pub engine_data: Option<Word>,
+    /// These two are read apart, once they are merged.
+    #[serde(rename = "defaults")]
+    _defaults: Option<IgnoredAny>,
+    #[serde(rename = "target")]
+    _target: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table under [[target]]")]
 pub(super) struct Target {
     pub name: Spanned<Word>,
+    #[serde(default)]
+    pub was: OneOrMany<Word>,
     #[serde(default)]
     pub driver: Driver,
     pub path: Spanned<Word>,
@@ -34,6 +43,7 @@ pub(super) struct Target {
     #[serde(default)]
     pub data: Home,
     pub digest: Option<Digest>,
+    pub path_in_build: Option<Word>,
 
     #[serde(default)]
     pub args: Vec<Text>,
@@ -102,6 +112,8 @@ pub(super) enum Home {
     expecting = "settings under [target.case.\"NAME\"]"
 )]
 pub(super) struct Case {
+    #[serde(default)]
+    pub was: OneOrMany<Word>,
     #[serde(default)]
     pub args: Vec<Text>,
     #[serde(default)]

@@ -128,8 +128,12 @@ impl Resolver<'_> {
                 if let Some((movie, frame)) = self.start_of(name, contents) {
                     (case.file, case.start_frame) = (Some(movie.to_owned()), Some(frame));
                 }
+                if contents.is_some_and(|it| it.has_movie(case.file.as_ref().unwrap_or(name))) {
+                    self.keep_whole(&mut case);
+                }
                 target.cases.push(case);
             }
+            self.check_former_names(&target.cases);
             let scripted = self.scripted(&target.cases);
             target.cases.extend(scripted);
             self.fit_to_plays(&mut target);
@@ -157,9 +161,18 @@ impl Resolver<'_> {
     }
 
     fn note(&mut self, kind: MistakeKind, span: &Span, message: String, mend: impl Into<String>) {
-        let mistake = self.file.source.mistake(span.clone(), message);
+        let mistake = self.declared.mistake(&self.file.sources, span, message);
         self.mistakes
             .push(mistake.of(kind, &self.declared.target.id).mend(mend));
+    }
+
+    /// Where a path starts from: the folder of the file that has it, which for a default may not be
+    /// the target's own.
+    fn folder_of(&self, template: &str, span: &Span) -> &Path {
+        match template.starts_with("{path}") {
+            true => &self.declared.beside,
+            false => &self.file.sources.of(span, self.declared.file).folder,
+        }
     }
 
     fn list(&mut self, folder: &Path) -> Option<Contents> {

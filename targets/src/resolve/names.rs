@@ -1,11 +1,17 @@
 //! Which cases a target has.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+
+use framelab_detection::name;
+use framelab_model::Case;
 
 use super::Resolver;
 use crate::cases::{Contents, Selector, glob};
 use crate::declared::Written;
 use crate::mistake::{MistakeKind, did_you_mean};
+
+/// ScummVM reads its start movie as `KEY=MOVIE@FRAME,…`.
+const SEPARATORS: [char; 3] = [',', '=', '@'];
 
 impl Resolver<'_> {
     /// In the order of the list, each once. Without the folder, a pattern stands in for its
@@ -132,6 +138,51 @@ impl Resolver<'_> {
             );
         }
         found.into_iter().map(str::to_owned).collect()
+    }
+
+    /// ScummVM would split the name of a movie at a separator, and might play another. It decodes
+    /// punycode only afterwards, so it is given that.
+    pub(super) fn keep_whole(&mut self, case: &mut Case) {
+        let movie = case.file.as_ref().unwrap_or(&case.name);
+        let Some(separator) = movie.chars().find(|it| SEPARATORS.contains(it)) else {
+            return;
+        };
+        if !self.plays_movies() {
+            return;
+        }
+        let spelt = name::encode_hiding(movie, &SEPARATORS);
+        let message = format!("ScummVM splits the name {movie:?} at {separator:?}");
+        let mend =
+            format!("rename the file, or list the case as {spelt:?}; a run passes that name");
+        self.note(
+            MistakeKind::MissingMovie,
+            &self.declared.path.span,
+            message,
+            mend,
+        );
+        case.file = Some(spelt);
+    }
+
+    /// Each name, former ones included, stands for one history.
+    pub(super) fn check_former_names(&mut self, cases: &[Case]) {
+        let mut owners: HashMap<_, _> = cases.iter().map(|it| (&it.name, &it.name)).collect();
+        for case in cases {
+            for former in &case.was {
+                if let Some(owner) = owners.insert(former, &case.name) {
+                    let mut rules = self.declared.rules.iter();
+                    let rule = rules.find(|(_, rule)| rule.was.contains(former));
+                    let message =
+                        format!("`was` names {former:?}, which stands for the case {owner:?}");
+                    let span = rule.and_then(|(name, _)| name.span.clone());
+                    self.note(
+                        MistakeKind::Invalid,
+                        &span,
+                        message,
+                        "a history can go to one case only",
+                    );
+                }
+            }
+        }
     }
 
     /// Settings for a case that is not there are a typo, and would be lost in silence.

@@ -27,7 +27,7 @@ impl Resolver<'_> {
             return;
         };
         let mut play = Playthrough::lasting(rule.millis);
-        (play.monkey, play.keeps_flags) = (rule.monkey, !self.declared.default_flags);
+        (play.monkey, play.keeps_flags) = (rule.monkey, self.declared.plays_with_flags);
         if let Some(file) = rule.input.filter(|_| will_run) {
             play.input = self.attach("input", &file, &case.name, &span);
         }

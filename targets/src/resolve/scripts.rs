@@ -56,7 +56,10 @@ impl Resolver<'_> {
         let Some(written) = &self.declared.scripts else {
             return Vec::new();
         };
-        let (top, mut made) = (self.file.folder().join(&written.value), Vec::new());
+        let (top, mut made) = (
+            self.folder_of("", &written.span).join(&written.value),
+            Vec::new(),
+        );
         let mut refuse =
             |message, mend: &str| self.note(MistakeKind::MissingFile, &written.span, message, mend);
         if let Err(error) = top.read_dir() {
@@ -115,8 +118,10 @@ fn played_with(case: &Case, path: &Path) -> Result<Case, Box<dyn std::error::Err
         name: text(path.file_name()),
         digest: framelab_model::Digest::of(bytes),
     });
+    let named = |case: &String| format!("{case}+{}", text(path.file_stem()));
     Ok(Case {
-        name: format!("{}+{}", case.name, text(path.file_stem())),
+        name: named(&case.name),
+        was: case.was.iter().map(named).collect(),
         file: Some(case.file.clone().unwrap_or_else(|| case.name.clone())),
         expected: None,
         references: Vec::new(),

@@ -28,6 +28,7 @@ impl Resolver<'_> {
             .iter()
             .filter(|(it, _)| it.value.matches(&case.name))
         {
+            case.was.extend_from_slice(&rule.was);
             case.args.extend_from_slice(&rule.args);
             case.timeout_ms = rule.timeout_ms.or(case.timeout_ms);
             threshold = rule.threshold.applied_to(&threshold);
@@ -66,7 +67,7 @@ impl Resolver<'_> {
         span: &Span,
     ) -> Option<Attachment> {
         let name = fill(template, case, &self.declared.path.value);
-        let path = self.file.folder().join(&name);
+        let path = self.folder_of(template, span).join(&name);
         // Opening a pipe would wait for ever.
         let read = match path.exists() && !path.is_file() {
             true => Err(io::Error::other("it is not a plain file")),

@@ -2,6 +2,7 @@
 
 mod adding;
 mod cases;
+mod including;
 mod mistakes;
 mod settings;
 mod snapshots;

@@ -118,14 +118,10 @@ fn names_are_never_patterns_and_folders_are_under_the_base() {
 }
 
 #[test]
-fn typos_and_twins_are_refused() {
+fn wrong_values_and_twins_are_refused() {
     let project = Project::with(&[]);
     let twins = entry("a", "").repeat(2).replace("][", ",");
     for (text, says) in [
-        (
-            entry("a", r#""autodetct": true,"#),
-            ":2:24: unknown key `autodetct`; did you mean `autodetect`?",
-        ),
         (entry("a", r#""autodetect": "yes","#), "expected a boolean"),
         (twins, "entries 1 and 2"),
     ] {

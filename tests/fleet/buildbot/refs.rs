@@ -51,3 +51,17 @@ fn the_master_takes_any_name_and_runs_an_undone_fix() {
     let found: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(found, expected);
 }
+
+#[test]
+fn the_hook_follows_a_reconfig_and_shares_pushes_with_the_poller_and_shards_follow_their_games() {
+    let Some(venv) = venv() else {
+        return;
+    };
+    let dir = tempfile::tempdir().unwrap();
+    Ran::of(framelab(dir.path()).args(["buildbot", "init", "."])).code(0);
+    let mut python = Command::new(venv.join("bin/python"));
+    python.args(["-c", include_str!("files/sources.py"), "."]);
+    Ran::of(python.current_dir(dir.path().join("master")))
+        .code(0)
+        .says("all hold");
+}

@@ -84,6 +84,23 @@ fn up_starts_a_fleet_that_runs_a_push_and_down_stops_it() {
     ));
     assert_eq!(steps[1]["name"], "own-compile");
 
+    // The lab now knows who has the held game, so no shard is sent in vain.
+    Ran::of(&mut script.command("push")).code(0);
+    let second = || {
+        master
+            .builds("framelab")
+            .into_iter()
+            .nth(1)
+            .filter(|it| it.result().is_some())
+    };
+    let build = wait_for("another build", second).ended(SUCCESS, "no news in 3 cases");
+    let shards = master.shard_builds(&build.run());
+    assert!(
+        shards
+            .iter()
+            .all(|it| it.result() == Some(SUCCESS) && !it.property("framelab_shard").is_null())
+    );
+
     Ran::of(&mut script.command("down")).code(0);
     for port in ports {
         assert!(

@@ -20,6 +20,7 @@ const MAX_LINK_LENGTH: u64 = 4096;
 pub(super) enum Format {
     Tar,
     TarGzip,
+    TarXz,
     TarZstd,
     Zip,
 }
@@ -29,7 +30,11 @@ impl Format {
     pub fn of(start: &[u8]) -> Option<Self> {
         match start {
             [0x1f, 0x8b, ..] => Some(Self::TarGzip),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] => Some(Self::TarZstd),
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::TarXz),
+            // `pzstd` starts with a frame that is to be skipped.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                Some(Self::TarZstd)
+            }
             [b'P', b'K', 3, 4, ..] => Some(Self::Zip),
             [b'#', b'!', ..] | [0x7f, b'E', b'L', b'F', ..] => None,
             _ => (start.get(257..262) == Some(b"ustar")).then_some(Self::Tar),
@@ -89,6 +94,7 @@ fn unpack(archive: &Path, format: Format, root: &Path) -> io::Result<()> {
     match format {
         Format::Tar => untar(file, &mut folder),
         Format::TarGzip => untar(flate2::bufread::MultiGzDecoder::new(file), &mut folder),
+        Format::TarXz => untar(lzma_rust2::XzReader::new(file, true), &mut folder),
         Format::TarZstd => untar(zstd::Decoder::with_buffer(file)?, &mut folder),
         Format::Zip => unzip(file, &mut folder),
     }?;

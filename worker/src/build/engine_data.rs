@@ -35,6 +35,15 @@ pub struct EngineData {
 }
 
 impl EngineData {
+    /// What the Director engine loads as it starts. Without them it draws text and windows wrongly.
+    pub const NEEDED: [&str; 2] = [DATA_FILES[0], DATA_FILES[1]];
+
+    /// Those of them that its folder lacks.
+    pub fn missing(&self) -> Vec<&'static str> {
+        let has = |file: &str| self.data.as_ref().is_some_and(|it| it.join(file).is_file());
+        Self::NEEDED.into_iter().filter(|file| !has(file)).collect()
+    }
+
     /// Searches near a program, and near its target if it is a link.
     pub fn find(program: &Path) -> Self {
         let programs = [Some(program.to_owned()), program.canonicalize().ok()];

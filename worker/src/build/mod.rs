@@ -179,7 +179,7 @@ fn check_program(path: &Path) -> Result<BuildKind, BuildError> {
     let start = start_of(path).map_err(BuildError::unreadable(path))?;
     let script = start.strip_prefix(b"#!");
     if script.is_none() && !start.starts_with(b"\x7fELF") {
-        let kinds = "a Linux program, a script that starts with #!, or a tar, tar.gz, tar.zst or zip archive";
+        let kinds = "a Linux program, a script that starts with #!, or a tar, tar.gz, tar.xz, tar.zst or zip archive";
         return refuse(format!("it is not {kinds}"));
     }
     if access(path, Access::EXEC_OK).is_err() {

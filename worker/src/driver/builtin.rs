@@ -64,7 +64,17 @@ pub(super) fn start(
     run.command
         .extend(options.args.iter().map(|arg| values.fill(arg)));
     run.arg("--");
-    run.arg(player.movie());
+    // ScummVM finds a movie by either spelling of its name.
+    let (movie, decoded) = (
+        player.movie(),
+        framelab_detection::name::decode_path(player.movie()),
+    );
+    let is_there = |name: &str| layout.data.join(name).exists();
+    run.arg(if !is_there(movie) && is_there(&decoded) {
+        &decoded
+    } else {
+        movie
+    });
 }
 
 /// The numbered frames, then the screenshots that the movie named.

@@ -2,8 +2,8 @@
 //! calls are those of [`RemoteLab`](super::RemoteLab).
 
 use framelab_model::{
-    Bisection, Build, CaseKey, CaseReport, Digest, LinkError, Paged, Plan, PushedBuild, Recipe,
-    RunId, RunReport, RunState, RunSummary, SessionReport, TargetList,
+    Bisection, Build, CaseKey, CaseReport, CommitNote, Digest, LinkError, Paged, Plan, PushedBuild,
+    Recipe, RunId, RunReport, RunState, RunSummary, SessionReport, ShardHolders, TargetList,
 };
 
 use super::Client;
@@ -47,6 +47,16 @@ impl Client {
     /// How far the run is that was planned under a key.
     pub async fn run_state_by_key(&self, key: &str) -> Result<RunState, LinkError> {
         self.get("plans", &[("key", key.to_owned())]).await
+    }
+
+    /// For each shard that lacks results, the workers that have its games.
+    pub async fn holders(&self, run: RunId) -> Result<Vec<ShardHolders>, LinkError> {
+        self.get(&format!("runs/{run}/holders"), &[]).await
+    }
+
+    /// Says how a commit stands that has no run, or none yet.
+    pub async fn note_commit(&self, note: &CommitNote) -> Result<(), LinkError> {
+        self.post("commit-notes", note).await
     }
 
     /// Says that no more of a run's results are on their way.

@@ -1,5 +1,6 @@
 """Puts a fleet into a master's configuration."""
 
+import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,7 @@ from . import properties
 from .coordinator import Compile, RunCases, SelectCommit
 from .exploring import ExploreCases, explore_steps
 from .hook import GitHubHook
+from .poller import Poller
 from .refs import is_pull_request, ref_of
 from .settings import Settings
 from .sidebar import Sidebar
@@ -88,6 +90,10 @@ def add_fleet(
     config.setdefault("builders", []).extend(_builders(settings, coordinators, build_steps))
     config.setdefault("schedulers", []).extend(_schedulers(settings))
     config.setdefault("services", []).append(Watchdog(settings))
+    if settings.poll:
+        sources = config.get("change_source") or []
+        sources = sources if isinstance(sources, list | tuple) else [sources]
+        config["change_source"] = [*sources, Poller(settings)]
 
     www = config.setdefault("www", {})
     hook = {"custom_class": GitHubHook, "settings": settings}
@@ -117,9 +123,7 @@ def _builders(
         checkout = renderer(folder)
         push = PushBuild(settings, workdir=checkout)
         build_steps = [
-            Checkout(
-                repourl=settings.repository, workdir=checkout, logEnviron=False, progress=False
-            ),
+            Checkout(settings, workdir=checkout),
             ClearBuild(settings, workdir=checkout),
             ShellCommand(
                 name="build",
@@ -172,6 +176,9 @@ def _is_preferred(builder: "Builder", slot: "WorkerForBuilder", request: "BuildR
     slots: list[Any] = builder.workers
     on_duty = {each.worker.name for each in slots if each.worker and not each.worker.isPaused()}
     preferred = on_duty.intersection(request.properties.getProperty(properties.PREFERRED, []))
+    favourite, until = request.properties.getProperty(properties.FAVOURITE, (None, 0))
+    if favourite in on_duty and time.time() < until:
+        preferred = {favourite}
     return not preferred or (slot.worker is not None and slot.worker.name in preferred)
 
 

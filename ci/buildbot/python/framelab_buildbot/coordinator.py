@@ -9,9 +9,11 @@ from twisted.internet import defer
 from . import properties
 from .dispatch import CoordinatingStep, Order
 from .errors import FleetError
-from .lab import Lab, Progress
+from .lab import CommitState, Lab, Progress
 from .mirror import Mirror
+from .placing import Holders, place
 from .refs import short_name
+from .settings import Machine
 
 SKIP_REQUEST = re.compile(r"\[ *(skip +ci|ci +skip) *\]")
 
@@ -32,25 +34,31 @@ class SelectCommit(CoordinatingStep):
         self.summary = f"{commit[:12]} on {branch}"
 
         is_forced = not list(self.build.allChanges())
-        if not is_forced and (reason := await self._why_skip(mirror, commit, branch)):
+        if not is_forced and (skip := await self._why_skip(mirror, commit, branch)):
+            state, reason = skip
             self.summary = f"skipped: {reason}"
+            await self.note(state, self.summary)
             self.is_last_word = True
             # Otherwise a build whose steps were all skipped would be green.
             self.build.results = results.SKIPPED
             self.build.terminate = True
             return results.SKIPPED
 
+        await self.note("waiting", "the engine is being built")
         first = await self._first_request()
         self.remember(properties.KEY, f"{self.settings.url}{first}/{commit}")
         return results.SUCCESS
 
-    async def _why_skip(self, mirror: Mirror, commit: str, branch: str) -> str | None:
+    async def _why_skip(
+        self, mirror: Mirror, commit: str, branch: str
+    ) -> tuple[CommitState, str] | None:
         paths = self.settings.paths
         before = self.recall(properties.BEFORE)
         if paths and not await mirror.touches_paths(commit, branch, before):
-            return f"nothing changed in {', '.join(paths)}"
+            return "filtered", f"nothing changed in {', '.join(paths)}"
         if SKIP_REQUEST.search(await mirror.message(commit)):
-            return "the commit's message asks for that"
+            # A message must not be a way round a required check.
+            return "waiting", "the commit's message asks for that"
         return None
 
     async def _first_request(self) -> int:
@@ -143,24 +151,48 @@ class RunCases(CoordinatingStep):
         deadline = time.time() + settings.deadline
         # A worker that is broken fails at once, so it is always the first to be free again.
         sound = {machine.name for machine in settings.machines if machine.runs}
-        holders = [each.name for each in settings.machines if each.runs and each.games]
+        has_offered = False
         for _ in range(1 + settings.resends):
             common: dict[str, object] = {properties.RUN: progress.run}
-            orders = [
-                Order(
-                    f"shard {shard} of run {progress.run}",
-                    {**common, properties.SHARD: shard, properties.PREFERRED: sorted(sound)},
-                )
-                for shard in progress.unfinished
-            ]
-            if progress.data_missing:
+            orders = await self._shard_orders(lab, progress, sound)
+            if progress.data_missing and not has_offered:
+                holders = [each.name for each in self._runners() if each.games]
                 orders += [
                     Order(f"games held by {name}", {**common, properties.PREFERRED: [name]})
                     for name in holders
                 ]
-                holders = []
+                has_offered = True
             if not orders:
                 return
             attempts = await self.send(settings.shard_builder, orders, deadline)
             sound -= {attempt.worker for attempt in attempts if not attempt.succeeded}
             progress = await lab.progress(progress.run)
+
+    async def _shard_orders(self, lab: Lab, progress: Progress, sound: set[str]) -> list[Order]:
+        if not progress.unfinished:
+            return []
+        known = await lab.holders(progress.run)
+        shards = [known.get(shard, Holders(shard, {}, None)) for shard in progress.unfinished]
+        with_games = [each.name for each in self._runners() if each.games]
+        # The watchdog looks at waiting requests four times in that silence.
+        until = time.time() + self.settings.silence / 2
+        return [
+            Order(
+                f"shard {shard} of run {progress.run}",
+                {
+                    properties.RUN: progress.run,
+                    properties.SHARD: shard,
+                    properties.PREFERRED: where.allowed,
+                    properties.FAVOURITE: (where.favourite, until),
+                },
+            )
+            for shard, where in place(shards, sound, with_games).items()
+        ]
+
+    def _runners(self) -> list[Machine]:
+        workers = self.master.workers.workers
+        return [
+            self.settings.machine(it.name, getattr(workers.get(it.name), "worker_environ", None))
+            for it in self.settings.machines
+            if it.runs
+        ]

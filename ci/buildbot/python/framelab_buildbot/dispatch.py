@@ -14,6 +14,7 @@ from twisted.python.failure import Failure
 
 from . import properties
 from .errors import FleetError
+from .lab import CommitState, Lab
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -73,10 +74,13 @@ class CoordinatingStep(BuildStep):
             return await self._work
         except defer.CancelledError:
             self.summary = "stopped"
+            # Not waited for: a master that is stopping must not hang on a lab that is away.
+            defer.Deferred.fromCoroutine(self.note("failed", "the build was stopped"))
             return results.CANCELLED
         except FleetError as error:
             self.summary = str(error).partition("\n")[0]
             await self.addCompleteLog("error", f"{error}\n")
+            await self.note("failed", self.summary)
             return results.FAILURE
 
     def interrupt(self, reason: str | Failure) -> defer.Deferred[None]:
@@ -104,6 +108,12 @@ class CoordinatingStep(BuildStep):
     def remember(self, name: str, value: object) -> None:
         """Set a property of the build."""
         self.build.properties.setProperty(name, value, "framelab")
+
+    async def note(self, state: CommitState, reason: str) -> None:
+        """Give the commit a status, unless its run does that."""
+        commit, branch = self.recall(properties.COMMIT), self.recall(properties.BRANCH)
+        if commit and not self.recall(properties.RUN):
+            await Lab(self.settings).note(commit, branch, state, reason, await self.build.getUrl())
 
     async def send(self, builder: str, orders: list[Order], deadline: float) -> list[Attempt]:
         """Request a build for each order, and wait for them all.

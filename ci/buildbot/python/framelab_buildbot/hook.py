@@ -14,7 +14,8 @@ from twisted.internet import defer
 from twisted.web.server import Request
 
 from . import properties
-from .refs import short_name
+from .announced import Announced
+from .refs import ref_of, short_name
 
 if TYPE_CHECKING:
     from buildbot.master import BuildMaster
@@ -44,8 +45,20 @@ class GitHubHook:
     Buildbot answers a `ValueError` with status 400 and its text.
     """
 
-    def __init__(self, _master: "BuildMaster", options: dict[str, Any]) -> None:
-        self._settings: Settings = options["settings"]
+    def __init__(self, master: "BuildMaster", options: dict[str, Any]) -> None:
+        self._master = master
+        self._first: Settings = options["settings"]
+
+    @property
+    def _settings(self) -> "Settings":
+        """Those of the configuration in force: Buildbot keeps its hooks through a `reconfig`."""
+        www = self._master.config.www if self._master else {}
+        for options in www.get("change_hook_dialects", {}).values():
+            is_ours = isinstance(options, dict) and options.get("custom_class") is type(self)
+            if is_ours and options["settings"].name == self._first.name:
+                current: Settings = options["settings"]
+                return current
+        return self._first
 
     def getChanges(self, request: Request) -> defer.Deferred[tuple[list[Change], str]]:
         """Check a delivery's signature, and give its changes."""
@@ -56,6 +69,9 @@ class GitHubHook:
             changes = self._changes(event, _payload(request, body))
         except (KeyError, TypeError, AttributeError) as error:
             raise ValueError("The payload is not of the form that GitHub sends") from error
+        if self._settings.poll:
+            claim = Announced(self._settings).claim
+            changes = [it for it in changes if claim("hook", ref_of(it["branch"]), it["revision"])]
         return defer.succeed((changes, "git"))
 
     def _check_signature(self, request: Request, body: bytes) -> None:

@@ -1,16 +1,21 @@
-"""The lab, as the master reaches it: through `framelab plan` and `framelab status`."""
+"""The lab, as the master reaches it: through `framelab plan`, `status` and `note`."""
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
+
+from twisted.python import log
 
 from .errors import FleetError
+from .placing import Holders
 from .process import Finished, call
 from .refs import ref_of
 from .settings import Settings
 
 BAD_INPUT = 2
+
+CommitState = Literal["waiting", "filtered", "failed"]
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,37 @@ class Lab:
     async def progress(self, run: int) -> Progress:
         """Ask what has come back."""
         return Progress.parse(await self._call("status", "--json", str(run)))
+
+    async def holders(self, run: int) -> dict[int, Holders]:
+        """Ask who has the games of each shard with missing cases. An older lab does not say."""
+        finished = await self._call("status", "--json", "--holders", str(run))
+        found = json.loads(finished.stdout)["holders"] if finished.stdout else []
+        return {
+            it["shard"]: Holders(it["shard"], it["played_millis"], it["holders"]) for it in found
+        }
+
+    async def note(
+        self, commit: str, branch: str, state: CommitState, reason: str, url: str
+    ) -> None:
+        """Say how a commit without a run stands. No build fails if the lab does not hear it."""
+        settings = self._settings
+        series = settings.series or ("builtin" if settings.build_engine == "builtin" else "default")
+        flags = {
+            "branch": ref_of(branch),
+            "state": state,
+            "reason": reason,
+            "series": series,
+            "job-url": url,
+        }
+        try:
+            finished = await self._call(
+                "note", commit, *(f"--{name}={it}" for name, it in flags.items())
+            )
+            problem = finished.stderr if finished.code else None
+        except FleetError as error:
+            problem = str(error)
+        if problem is not None:
+            log.msg(f"framelab: the lab was not told of {commit}: {problem}")
 
     async def close(self, run: int) -> str:
         """Say that no more is on its way, and give the run's report."""

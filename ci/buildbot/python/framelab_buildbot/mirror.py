@@ -5,6 +5,7 @@ pull request's build may have changed anything.
 """
 
 import re
+import shutil
 from collections import defaultdict
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from .process import Finished, call
 from .refs import ref_of
 from .settings import Settings
 
+SHA256_LENGTH = 64
+
 _fetching: defaultdict[Path, defer.DeferredLock] = defaultdict(defer.DeferredLock)
 
 
@@ -24,6 +27,7 @@ class Mirror:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._main = ref_of(settings.main_branch)
+        self._remote = [*settings.upload_pack, "--", settings.repository]
         self.path = settings.folder / f"{settings.name}.git"
 
     async def fetch(self, branch: str, revision: str | None) -> str:
@@ -35,16 +39,30 @@ class Mirror:
             raise FleetError(f"{branch!r} is not the name of a branch, a tag or a pull request")
         refspecs = [f"+{each}:{each}" for each in {self._main, ref}]
         async with _fetching[self.path]:
-            if not (self.path / "HEAD").exists():
-                await self._must("init", "--quiet", "--bare")
+            await self._create()
             await self._make_room_for(ref)
-            await self._must(
-                "fetch", "--quiet", "--no-tags", "--", self._settings.repository, *refspecs
-            )
+            await self._must("fetch", "--quiet", "--no-tags", *self._remote, *refspecs)
         commit = await self._find(revision or ref)
         if commit is None:
             raise FleetError(f"{revision} is not on {branch}: a later push may have replaced it")
         return commit
+
+    async def remote_heads(self) -> dict[str, str]:
+        """Ask the repository for the commit of each branch and pull request."""
+        listed = await self._must("ls-remote", *self._remote, "refs/heads/*", "refs/pull/*/head")
+        rows = (line.split("\t") for line in listed.split("\n") if line)
+        return {
+            ref: commit for commit, ref in rows if ref.startswith(("refs/heads/", "refs/pull/"))
+        }
+
+    async def commits_between(self, before: str, head: str, most: int) -> list[str]:
+        """Give the last commits of a push, oldest first; none if it is not known where it began."""
+        span = ["--reverse", "--topo-order", f"--max-count={most}", f"{before}..{head}"]
+        return (await self._git("rev-list", *span)).stdout.split()
+
+    async def author(self, commit: str) -> str:
+        """Give the name of a commit's author."""
+        return await self._must("log", "-1", "--format=%an", commit)
 
     async def message(self, commit: str) -> str:
         """Give a commit's whole message."""
@@ -75,6 +93,16 @@ class Mirror:
         if diff.code == 0 and not await self._must("rev-list", "-1", commit, "--", *paths):
             raise FleetError(f"no commit has ever touched {', '.join(paths)}: mend `paths`")
         return diff.code == 1
+
+    async def _create(self) -> None:
+        """Start with the repository's kind of hash, unless something has been fetched."""
+        if (await self._git("for-each-ref", "--count=1")).stdout:
+            return
+        is_sha256 = any(len(it) == SHA256_LENGTH for it in (await self.remote_heads()).values())
+        shutil.rmtree(self.path, ignore_errors=True)
+        await self._must(
+            "init", "--quiet", "--bare", *(["--object-format=sha256"] if is_sha256 else [])
+        )
 
     async def _make_room_for(self, ref: str) -> None:
         """Forget deleted branches that are in the way: git cannot hold both `a` and `a/b`."""

@@ -20,5 +20,7 @@ RUN: Final = "framelab_run"
 SHARD: Final = "framelab_shard"
 #: The workers that should take a request, as long as one of them is connected and not paused.
 PREFERRED: Final = "framelab_preferred"
+#: The one of them that has its games, and the time until which it is waited for.
+FAVOURITE: Final = "framelab_favourite"
 #: The lab's word for the run: `quiet`, `news` or `incomplete`.
 STATUS: Final = "framelab_status"

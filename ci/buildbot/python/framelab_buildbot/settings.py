@@ -1,7 +1,8 @@
 """A fleet's settings, as `framelab buildbot init` checked and completed them."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Self
@@ -59,6 +60,8 @@ class Settings:
     #: The hour and the minute of the nightly search, if there is one.
     explore_at: list[int] | None = None
     explore_for: int = 0
+    #: 0 if the repository is not polled.
+    poll: int = 0
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -88,6 +91,12 @@ class Settings:
         """The name of the builder that explores a shard, and of its scheduler."""
         return f"{self.name}-explore"
 
+    @property
+    def upload_pack(self) -> list[str]:
+        """The flag with which git reads a repository on this machine, whichever user owns it."""
+        is_local = self.repository.startswith(("/", "file://"))
+        return ["--upload-pack=git -c 'safe.directory=*' upload-pack"] if is_local else []
+
     def watches(self, branch: str) -> bool:
         """Say whether changes to a branch or a pull request are run."""
         if is_pull_request(branch):
@@ -97,11 +106,17 @@ class Settings:
             fnmatchcase(ref, f"refs/heads/{pattern}") for pattern in self.release_branches or []
         )
 
-    def machine(self, name: str) -> Machine:
-        """Find a worker by its name."""
+    def machine(self, name: str, environ: Mapping[str, str] | None = None) -> Machine:
+        """Find a worker by name. What is not set may be in the environment from `fleet join`."""
+        own = environ or {}
         for machine in self.machines:
             if machine.name == name:
-                return machine
+                is_unset = machine.program == self.program
+                return replace(
+                    machine,
+                    program=(is_unset and own.get("FRAMELAB_PROGRAM")) or machine.program,
+                    games=machine.games or own.get("FRAMELAB_GAMES"),
+                )
         raise FleetError(f"the worker {name} is not in the fleet's settings")
 
     def secret(self, name: str) -> str:

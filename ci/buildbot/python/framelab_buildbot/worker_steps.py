@@ -34,9 +34,28 @@ BEATS = 4
 class Checkout(Git):
     """Fetches by the ref's full name. Given a plain one, git prefers a tag to the branch."""
 
+    def __init__(self, settings: Settings, **kwargs: Any) -> None:  # noqa: ANN401 - Buildbot's
+        # Buildbot ends a command that is silent for 20 minutes, as a first clone may be.
+        super().__init__(repourl=settings.repository, progress=True, logEnviron=False, **kwargs)
+        self._upload_pack = settings.upload_pack
+
     def run_vc(self, branch: str, revision: str, patch: object) -> defer.Deferred[Any]:
         """Check the commit out."""
         return super().run_vc(ref_of(branch), revision, patch)
+
+    @async_to_deferred
+    async def parseGotRevision(self, _: object = None) -> int:
+        """Take a commit's id of any length: Buildbot knows only SHA-1."""
+        revision = await self._dovccmd(["rev-parse", "HEAD"], collectStdout=True)
+        self.updateSourceProperty("got_revision", revision.strip())  # type: ignore[no-untyped-call]
+        return 0
+
+    def _dovccmd(self, command: list[str], *more: Any, **options: Any) -> defer.Deferred[Any]:  # noqa: ANN401
+        if self._upload_pack and command[0] in ("clone", "fetch"):
+            # A clone from a path would read the other user's files by itself.
+            through_git = ["--no-local"] if command[0] == "clone" else []
+            command = [command[0], *through_git, *self._upload_pack, *command[1:]]
+        return super()._dovccmd(command, *more, **options)
 
 
 class WorkerStep(ShellMixin, BuildStep):
@@ -62,7 +81,8 @@ class WorkerStep(ShellMixin, BuildStep):
         """Turn a `FleetError` into a failure that names its cause."""
         try:
             await self._check_request()
-            return await self.perform(self.settings.machine(str(self.getWorkerName())))
+            environ = getattr(self.worker, "worker_environ", None)
+            return await self.perform(self.settings.machine(str(self.getWorkerName()), environ))
         except FleetError as error:
             self.descriptionDone = [str(error)]
             return results.FAILURE

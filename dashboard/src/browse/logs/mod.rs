@@ -127,6 +127,7 @@ async fn log_page(
 #[into_params(parameter_in = Query)]
 struct Search {
     /// Plain text, in either case.
+    #[param(required = true, value_type = String)]
     q: Option<String>,
     /// The `next` of the part before.
     cursor: Option<u32>,

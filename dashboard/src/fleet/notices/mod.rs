@@ -4,16 +4,17 @@
 //! baseline is noticed whichever process recorded it, a restart loses nothing, and no request of
 //! a worker ever waits for an outside service.
 
+mod comments;
+mod discord;
 mod service;
+mod statuses;
 
 use std::time::Duration;
 
-use framelab_history::fleet::Watched;
 use framelab_history::{Lab, Result};
-use framelab_model::Time;
-use framelab_report::notice::{CommitStatus, DiscordMessage, discord_news};
-use reqwest::Url;
-use serde_json::{Value, json};
+use framelab_model::RunId;
+use reqwest::{Method, StatusCode, Url};
+use serde_json::Value;
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep};
 
@@ -35,7 +36,8 @@ const MAX_AGE_SECONDS: i64 = 24 * 3600;
 #[derive(Debug, Clone, Copy)]
 enum Kind {
     Discord,
-    GitHub,
+    Statuses,
+    Comments,
 }
 
 /// An outside service that is told of runs.
@@ -44,46 +46,73 @@ pub struct Channel {
     service: Service,
 }
 
-/// What a channel is yet to say of a run.
-struct Notice {
-    run: framelab_model::RunId,
-    said: String,
-    to: Url,
-    body: Value,
+/// A channel at work.
+struct Watch {
+    /// As stored.
+    name: &'static str,
+    service: Service,
+    lab: Lab,
+    /// The address of the lab's first page, without the last slash.
+    site: String,
 }
 
 impl Channel {
     /// A message for each run that has news, to a Discord webhook.
     pub fn discord(webhook: &str) -> Result<Self, ChannelError> {
-        let service = Service::new("the Discord webhook", webhook, None)?;
         Ok(Self {
             kind: Kind::Discord,
-            service,
+            service: Service::new("the Discord webhook", webhook, None)?,
         })
     }
 
-    /// A commit status for each run. `repository` is its address in GitHub's API.
+    /// A status for each commit. `repository` is its address in GitHub's API.
     pub fn github(repository: &str, token: &str) -> Result<Self, ChannelError> {
-        let service = Service::new("the GitHub repository", repository, Some(token))?;
         Ok(Self {
-            kind: Kind::GitHub,
-            service,
+            kind: Kind::Statuses,
+            service: Service::new("the GitHub repository", repository, Some(token))?,
+        })
+    }
+
+    /// A comment on each pull request. It is a channel of its own, so that a token which may write
+    /// only statuses holds none of them up.
+    pub fn github_comments(repository: &str, token: &str) -> Result<Self, ChannelError> {
+        Ok(Self {
+            kind: Kind::Comments,
+            ..Self::github(repository, token)?
         })
     }
 
     /// Watches the lab for as long as the runtime lives. `site` is its first page's address.
     pub fn start(self, lab: Lab, site: &str) -> Result<()> {
-        lab.fleet().open_channel(self.kind.name())?;
-        tokio::spawn(self.watch(lab, site.trim_end_matches('/').to_owned()));
+        let name = match self.kind {
+            Kind::Discord => "discord",
+            Kind::Statuses => "github",
+            Kind::Comments => "github comments",
+        };
+        lab.fleet().open_channel(name)?;
+        let watch = Watch {
+            name,
+            service: self.service,
+            lab,
+            site: site.trim_end_matches('/').to_owned(),
+        };
+        tokio::spawn(watch.run(self.kind));
         Ok(())
     }
+}
 
-    async fn watch(self, lab: Lab, site: String) {
+impl Watch {
+    async fn run(self, kind: Kind) {
         let (mut next_far, mut backoff) = (Instant::now(), TICK);
         loop {
             let is_far = Instant::now() >= next_far;
             let most = if is_far { FULL_SCAN_RUNS } else { RECENT_RUNS };
-            match self.catch_up(&lab, &site, most).await {
+            let caught_up = match kind {
+                Kind::Discord => discord::catch_up(&self, most).await,
+                Kind::Statuses => statuses::catch_up(&self, most).await,
+                Kind::Comments => comments::catch_up(&self, most).await,
+            };
+            match caught_up {
                 Ok(()) => {
                     if is_far {
                         next_far = Instant::now() + FULL_SCAN_INTERVAL;
@@ -92,8 +121,8 @@ impl Channel {
                     sleep(TICK).await;
                 }
                 Err(Refusal { reason, wait, .. }) => {
-                    let pause = wait.unwrap_or(backoff);
-                    let (name, seconds) = (self.kind.name(), pause.as_secs_f32());
+                    let pause = wait.unwrap_or_default().max(backoff);
+                    let (name, seconds) = (self.name, pause.as_secs_f32());
                     tracing::warn!("cannot tell {name}: {reason}; trying again in {seconds} s");
                     backoff = (backoff * 2).min(MAX_PAUSE);
                     sleep(pause).await;
@@ -102,105 +131,40 @@ impl Channel {
         }
     }
 
-    async fn catch_up(&self, lab: &Lab, site: &str, most: u32) -> Result<(), Refusal> {
-        let (kind, name) = (self.kind, self.kind.name());
-        for watched in aside(lab, move |lab| lab.fleet().watched_runs(name, most)).await? {
-            let page = format!("{site}{}", links::run(watched.summary.run));
-            let Some(notice) = kind
-                .notice(lab, self.service.address(), watched, page)
-                .await?
-            else {
-                continue;
-            };
-            let Notice {
-                run,
-                said,
-                to,
-                body,
-            } = notice;
-            let pause = match self.service.post(to, &body).await {
-                Ok(pause) => pause,
-                Err(refusal) if refusal.is_final => {
-                    tracing::warn!("{name} will not hear of run {run}: {}", refusal.reason);
-                    Duration::ZERO
-                }
-                Err(refusal) => return Err(refusal),
-            };
-            aside(lab, move |lab| lab.fleet().record_notice(run, name, &said)).await?;
-            sleep(pause).await;
-        }
-        Ok(())
-    }
-}
-
-impl Kind {
-    /// As stored.
-    const fn name(self) -> &'static str {
-        match self {
-            Self::Discord => "discord",
-            Self::GitHub => "github",
-        }
+    fn page(&self, run: RunId) -> String {
+        format!("{}{}", self.site, links::run(run))
     }
 
-    async fn notice(
-        self,
-        lab: &Lab,
-        address: &Url,
-        watched: Watched,
-        page: String,
-    ) -> Result<Option<Notice>, Refusal> {
-        let Watched {
-            summary,
-            ended,
-            superseded,
-            said: before,
-        } = watched;
-        let (run, mut to) = (summary.run, address.clone());
-        let is_new = |said: &String| before.as_ref() != Some(said);
-        match self {
-            Self::Discord => {
-                let is_timely = ended && Time::now().0 - summary.updated.0 < MAX_AGE_SECONDS;
-                let Some(said) = discord_news(&summary).filter(|it| is_timely && is_new(it)) else {
-                    return Ok(None);
-                };
-                let report = aside(lab, move |lab| lab.report(run)).await?;
-                // Without this, Discord answers before it knows that the message was saved.
-                to.query_pairs_mut().append_pair("wait", "true");
-                let body = json!(DiscordMessage::new(&report, &page));
-                Ok(Some(Notice {
-                    run,
-                    said,
-                    to,
-                    body,
-                }))
+    /// Sends a notice about `what`, and gives the answer. One that would always be refused is
+    /// dropped, so that it holds up no other.
+    async fn tell(
+        &self,
+        what: &str,
+        method: Method,
+        to: Url,
+        body: &Value,
+    ) -> Result<Value, Refusal> {
+        match self.service.call(method, to, Some(body)).await {
+            Err(Refusal {
+                status: Some(StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY),
+                reason,
+                ..
+            }) => {
+                tracing::warn!("{} will not hear of {what}: {reason}", self.name);
+                Ok(Value::Null)
             }
-            Self::GitHub => {
-                let Some(commit) = summary.commit.as_ref().filter(|_| !superseded) else {
-                    return Ok(None);
-                };
-                if let Ok(mut path) = to.path_segments_mut() {
-                    path.pop_if_empty().extend(["statuses", commit]);
-                }
-                let body = json!(CommitStatus::new(&summary, ended, &page));
-                let said = format!("{} {}", body["state"], body["description"]);
-                Ok(is_new(&said).then_some(Notice {
-                    run,
-                    said,
-                    to,
-                    body,
-                }))
-            }
+            answer => answer,
         }
     }
-}
 
-async fn aside<T: Send + 'static>(
-    lab: &Lab,
-    work: impl FnOnce(&Lab) -> Result<T> + Send + 'static,
-) -> Result<T, Refusal> {
-    let lab = lab.clone();
-    match spawn_blocking(move || work(&lab)).await {
-        Ok(answer) => answer.map_err(|error| Refusal::passing(error.in_full())),
-        Err(error) => Err(Refusal::passing(error.to_string())),
+    async fn lab<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Lab) -> Result<T> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let lab = self.lab.clone();
+        match spawn_blocking(move || work(&lab)).await {
+            Ok(answer) => answer.map_err(|error| Refusal::passing(error.in_full())),
+            Err(error) => Err(Refusal::passing(error.to_string())),
+        }
     }
 }
