@@ -7,7 +7,6 @@
 
 pub mod author;
 mod compositor;
-mod fault;
 mod format;
 mod geometry;
 mod host;

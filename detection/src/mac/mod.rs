@@ -1,10 +1,9 @@
 //! The forks of a Mac file, found in its containers in ScummVM's order.
 
-mod apple_double;
-mod mac_binary;
+mod containers;
 mod resources;
 
-use self::mac_binary::Checksum;
+use self::containers::{Checksum, apple_double, mac_binary};
 pub(crate) use self::resources::ResourceFork;
 use crate::folder::{Extent, FileError, Folder, Sidecars};
 use crate::name::match_key;
@@ -55,7 +54,7 @@ impl Folder {
         let key = match_key(path);
         let file = self.stored(&key);
         if let Some(container) = file.or_else(|| self.stored(&Sidecars::of(&key).bin))
-            && let Tried::Holds(forks) = mac_binary::open(self, container, Checksum::Needed)?
+            && let Tried::Holds(forks) = mac_binary(self, container, Checksum::Needed)?
             && let Some(data) = forks.data
         {
             return Ok(data);
@@ -107,12 +106,12 @@ impl Folder {
 
     fn open_container(&self, file: Extent, container: Container) -> Result<Tried, FileError> {
         Ok(match container {
-            Container::MacBinary(checksum) => mac_binary::open(self, file, checksum)?,
-            Container::AppleDouble => match apple_double::open(self, file)? {
+            Container::MacBinary(checksum) => mac_binary(self, file, checksum)?,
+            Container::AppleDouble => match apple_double(self, file)? {
                 Tried::Other => Tried::Broken("is not AppleDouble"),
                 tried => tried,
             },
-            Container::Rsrc => match apple_double::open(self, file)? {
+            Container::Rsrc => match apple_double(self, file)? {
                 Tried::Other => Tried::Holds(Forks {
                     data: None,
                     resource: file,

@@ -2,7 +2,6 @@
 
 use super::Colours;
 use super::source::Kind;
-use crate::fault::{Fault, broken};
 use crate::movie::Ink;
 use crate::playback::Item;
 
@@ -40,15 +39,10 @@ impl<'a> Painter<'a> {
                 | Ink::Lightest
                 | Ink::Darkest
         );
-        let opaque = if broken(Fault::BlendIsOutOfAHundred) {
-            100
-        } else {
-            256
-        };
-        let weight = if arithmetic && !broken(Fault::ArithmeticInksBlend) {
+        let weight = if arithmetic {
             256
         } else {
-            u32::from(blend) * opaque / 100
+            u32::from(blend) * 256 / 100
         };
         Self {
             ink,

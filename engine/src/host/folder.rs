@@ -4,7 +4,6 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::fault::{Fault, broken};
 use crate::limits;
 use crate::playback::File;
 
@@ -150,11 +149,7 @@ fn named<'a>(
 /// Names that a file system cannot hold are stored in punycode, with U+0081 before each escaped character.
 fn shown_name(path: &Path) -> String {
     let stored = path.file_name().unwrap_or_default().to_string_lossy();
-    let Some(decoded) = stored
-        .strip_prefix("xn--")
-        .filter(|_| !broken(Fault::PunycodeIsNotDecoded))
-        .and_then(idna::punycode::decode)
-    else {
+    let Some(decoded) = stored.strip_prefix("xn--").and_then(idna::punycode::decode) else {
         return stored.into_owned();
     };
     let (mut characters, mut name) = (decoded.into_iter(), String::new());

@@ -74,11 +74,7 @@ pub fn play_on(
         let thread = std::thread::Builder::new()
             .name("player".into())
             .stack_size(limits::STACK_BYTES);
-        #[cfg(test)]
-        let fault = crate::fault::INJECTED.get();
         let playing = thread.spawn_scoped(scope, move || {
-            #[cfg(test)]
-            crate::fault::INJECTED.set(fault);
             play_here(screen, movie, settings, output, log)
         });
         playing

@@ -8,7 +8,6 @@ use super::eval::eval_all;
 use super::exec::{self, Outcome};
 use super::vm::Activation;
 use super::{Flow, Handle, Name, Object, Stop, Value, World, fail};
-use crate::fault::{Fault, broken};
 use crate::limits;
 
 /// The arguments of a call. One that was left out is VOID.
@@ -172,9 +171,6 @@ pub(super) fn activate(
     vm.spend(1 + activation.locals.len())?;
     let handler = activation.handler.clone();
     vm.calls.push(activation);
-    if broken(Fault::ItemDelimiterIsLocal) {
-        vm.item_delimiter = ',';
-    }
     let outcome = exec::run(world, &handler.body);
     let ended = if matches!(outcome, Err(Stop::Error(_))) {
         None

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::{Charge, Flow, List, Name, Object, fail};
-use crate::fault::{Fault, broken};
 use crate::geometry::{Point, Rect, coordinate};
 use crate::limits;
 use crate::movie::MemberId;
@@ -166,7 +165,7 @@ impl Value {
 
 /// Blanks and control characters around the digits are ignored.
 fn parse_number(text: &str) -> Option<Value> {
-    let digits = text.trim_matches(|character| character <= ' ' && !broken(Fault::IntegerIsStrict));
+    let digits = text.trim_matches(|character| character <= ' ');
     // Rust would also read words such as "inf".
     if !digits.ends_with(|last: char| last.is_ascii_digit() || last == '.') {
         return None;

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::font::Font;
 use super::{Platform, check_size};
-use crate::fault::{Fault, broken};
 use crate::format::{FormatError, Reader, Result};
 use crate::geometry::{Point, Rect};
 use crate::limits;
@@ -265,7 +264,7 @@ impl TextBox {
             }
             width = width.saturating_add(self.style(index).advance(character));
             // Text that exactly fills the width still fits, and spaces may hang over the edge.
-            let overflows = width > self.width - i32::from(broken(Fault::ExactFitWraps));
+            let overflows = width > self.width;
             if character == ' ' {
                 last_space = Some(index);
             } else if self.wrap && overflows && index > start {

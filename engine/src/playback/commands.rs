@@ -2,7 +2,6 @@
 
 use super::Player;
 use super::events::{Answer, Target};
-use crate::fault::{Fault, broken};
 use crate::lingo::{Args, Flow, Handle, Name, Stop, Value, World, fail};
 use crate::movie::{Content, PaletteId};
 
@@ -123,11 +122,6 @@ impl Player<'_> {
 
     /// What the last handler returned; FALSE if there was none.
     fn send_sprite(&mut self, channel: usize, args: Args) -> Flow<Value> {
-        if broken(Fault::SendSpriteEndsAtTheSprite) {
-            return self
-                .offer_channel(channel, &args.get(1).name()?, args.after(2))
-                .map(reply);
-        }
         self.dispatch(
             Target {
                 channel,
@@ -193,7 +187,7 @@ impl Player<'_> {
 
 fn reply(answer: Answer) -> Value {
     match answer {
-        Answer::Unhandled => broken(Fault::UnhandledGivesTrue).into(),
+        Answer::Unhandled => false.into(),
         Answer::Passed => Value::Void,
         Answer::Handled(value) | Answer::Stopped(value) => value,
     }

@@ -4,7 +4,6 @@
 use std::rc::Rc;
 
 use super::{Player, Role};
-use crate::fault::{Fault, broken};
 use crate::lingo::{self, Flow, Name, Object, Stop, Value};
 use crate::movie::{MemberId, Version};
 
@@ -68,7 +67,6 @@ impl Player<'_> {
         let value = match ran {
             Ok(None) => return Ok(Answer::Unhandled),
             Ok(Some(value)) => value,
-            Err(Stop::Pass) if broken(Fault::PassIsIgnored) => Value::Void,
             Err(Stop::Pass) => return Ok(Answer::Passed),
             Err(Stop::Abort) => Value::Void,
             Err(Stop::Error(message)) => self.alert(message, depth)?,
@@ -77,7 +75,7 @@ impl Player<'_> {
         if !value.is_void() {
             self.vm.result = value.clone();
         }
-        Ok(if stopped && !broken(Fault::StopEventIsIgnored) {
+        Ok(if stopped {
             Answer::Stopped(value)
         } else {
             Answer::Handled(value)
@@ -118,18 +116,14 @@ impl Player<'_> {
         message: &Name,
         args: &[Value],
     ) -> Flow<Answer> {
-        let mut behaviours = self.movie().channels[channel].behaviours.clone();
-        if broken(Fault::BehavioursRunBackwards) {
-            behaviours.reverse();
-        }
+        let behaviours = self.movie().channels[channel].behaviours.clone();
         // Lines outside any handler are Director 3's way to write these two.
         let takes_loose = message.key() == if channel == 0 { "exitframe" } else { "mouseup" };
         let mut answer = Answer::Unhandled;
         for behaviour in behaviours {
             let own = self.handle(|player| {
                 player.handling.channel = channel;
-                player.handling.unplaced =
-                    message.key() == "beginsprite" && !broken(Fault::BeginSpriteHasRects);
+                player.handling.unplaced = message.key() == "beginsprite";
                 match lingo::send(player, &behaviour, message, true, args)? {
                     None if takes_loose => lingo::run_loose(player, &behaviour),
                     sent => Ok(sent),
@@ -218,7 +212,6 @@ impl Player<'_> {
             .handle(|player| primary.map_or(Ok(None), |script| lingo::run_loose(player, &script)));
         let answer = match first {
             Ok(Answer::Stopped(_)) | Err(_) => first,
-            Ok(Answer::Handled(_)) if broken(Fault::PrimaryHandlerKeepsTheEvent) => first,
             Ok(_) => self.dispatch(target, &Name::new(message), &[]),
         };
         self.handling = outer;

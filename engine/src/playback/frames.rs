@@ -11,7 +11,6 @@ use std::rc::Rc;
 
 use super::navigation::Destination;
 use super::{Player, Role, STAGE};
-use crate::fault::{Fault, broken};
 use crate::limits;
 use crate::lingo::{self, Flow, Name, Stop, Value};
 use crate::movie::{Content, Sprite, Tempo, Version};
@@ -78,12 +77,6 @@ impl Player<'_> {
             return Err(Stop::Halt);
         }
         self.leave_frame()?;
-        if broken(Fault::LoopsRunInAPause) {
-            self.movie_mut()
-                .channels
-                .iter_mut()
-                .for_each(|channel| channel.loop_steps += 1);
-        }
         self.step_windows()?;
         self.draw()
     }
@@ -93,20 +86,13 @@ impl Player<'_> {
         let frame = self.frame_named(frame)?;
         self.movie_mut().frame = frame;
         if self.rules() >= Version::D6 {
-            let first = if broken(Fault::StartMovieComesEarly) {
-                "startMovie"
-            } else {
-                "prepareMovie"
-            };
-            self.inertly(|player| player.tell_movie(first))?;
+            self.inertly(|player| player.tell_movie("prepareMovie"))?;
         }
         self.enter(frame, true)
     }
 
     pub(super) fn stop_movie(&mut self) -> Flow<()> {
-        let channels: Vec<_> = (0..self.movie().channels.len())
-            .filter(|_| !broken(Fault::NoEndSpriteOnStop))
-            .collect();
+        let channels: Vec<_> = (0..self.movie().channels.len()).collect();
         self.inertly(|player| {
             player.tell_channels(&channels, "endSprite")?;
             player.tell_movie("stopMovie")
@@ -122,9 +108,7 @@ impl Player<'_> {
         let (entries, loads) = (movie.entries, movie.loads);
         self.inertly(|player| {
             player.arrive(frame, starting)?;
-            if !broken(Fault::NoStepFrameOnAdvance) {
-                player.step_actors()?;
-            }
+            player.step_actors()?;
             if player.rules() >= Version::D6 {
                 player.tell_all("prepareFrame")?;
             }
@@ -163,10 +147,7 @@ impl Player<'_> {
 
     /// Runs Lingo in which `go`, `play` and `updateStage` do nothing.
     fn inertly(&mut self, act: impl FnOnce(&mut Self) -> Flow<()>) -> Flow<()> {
-        let before = std::mem::replace(
-            &mut self.movie_mut().inert,
-            !broken(Fault::BeginSpriteMayGo),
-        );
+        let before = std::mem::replace(&mut self.movie_mut().inert, true);
         let done = act(self);
         self.movie_mut().inert = before;
         done
@@ -218,8 +199,7 @@ impl Player<'_> {
 
         let stayed = !starting && self.movie().frame == number;
         // In Director 4 film loops move only with the playhead.
-        let loops_move = !starting
-            && (!stayed || (rules > Version::D4) != broken(Fault::LoopsFollowTheOtherVersion));
+        let loops_move = !starting && (!stayed || rules > Version::D4);
         let movie = self.movie_mut();
         movie.frame = number;
         for (index, channel) in movie.channels.iter_mut().enumerate() {
@@ -294,9 +274,7 @@ impl Player<'_> {
             return Ok(());
         }
         self.settings.clock.pass_ticks(1);
-        if !broken(Fault::UpdateStageSkipsActors) {
-            self.inertly(Self::step_actors)?;
-        }
+        self.inertly(Self::step_actors)?;
         self.draw()
     }
 
@@ -306,7 +284,7 @@ impl Player<'_> {
         let Content::Movie(reel) = member.content else {
             return None;
         };
-        let scripts = (reel.scripts || broken(Fault::ScriptsFlagIsIgnored)) && self.runs_scripts();
+        let scripts = reel.scripts && self.runs_scripts();
         Some((
             &member.file,
             Role::Member {

@@ -2,7 +2,6 @@
 //! for each frame of its host whatever its tempo, and shares the globals.
 
 use super::{MovieId, Player, Playing, Role, STAGE};
-use crate::fault::{Fault, broken};
 use crate::geometry::{Point, Rect};
 use crate::limits;
 use crate::lingo::{Flow, Handle, Name, Value, fail};
@@ -40,13 +39,6 @@ impl Player<'_> {
                 .is_some_and(|wanted| wanted.0 == file && wanted.1 == self.movies[guest].role)
             {
                 self.movies[guest].placement = self.rect_in(self.current, channel);
-                if broken(Fault::MembersStepTwice) {
-                    self.step_guest(guest)?;
-                }
-                if broken(Fault::MembersHaveOwnGlobals) {
-                    let hosts = std::mem::take(&mut self.vm.globals);
-                    return self.step_guest(guest).map(|()| self.vm.globals = hosts);
-                }
                 return self.step_guest(guest);
             }
             self.movie_mut().channels[channel].guest = None;

@@ -5,7 +5,6 @@ use framelab_input::Place;
 use super::events::{Answer, Target};
 use super::input::Event;
 use super::{MovieId, Player, Role, STAGE};
-use crate::fault::{Fault, broken};
 use crate::geometry::{Point, coordinate};
 use crate::lingo::{Flow, Name, World};
 use crate::movie::{Content, Ink, Version};
@@ -137,7 +136,7 @@ impl Player<'_> {
             };
             let by_nature = match &member.content {
                 Content::Text(text) => text.button || text.editable || channel.sprite.editable,
-                Content::Movie(reel) => reel.scripts && !broken(Fault::MembersTakeNoClicks),
+                Content::Movie(reel) => reel.scripts,
                 _ => false,
             };
             by_nature
@@ -157,10 +156,7 @@ impl Player<'_> {
             &self.movies[id].channels[channel].sprite,
             self.rect_in(id, channel),
         );
-        let shaped = match sprite.ink {
-            Ink::Matte => !broken(Fault::MatteHitsTheRectangle),
-            _ => broken(Fault::EveryInkShapesHits),
-        };
+        let shaped = sprite.ink == Ink::Matte;
         rect.contains(point)
             && match self
                 .member_in(id, sprite.member)
@@ -271,10 +267,7 @@ impl Player<'_> {
     /// mouseUp goes to the sprite that is under the pointer now, but to the script of the member that was pressed.
     fn release(&mut self, channel: usize) -> Flow<Answer> {
         let pressed = self.movie_mut().pressed.take();
-        let channel = pressed
-            .filter(|_| broken(Fault::MouseUpGoesToThePressed))
-            .map_or(channel, |(pressed, _)| pressed);
-        if channel > 0 && !broken(Fault::ClickOnKeepsThePressed) {
+        if channel > 0 {
             self.movie_mut().click_on = channel;
         }
         if let Some((left, _)) =
@@ -316,7 +309,7 @@ impl Player<'_> {
             member: None,
         };
         let passed = self.tell_input(target, "keyDown")?.goes_on();
-        if (passed || broken(Fault::TypingNeedsNoPass)) && self.is_editable(channel) {
+        if passed && self.is_editable(channel) {
             self.edit_text(
                 self.movie().channels[channel].sprite.member,
                 |field| match key {

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use super::title::same_name;
 use super::{Player, Playing, STAGE, Title};
-use crate::fault::{Fault, broken};
 use crate::limits;
-use crate::lingo::{Args, Flow, Name, Stop, Value, fail};
+use crate::lingo::{Args, Flow, Stop, Value, fail};
 
 /// Where a `go` leads.
 #[derive(Debug, Clone)]
@@ -48,8 +47,6 @@ impl Player<'_> {
         } else if self.movie().deferring {
             self.movie_mut().pending = Some(destination);
             Ok(())
-        } else if broken(Fault::MembersShareThePlayhead) {
-            self.within(STAGE, |player| player.jump(destination))
         } else {
             self.jump(destination)
         }
@@ -120,12 +117,6 @@ impl Player<'_> {
         self.leave_frame()?;
         let title = self.load(&folder, &path)?;
         self.stop_movie()?;
-        if broken(Fault::BranchClearsGlobals) {
-            self.vm.globals.clear();
-        }
-        if broken(Fault::BranchClearsActors) {
-            self.kept.insert(Name::new("actorList"), Vec::new().into());
-        }
         let old = self.movie_mut();
         *old = Playing {
             placement: old.placement,

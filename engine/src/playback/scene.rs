@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use super::channel::bounds;
 use super::{MovieId, Player, STAGE};
-use crate::fault::{Fault, broken};
 use crate::geometry::Rect;
 use crate::limits;
 use crate::lingo::{Flow, Stop, fail};
@@ -158,11 +157,7 @@ impl Player<'_> {
             .title
             .score
             .frames
-            .get(if broken(Fault::PaletteIsFixedAtTheStart) {
-                0
-            } else {
-                stage.frame - 1
-            })
+            .get(stage.frame - 1)
             .and_then(|frame| frame.palette);
         let chosen = stage
             .puppet_palette
@@ -193,12 +188,7 @@ impl Player<'_> {
             channels[number].visible && channels[number].sprite.member.number != 0
         };
         let mut order: Vec<_> = (1..channels.len()).filter(shows).collect();
-        if broken(Fault::TiesBreakBackwards) {
-            order.reverse();
-        }
-        if !broken(Fault::LocZIsIgnored) {
-            order.sort_by_key(|&number| channels[number].loc_z);
-        }
+        order.sort_by_key(|&number| channels[number].loc_z);
         order
     }
 

@@ -2,7 +2,6 @@
 
 use super::channel::bounds;
 use super::{MovieId, Player};
-use crate::fault::{Fault, broken};
 use crate::geometry::{Point, Rect, coordinate};
 use crate::lingo::{Flow, Handle, Value, fail};
 use crate::movie::{Content, Ink, MemberId, Score};
@@ -168,7 +167,7 @@ impl Player<'_> {
         if !changed.sprite.stretch {
             (changed.sprite.width, changed.sprite.height) = (own.width(), own.height());
         }
-        if keeps_corner && !broken(Fault::SwapKeepsTheAnchor) {
+        if keeps_corner {
             self.move_corner(channel, corner);
         }
     }

@@ -8,4 +8,5 @@ mod limits;
 mod lingo;
 mod pictures;
 mod real_movies;
+mod samples;
 mod stage;

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use crate::fault::{Fault, broken};
 use crate::geometry::Rect;
 use crate::lingo::list::{Contents, Kind};
 use crate::lingo::{Args, Flow, List, Name, Value, Vm, fail};
@@ -50,7 +49,6 @@ fn query(vm: &mut Vm, key: &str, args: Args) -> Flow<Option<Value>> {
         "getaprop" => lookup(vm, &subject(args)?, second)?.unwrap_or_default(),
         "getprop" => match lookup(vm, &subject(args)?, second)? {
             Some(value) => value,
-            None if broken(Fault::GetPropForgives) => Value::Void,
             None => return missing(second),
         },
         "getpos" => {
@@ -98,7 +96,6 @@ fn change(vm: &mut Vm, key: &str, args: Args) -> Flow<bool> {
     let (second, third) = (args.get(1), args.get(2));
     match key {
         "add" => add(vm, &subject(args)?, None, second)?,
-        "addprop" if broken(Fault::AddPropReplaces) => put(vm, &subject(args)?, second, third)?,
         "addprop" => add(vm, &subject(args)?, Some(second), third)?,
         "append" | "addat" => {
             let list = subject(args)?;
@@ -275,7 +272,7 @@ fn set_at(list: &List, number: &Value, value: &Value) -> Flow<()> {
 
 /// At the end, or in its place if the list has been sorted.
 fn add(vm: &mut Vm, list: &List, key: Option<&Value>, item: &Value) -> Flow<()> {
-    let sorted = list.borrow().sorted && !broken(Fault::AddForgetsTheOrder);
+    let sorted = list.borrow().sorted;
     let index = if sorted {
         boundary(vm, list, key.unwrap_or(item), Ordering::is_le)?
     } else {
