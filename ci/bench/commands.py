@@ -56,7 +56,9 @@ def main() -> int:
     work.mkdir(parents=True, exist_ok=True)
     engines = folder_from("FRAMELAB_ENGINES")
     scummvm = engines / "trixie/scummvm"
-    movies = sorted(folder_from("FRAMELAB_CORPUS").glob("director-tests/D4-win/INK*.DIR"))
+    corpus = folder_from("FRAMELAB_CORPUS") / "director-tests"
+    runs = [row.split("\t") for row in (corpus / "expected-runs.tsv").read_text().splitlines()]
+    movies = [corpus / row[1] / row[2] for row in runs if row[0] == "2.9.0" and row[4] != "0"]
 
     times = [side_by_side(framelab, scummvm, movie, work) for movie in movies]
     ours, theirs = (statistics.median(side) for side in zip(*times, strict=True))

@@ -47,3 +47,11 @@ pub const SNAPSHOT_BYTES: usize = 1 << 20;
 pub const INPUT_BYTES: usize = framelab_input::MAX_BYTES;
 /// All the states that a play writes for the inspector.
 pub const STATES_BYTES: usize = 12 << 20;
+/// The resources of one movie of Director 2 or 3.
+pub const RESOURCES: usize = 100_000;
+/// All the files that a play has written or holds open with FileIO, in bytes.
+pub const FILE_IO_BYTES: usize = 16 << 20;
+/// The files that a play may write, and those that it may hold open.
+pub const FILE_IO_FILES: usize = 256;
+/// The sound that `sound.wav` holds, in milliseconds.
+pub const SOUND_FILE_MILLIS: u32 = 3_600_000;

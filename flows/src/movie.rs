@@ -59,6 +59,10 @@ impl Screen for LabScreen {
     fn present(&mut self, width: u32, height: u32, pixels: &[[u8; 3]]) -> io::Result<()> {
         self.0.picture(width, height, pixels)
     }
+
+    fn sound(&mut self, millis: u32, rate: u32, frames: &[[i16; 2]]) -> io::Result<()> {
+        self.0.sound(millis, rate, frames)
+    }
 }
 
 /// Plays a movie, with its log on standard output. In a playthrough, the lab gets the pictures.

@@ -45,19 +45,26 @@ pub fn movie_outline(
         .map_or("", |it| it.file.as_ref().unwrap_or(&it.name));
     let entry = find(&tree, &format!("{inside}{own}"), movie)
         .ok_or("the game has no such file, or the case is not a movie")?;
-    if entry.size > MAX_MOVIE_BYTES {
-        return Err(format!("the movie has over {} MiB", MAX_MOVIE_BYTES >> 20));
-    }
-    let file = lab.blobs().read(Blob::file(entry.digest)).ok().or_else(|| {
-        let (_, folder) = here
-            .take()
-            .or_else(|| where_it_ran(lab, run, target, context))?;
-        std::fs::read(folder.join(Tree::decode_path(&entry.path).ok()?))
-            .ok()
-            .filter(|it| Digest::of(it) == entry.digest)
-    });
-    let outline = framelab_engine::outline::outline(&file.ok_or(NOT_HERE)?)
-        .map_err(|why| format!("the built-in engine cannot read it: {why}"))?;
+    let mut read = |entry: &TreeEntry| {
+        if entry.size > MAX_MOVIE_BYTES {
+            return Err(format!("the movie has over {} MiB", MAX_MOVIE_BYTES >> 20));
+        }
+        let file = lab.blobs().read(Blob::file(entry.digest)).ok().or_else(|| {
+            here = here
+                .take()
+                .or_else(|| where_it_ran(lab, run, target, context));
+            std::fs::read(here.as_ref()?.1.join(Tree::decode_path(&entry.path).ok()?))
+                .ok()
+                .filter(|it| Digest::of(it) == entry.digest)
+        });
+        framelab_engine::outline::outline(&file.ok_or(NOT_HERE)?)
+            .map_err(|why| format!("the built-in engine cannot read it: {why}"))
+    };
+    let outline = read(entry).or_else(|why| {
+        resource_forks(&tree, entry)
+            .find_map(|it| read(it).ok())
+            .ok_or(why)
+    })?;
     let mut shown = json!(outline);
     shown["name"] = name::display(&entry.path).into();
     for (place, member) in outline.members.iter().enumerate() {
@@ -77,12 +84,31 @@ fn find<'a>(tree: &'a Tree, own: &str, movie: Option<&str>) -> Option<&'a TreeEn
     let plain = |path: &str| name::decode(path.rsplit('/').next().unwrap_or(path)).to_lowercase();
     let folder = |path: &str| path.rsplit_once('/').map(|it| it.0.to_owned());
     let wanted = movie.map_or_else(|| plain(own), str::to_lowercase);
-    let names = ["", ".dir", ".dxr"].map(|ending| format!("{wanted}{ending}"));
+    let names = ["", ".dir", ".dxr", ".dcr", ".mmm", ".bin", ".rsrc"]
+        .map(|ending| format!("{wanted}{ending}"));
     let alike = tree
         .files
         .iter()
         .filter(|file| names.contains(&plain(&file.path)));
     alike.min_by_key(|file| (file.path != own, folder(&file.path) != folder(own)))
+}
+
+/// The files that may hold the resource fork of a Mac file, which before Director 4 is the movie.
+fn resource_forks<'a>(tree: &'a Tree, of: &TreeEntry) -> impl Iterator<Item = &'a TreeEntry> {
+    let (path, (folder, name)) = (
+        &of.path,
+        of.path.split_at(of.path.rfind('/').map_or(0, |it| it + 1)),
+    );
+    let places = [
+        format!("{path}.rsrc"),
+        format!("{path}.bin"),
+        format!("{folder}._{name}"),
+        format!("{folder}__MACOSX/._{name}"),
+        format!("__MACOSX/{folder}._{name}"),
+    ];
+    tree.files
+        .iter()
+        .filter(move |file| places.contains(&file.path))
 }
 
 fn where_it_ran(

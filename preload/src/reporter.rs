@@ -78,6 +78,26 @@ impl Reporter {
         self.send(Record::Picture, &[])
     }
 
+    /// Left and right samples that start to sound at `millis`, which is not before the last record.
+    pub fn sound(&mut self, millis: u32, rate: u32, frames: &[[i16; 2]]) -> io::Result<()> {
+        const SIGNED_16_LITTLE_ENDIAN: protocol::SampleFormat = 0x8010;
+        let bytes: Vec<_> = frames
+            .as_flattened()
+            .iter()
+            .flat_map(|it| it.to_le_bytes())
+            .collect();
+        self.millis = millis;
+        self.send(
+            Record::Sound {
+                device: 1,
+                rate,
+                channels: 2,
+                format: SIGNED_16_LITTLE_ENDIAN,
+            },
+            &bytes,
+        )
+    }
+
     /// Says that the play has lasted as long as it should.
     pub fn end(mut self) -> io::Result<()> {
         self.send(Record::End, &[])

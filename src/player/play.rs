@@ -8,7 +8,7 @@ use framelab_engine::{Ending, InputScript, Output, PlayError, Settings, Version,
 
 use crate::exit::{Exit, Failure, Finish};
 
-/// Play a Director 4, 5 or 6 movie on the built-in engine, and write its frames as pictures
+/// Play a movie or projector of Director 2 to 6 on the built-in engine, and write its frames as pictures
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "The log goes to standard output. Exit codes: 0 the movie ended or reached the frame \
@@ -41,6 +41,12 @@ pub struct Play {
     /// Also write each state of the sprites, globals and call stack to inspect.jsonl
     #[arg(long)]
     inspect: bool,
+    /// Also write the sound to sound.wav
+    #[arg(long)]
+    sound: bool,
+    /// Compile the scripts' source text, even where the movie has their bytecode
+    #[arg(long)]
+    source: bool,
     /// Log each picture as it is written
     #[arg(long)]
     log_frames: bool,
@@ -62,6 +68,8 @@ impl Play {
             duration: self.duration,
             start_frame: self.start_frame,
             inspect: self.inspect,
+            sound: self.sound,
+            source: self.source,
             input: self
                 .input
                 .as_deref()

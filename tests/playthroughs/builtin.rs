@@ -119,3 +119,26 @@ fn typing_reaches_an_engine_whose_sdl_2_is_built_on_sdl_3() {
         .is(0, "new");
     assert!(lab.log().contains("-- \"Q\""), "{}", lab.log());
 }
+
+#[test]
+fn a_sound_that_is_lost_is_news_at_its_moment() {
+    let lab = Fixture::empty();
+    write(lab.path("clicks.input"), "2s click 30 30");
+    lab.targets(
+        "path = 'game'\ncases = ['button']\nplay = { duration = '4s', input = 'clicks.input' }",
+    );
+    movie(&lab, 0);
+    let run = |statement: &str, code, verdict| {
+        let lingo = format!("on exitFrame\ngo the frame\nend\non mouseUp\n{statement}\nend");
+        write(lab.path("game/button/main.lingo"), lingo);
+        lab.run_on("builtin".as_ref()).is(code, verdict)
+    };
+    run("beep", 0, "new");
+    run("beep", 0, "same");
+    let case = run("nothing", 1, "changed");
+    let (track, millis) = first(&case);
+    assert!(
+        track == "sound" && (2000..2300).contains(&millis),
+        "{case:#}"
+    );
+}

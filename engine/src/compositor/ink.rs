@@ -1,19 +1,16 @@
-//! The 18 inks, as Director 4 for Windows draws them on an 8-bit stage.
+//! The 18 inks, as Director 4 for Windows draws them on an 8-bit stage. A deeper stage gets the same rules.
 
-use super::Colours;
+use super::pixel::{Colours, Pixel};
 use super::source::Kind;
 use crate::movie::Ink;
 use crate::playback::Item;
 
-const WHITE: u8 = 0;
-const BLACK: u8 = 255;
-
 /// One sprite's ink, colours and blend.
-pub struct Painter<'a> {
+pub struct Painter<'a, P> {
     ink: Ink,
     kind: Kind,
-    fore: u8,
-    back: u8,
+    fore: P,
+    back: P,
     /// Whether the source is drawn as it is, not as a stencil for the sprite's two colours.
     plain: bool,
     /// The sprite's share of the result, out of 256.
@@ -21,7 +18,7 @@ pub struct Painter<'a> {
     colours: &'a Colours,
 }
 
-impl<'a> Painter<'a> {
+impl<'a, P: Pixel> Painter<'a, P> {
     pub fn new(item: &Item, kind: Kind, colours: &'a Colours) -> Self {
         let Item {
             ink,
@@ -47,27 +44,27 @@ impl<'a> Painter<'a> {
         Self {
             ink,
             kind,
-            fore,
-            back,
-            plain: kind == Kind::Colour && (fore, back) == (BLACK, WHITE),
+            fore: P::of_index(fore, &colours.palette),
+            back: P::of_index(back, &colours.palette),
+            plain: kind == Kind::Colour && (fore, back) == (255, 0),
             weight,
             colours,
         }
     }
 
     /// What a source pixel becomes, if the stage under it does not matter.
-    pub fn opaque(&self, source: u8) -> Option<u8> {
+    pub fn opaque(&self, source: P) -> Option<P> {
         (matches!(self.ink, Ink::Copy | Ink::Matte)
             && self.weight == 256
             && (self.kind == Kind::Drawn || self.plain))
-            .then(|| self.inked(source, WHITE))
+            .then(|| self.inked(source, P::WHITE))
     }
 
-    pub fn paint(&self, sources: &[Option<u8>], row: &mut [u8]) {
-        let copies = self.plain && self.opaque(WHITE).is_some();
+    pub fn paint(&self, sources: &[Option<P>], row: &mut [P]) {
+        let copies = self.plain && self.opaque(P::WHITE).is_some();
         // Neighbours are mostly alike, so the last result is kept.
         let (mut last_source, mut last_stage, mut result) =
-            (WHITE, WHITE, self.pixel(WHITE, WHITE));
+            (P::WHITE, P::WHITE, self.pixel(P::WHITE, P::WHITE));
         for (source, stage) in sources.iter().zip(row) {
             let Some(source) = *source else { continue };
             if copies {
@@ -81,7 +78,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn pixel(&self, source: u8, stage: u8) -> u8 {
+    fn pixel(&self, source: P, stage: P) -> P {
         let inked = self.inked(source, stage);
         if self.weight == 256 {
             return inked;
@@ -95,12 +92,12 @@ impl<'a> Painter<'a> {
         self.combine(inked, stage, mix)
     }
 
-    fn inked(&self, source: u8, stage: u8) -> u8 {
+    fn inked(&self, source: P, stage: P) -> P {
         let (fore, back) = (self.fore, self.back);
         // Under sprite colours, a bitmap's pixels that are neither white nor black are mostly left out.
-        let stencil = |white: u8, black: u8, other: u8| match source {
-            WHITE => white,
-            BLACK => black,
+        let stencil = |white: P, black: P, other: P| match source {
+            _ if source == P::WHITE => white,
+            _ if source == P::BLACK => black,
             _ if self.kind == Kind::Drawn => source,
             _ => other,
         };
@@ -113,9 +110,10 @@ impl<'a> Painter<'a> {
             Ink::Copy | Ink::Matte if self.plain => source,
             Ink::Transparent if self.plain => source | stage,
             Ink::Ghost if self.plain => stage & !source,
-            Ink::NotCopy if self.plain => self
-                .colours
-                .nearest(self.colours.of(source).map(|channel| !channel)),
+            Ink::NotCopy if self.plain => P::of_colour(
+                source.colour(self.colours).map(|channel| !channel),
+                self.colours,
+            ),
             Ink::NotTransparent if self.plain => stage | !source,
             Ink::NotGhost if self.plain => stage & source,
             Ink::Copy | Ink::Matte => stencil(back, fore, stage),
@@ -140,10 +138,11 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn combine(&self, source: u8, stage: u8, channel: impl Fn(u8, u8) -> u8) -> u8 {
-        let (own, under) = (self.colours.of(source), self.colours.of(stage));
-        self.colours.nearest(std::array::from_fn(|index| {
-            channel(own[index], under[index])
-        }))
+    fn combine(&self, source: P, stage: P, channel: impl Fn(u8, u8) -> u8) -> P {
+        let (own, under) = (source.colour(self.colours), stage.colour(self.colours));
+        P::of_colour(
+            std::array::from_fn(|index| channel(own[index], under[index])),
+            self.colours,
+        )
     }
 }

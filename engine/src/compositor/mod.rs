@@ -1,44 +1,44 @@
-//! The compositor: a [`Scene`] becomes palette indices. Colours matter to it only where an ink does
-//! arithmetic, and its result is an index again.
+//! The compositor: a [`Scene`] becomes pixels. On an 8-bit stage they are palette indices: colours
+//! matter there only where an ink does arithmetic, and its result is an index again.
 
 mod ink;
 mod nearest;
+mod pixel;
 mod source;
+mod transition;
 
-use std::cell::OnceCell;
+use std::borrow::Cow;
 
 use crate::geometry::{Point, Rect};
 use crate::movie::Palette;
 use crate::playback::{Item, Scene};
 use ink::Painter;
-use nearest::InverseTable;
+use pixel::{Colours, Pixel, Rgb};
 use source::Source;
+use transition::Passage;
 
 /// A drawn stage.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Picture {
     pub size: Rect,
-    pub indices: Vec<u8>,
-    pub palette: Palette,
+    pub pixels: Pixels,
 }
 
-/// A palette, with the way back from a colour to an index.
-#[derive(Debug)]
-struct Colours {
-    palette: Palette,
-    /// Few movies need it.
-    inverse: OnceCell<InverseTable>,
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Pixels {
+    Indexed(Vec<u8>, Box<Palette>),
+    Direct(Vec<Rgb>),
 }
 
-impl Colours {
-    fn of(&self, index: u8) -> [u8; 3] {
-        self.palette.colours()[usize::from(index)]
-    }
-
-    fn nearest(&self, colour: [u8; 3]) -> u8 {
-        self.inverse
-            .get_or_init(|| InverseTable::new(&self.palette))
-            .index(colour)
+impl Picture {
+    pub fn colours(&self) -> Cow<'_, [Rgb]> {
+        match &self.pixels {
+            Pixels::Indexed(indices, palette) => indices
+                .iter()
+                .map(|&it| palette.colours()[usize::from(it)])
+                .collect(),
+            Pixels::Direct(colours) => colours.into(),
+        }
     }
 }
 
@@ -47,21 +47,20 @@ impl Colours {
 pub struct Compositor {
     scene: Scene,
     colours: Colours,
-    /// What sprites with trails have left on the stage.
-    trails: Option<Vec<u8>>,
+    /// What sprites with trails have left on an 8-bit stage, and on a deeper one.
+    trails: (Option<Vec<u8>>, Option<Vec<u32>>),
+    /// While a transition runs.
+    passage: Option<Passage>,
     drawn: bool,
 }
 
 impl Compositor {
     pub fn new(scene: Scene) -> Self {
-        let colours = Colours {
-            palette: scene.palette.clone(),
-            inverse: OnceCell::new(),
-        };
         Self {
+            colours: Colours::new(scene.palette.clone()),
             scene,
-            colours,
-            trails: None,
+            trails: (None, None),
+            passage: None,
             drawn: false,
         }
     }
@@ -70,6 +69,11 @@ impl Compositor {
         if scene == self.scene {
             return;
         }
+        let starting = scene
+            .transition
+            .filter(|_| self.passage.is_none() && scene.size == self.scene.size);
+        let old =
+            starting.map(|(transition, ..)| (self.stage().colours().into_owned(), transition));
         // A trail is left when its sprite moves on.
         for item in self
             .scene
@@ -77,23 +81,40 @@ impl Compositor {
             .iter()
             .filter(|item| item.trails && !scene.items.contains(item))
         {
-            let trails = self
-                .trails
-                .get_or_insert_with(|| vec![self.scene.colour; self.scene.size.area()]);
-            draw(item, trails, self.scene.size, &self.colours);
+            match self.scene.is_deep {
+                false => draw(
+                    item,
+                    self.trails.0.get_or_insert_with(|| blank(&self.scene)),
+                    self.scene.size,
+                    &self.colours,
+                ),
+                true => draw(
+                    item,
+                    self.trails.1.get_or_insert_with(|| blank(&self.scene)),
+                    self.scene.size,
+                    &self.colours,
+                ),
+            }
         }
         if (scene.movie, scene.size, scene.colour)
             != (self.scene.movie, self.scene.size, self.scene.colour)
         {
-            self.trails = None;
+            self.trails = (None, None);
         }
         if scene.palette != self.colours.palette {
-            self.colours = Colours {
-                palette: scene.palette.clone(),
-                inverse: OnceCell::new(),
-            };
+            self.colours = Colours::new(scene.palette.clone());
         }
+        self.passage.take_if(|_| scene.transition.is_none());
         (self.scene, self.drawn) = (scene, false);
+        if let Some((old, transition)) = old {
+            let new = self.stage().colours().into_owned();
+            self.passage = Some(Passage::new(
+                self.scene.size,
+                old,
+                new,
+                transition.changed_area,
+            ));
+        }
     }
 
     /// The stage, unless it is as it was at the last call.
@@ -101,29 +122,45 @@ impl Compositor {
         if std::mem::replace(&mut self.drawn, true) {
             return None;
         }
-        let Scene {
-            size,
-            colour,
-            palette,
-            items,
-            ..
-        } = &self.scene;
-        let mut indices = self
-            .trails
-            .clone()
-            .unwrap_or_else(|| vec![*colour; size.area()]);
-        for item in items {
-            draw(item, &mut indices, *size, &self.colours);
-        }
-        Some(Picture {
-            size: *size,
-            indices,
-            palette: palette.clone(),
+        Some(match self.passage.as_ref().zip(self.scene.transition) {
+            Some((passage, (transition, step, steps))) => Picture {
+                size: self.scene.size,
+                pixels: Pixels::Direct(passage.picture(transition, step, steps)),
+            },
+            None => self.stage(),
         })
+    }
+
+    fn stage(&self) -> Picture {
+        let pixels = match self.scene.is_deep {
+            false => Pixels::Indexed(self.over(&self.trails.0), self.scene.palette.clone().into()),
+            true => Pixels::Direct(
+                self.over(&self.trails.1)
+                    .into_iter()
+                    .map(|it| it.colour(&self.colours))
+                    .collect(),
+            ),
+        };
+        Picture {
+            size: self.scene.size,
+            pixels,
+        }
+    }
+
+    fn over<P: Pixel>(&self, trails: &Option<Vec<P>>) -> Vec<P> {
+        let mut stage = trails.clone().unwrap_or_else(|| blank(&self.scene));
+        for item in &self.scene.items {
+            draw(item, &mut stage, self.scene.size, &self.colours);
+        }
+        stage
     }
 }
 
-fn draw(item: &Item, stage: &mut [u8], size: Rect, colours: &Colours) {
+fn blank<P: Pixel>(scene: &Scene) -> Vec<P> {
+    vec![P::of_index(scene.colour, &scene.palette); scene.size.area()]
+}
+
+fn draw<P: Pixel>(item: &Item, stage: &mut [P], size: Rect, colours: &Colours) {
     if item.rect.is_empty() {
         return;
     }
@@ -133,12 +170,12 @@ fn draw(item: &Item, stage: &mut [u8], size: Rect, colours: &Colours) {
         return;
     }
     let painter = Painter::new(item, source.kind(), colours);
-    let flat = source.flat().and_then(|index| painter.opaque(index));
+    let flat = source.flat().and_then(|pixel| painter.opaque(pixel));
     let mut pixels = vec![None; area.width() as usize];
     for y in area.top..area.bottom {
         let row = &mut stage[(y * size.width() + area.left) as usize..][..pixels.len()];
-        if let Some(index) = flat {
-            row.fill(index);
+        if let Some(pixel) = flat {
+            row.fill(pixel);
         } else {
             source.read_row(Point::new(area.left, y), &mut pixels);
             painter.paint(&pixels, row);

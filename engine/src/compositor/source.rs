@@ -1,38 +1,49 @@
 //! A sprite's own pixels, before its ink: bitmaps, shapes and text.
 
-use super::Colours;
+use super::pixel::{Colours, Pixel};
 use crate::geometry::{Point, Rect};
 use crate::movie::{Bitmap, Ink, Pixels, Shape, ShapeKind, TextBox};
 use crate::playback::{Item, Look};
 
-/// What the indices of a source stand for.
+/// What the pixels of a source stand for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// A 1-bit bitmap.
     Mono,
     /// A deeper bitmap.
     Colour,
-    /// A shape or text: 255 is the sprite's foreground, 0 its background, and the rest themselves.
+    /// A shape or text: black is the sprite's foreground, white its background, and the rest themselves.
     Drawn,
 }
 
-pub struct Source<'a> {
+pub struct Source<'a, P> {
     item: &'a Item,
     colours: &'a Colours,
     /// Text is drawn beforehand, for the part of its box that is on the stage.
-    text: Option<Canvas>,
+    text: Option<Canvas<P>>,
+    /// What each index of a bitmap is on this stage.
+    table: Vec<P>,
 }
 
-impl<'a> Source<'a> {
+impl<'a, P: Pixel> Source<'a, P> {
     pub fn new(item: &'a Item, colours: &'a Colours) -> Self {
         let text = match &item.look {
             Look::Text(text) => Some(draw_text(text, item, colours)),
             _ => None,
         };
+        let palette = item.palette.as_deref().unwrap_or(&colours.palette);
+        let table = match &item.look {
+            Look::Bitmap(bitmap, _) if bitmap.depth == 1 => {
+                [vec![P::WHITE], vec![P::BLACK; 255]].concat()
+            }
+            Look::Bitmap(..) => (0..=255).map(|index| P::of_index(index, palette)).collect(),
+            _ => Vec::new(),
+        };
         Self {
             item,
             colours,
             text,
+            table,
         }
     }
 
@@ -54,8 +65,8 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Its index, if it is the same all over.
-    pub fn flat(&self) -> Option<u8> {
+    /// Its pixel, if it is the same all over.
+    pub fn flat(&self) -> Option<P> {
         matches!(
             self.item.look,
             Look::Shape(Shape {
@@ -65,11 +76,11 @@ impl<'a> Source<'a> {
                 ..
             })
         )
-        .then_some(255)
+        .then_some(P::BLACK)
     }
 
     /// The pixels from `start` to the right; `None` where the sprite does not cover the stage.
-    pub fn read_row(&self, start: Point, pixels: &mut [Option<u8>]) {
+    pub fn read_row(&self, start: Point, pixels: &mut [Option<P>]) {
         let points = (start.x..).map(|x| Point::new(x, start.y));
         match (&self.item.look, &self.text) {
             (Look::Bitmap(bitmap, mask), _) => {
@@ -93,14 +104,14 @@ impl<'a> Source<'a> {
         bitmap: &Bitmap,
         mask: Option<&Bitmap>,
         start: Point,
-        pixels: &mut [Option<u8>],
+        pixels: &mut [Option<P>],
     ) {
         let rect = self.item.rect;
         let matte = is_matted(self.item.ink, bitmap).then(|| bitmap.matte());
         let index = |offset: usize| match &bitmap.pixels {
             _ if matte.is_some_and(|solid| !solid[offset]) => None,
-            Pixels::Indexed(indices) => Some(indices[offset]),
-            Pixels::Direct(colours) => Some(self.colours.nearest(colours[offset])),
+            Pixels::Indexed(indices) => Some(self.table[usize::from(indices[offset])]),
+            Pixels::Direct(colours) => Some(P::of_colour(colours[offset], self.colours)),
             Pixels::Linked => None,
         };
         if mask.is_none()
@@ -122,7 +133,7 @@ impl<'a> Source<'a> {
             *pixel = if masked_out {
                 None
             } else {
-                bitmap.offset(own).map_or(Some(0), index)
+                bitmap.offset(own).map_or(Some(P::WHITE), index)
             };
         }
     }
@@ -151,7 +162,7 @@ fn is_matted(ink: Ink, bitmap: &Bitmap) -> bool {
     }
 }
 
-fn shape_pixel(shape: &Shape, rect: Rect, point: Point) -> Option<u8> {
+fn shape_pixel<P: Pixel>(shape: &Shape, rect: Rect, point: Point) -> Option<P> {
     let inset = |by: i32| Rect {
         left: rect.left + by,
         top: rect.top + by,
@@ -165,17 +176,17 @@ fn shape_pixel(shape: &Shape, rect: Rect, point: Point) -> Option<u8> {
     };
     match shape.kind {
         ShapeKind::FallingLine | ShapeKind::RisingLine => {
-            on_line(shape, rect, point).then_some(255)
+            on_line(shape, rect, point).then_some(P::BLACK)
         }
         _ if !holds(rect) => None,
-        _ if !holds(inset(shape.line)) => Some(255),
+        _ if !holds(inset(shape.line)) => Some(P::BLACK),
         // A chequer stands in for every pattern but the solid one.
         _ => shape
             .filled
             .then_some(if shape.solid || (point.x + point.y) % 2 == 0 {
-                255
+                P::BLACK
             } else {
-                0
+                P::WHITE
             }),
     }
 }
@@ -213,17 +224,17 @@ fn on_line(shape: &Shape, rect: Rect, point: Point) -> bool {
 }
 
 /// Pixels for a part of the stage.
-struct Canvas {
+struct Canvas<P> {
     area: Rect,
-    pixels: Vec<Option<u8>>,
+    pixels: Vec<Option<P>>,
 }
 
-impl Canvas {
+impl<P: Pixel> Canvas<P> {
     fn offset(&self, point: Point) -> usize {
         ((point.y - self.area.top) * self.area.width() + point.x - self.area.left) as usize
     }
 
-    fn fill(&mut self, rect: Rect, index: Option<u8>) {
+    fn fill(&mut self, rect: Rect, index: Option<P>) {
         let rect = rect.intersection(self.area);
         for y in (rect.top..rect.bottom).filter(|_| !rect.is_empty()) {
             let start = self.offset(Point::new(rect.left, y));
@@ -232,22 +243,22 @@ impl Canvas {
     }
 }
 
-fn draw_text(text: &TextBox, item: &Item, colours: &Colours) -> Canvas {
+fn draw_text<P: Pixel>(text: &TextBox, item: &Item, colours: &Colours) -> Canvas<P> {
     let area = item.rect.intersection(item.clip);
     let mut canvas = Canvas {
         area,
         pixels: vec![None; area.area()],
     };
     let index = |colour: [u8; 3]| match colour {
-        [0, 0, 0] => 255,
-        [255, 255, 255] => 0,
-        _ => colours.nearest(colour),
+        [0, 0, 0] => P::BLACK,
+        [255, 255, 255] => P::WHITE,
+        _ => P::of_colour(colour, colours),
     };
     let lit = text.button && text.hilite;
     let paper = if lit {
-        255
+        P::BLACK
     } else if item.ink == Ink::BackgroundTransparent {
-        0
+        P::WHITE
     } else {
         index(text.background)
     };
@@ -276,9 +287,9 @@ fn draw_text(text: &TextBox, item: &Item, colours: &Colours) -> Canvas {
             right,
             bottom,
         },
-        Some(255),
+        Some(P::BLACK),
     );
-    canvas.fill(frame, Some(255));
+    canvas.fill(frame, Some(P::BLACK));
     canvas.fill(inside, Some(paper));
     if text.button {
         for (x, y) in [
@@ -298,15 +309,18 @@ fn draw_text(text: &TextBox, item: &Item, colours: &Colours) -> Canvas {
     for line in text
         .lines()
         .iter()
-        .take_while(|line| line.baseline < visible.bottom - origin.y + 64)
+        .take_while(|line| line.baseline < visible.bottom - origin.y + 128)
     {
         let (mut pen, baseline) = (origin.x + line.left, origin.y + line.baseline);
         for position in line.characters.clone() {
             let (style, character) = (text.style(position), text.text[position]);
             let colour = if lit {
-                0
+                P::WHITE
             } else {
-                text.fore.unwrap_or_else(|| index(style.colour))
+                text.fore.map_or_else(
+                    || index(style.colour),
+                    |fore| P::of_index(fore, &colours.palette),
+                )
             };
             let mut dot = |x: i32, y: i32| {
                 let point = Point::new(pen + x, baseline + y);

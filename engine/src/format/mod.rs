@@ -1,28 +1,45 @@
-//! The file format: the RIFX container and the plain records in it. It gives no meaning to a cast or a score.
+//! The file formats: the containers that movies come in, and the plain records in them. It gives no
+//! meaning to a cast or a score.
 
 mod container;
+mod dictionary;
+pub(crate) mod forks;
+pub(crate) mod projector;
 mod reader;
+mod resources;
+mod shockwave;
 
 pub(crate) use container::{ChunkId, Container, MOVIE};
+pub(crate) use dictionary::dictionary;
 pub(crate) use reader::{Allowance, Reader};
+pub(crate) use resources::Resources;
+
+type Tag = [u8; 4];
 
 /// Why a file cannot be played.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum FormatError {
     #[error(
-        "it is not a movie of Director 4, 5 or 6: it does not begin with RIFX or XFIR (Director 3 movies and projectors are not supported)"
+        "it is not a movie or projector of Director 2 to 6 (a Mac movie older than version 4 needs its resource fork)"
     )]
     NotAMovie,
-    #[error(
-        "it is protected: its scripts are bytecode only, and the player compiles source text. Play the unprotected .DIR file"
-    )]
-    Protected,
     #[error("it is damaged: {0}")]
     Damaged(String),
     #[error("it is too large: {0}")]
     TooLarge(String),
     #[error("{0} is not supported")]
     Unsupported(String),
+}
+
+impl FormatError {
+    /// Says where in the file it is.
+    pub(crate) fn within(self, place: std::fmt::Arguments) -> Self {
+        match self {
+            Self::Damaged(what) => Self::Damaged(format!("{place}: {what}")),
+            Self::TooLarge(what) => Self::TooLarge(format!("{place}: {what}")),
+            other => other,
+        }
+    }
 }
 
 pub(crate) type Result<T> = std::result::Result<T, FormatError>;

@@ -36,6 +36,15 @@ impl<'a> Reader<'a> {
         Self { position, ..*self }
     }
 
+    /// A reader of another record, in the same byte order.
+    pub fn of<'b>(&self, what: &'static str, bytes: &'b [u8]) -> Reader<'b> {
+        Reader::new(what, bytes).little_endian(self.little_endian)
+    }
+
+    pub fn rest(&self) -> &'a [u8] {
+        self.bytes.get(self.position..).unwrap_or_default()
+    }
+
     pub fn position(&self) -> usize {
         self.position
     }
@@ -87,6 +96,18 @@ impl<'a> Reader<'a> {
     /// A 32-bit length, offset or count.
     pub fn size(&mut self) -> Result<usize> {
         self.u32().map(|size| size as usize)
+    }
+
+    /// Seven bits in each byte, the most significant first. The top bit says that another follows.
+    pub fn varint(&mut self) -> Result<u32> {
+        let mut number = 0;
+        loop {
+            let byte = self.u8()?;
+            number = number << 7 | u32::from(byte & 0x7F);
+            if byte < 0x80 {
+                return Ok(number);
+            }
+        }
     }
 
     pub fn rect(&mut self) -> Result<Rect> {
@@ -152,6 +173,10 @@ impl Allowance {
             )));
         }
         Ok(())
+    }
+
+    pub fn left(&self) -> usize {
+        limits::UNPACKED_BYTES.saturating_sub(self.used)
     }
 
     pub fn used(&self) -> usize {

@@ -4,29 +4,111 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::format::forks::{self, Forks};
+use crate::format::projector;
 use crate::limits;
-use crate::playback::File;
+use crate::movie::Platform;
+use crate::playback::{File, OpenError};
 
 const SEPARATORS: [char; 3] = ['\\', ':', '/'];
+/// What is added to the name of a Mac file for one that holds its forks, in the order of ScummVM.
+const CONTAINERS: [&str; 2] = [".rsrc", ".bin"];
 
 #[derive(Debug)]
 pub struct Folder {
     root: PathBuf,
+    /// The movies and casts inside the projector that the play began with.
+    packed: Vec<File>,
 }
 
 impl Folder {
-    /// Reads the first movie, whose folder becomes the root.
-    pub fn open(movie: &Path) -> io::Result<(Self, File)> {
+    /// Reads the first movie, whose folder becomes the root. Of a projector, that is its first.
+    pub fn open(movie: &Path) -> Result<(Self, File), OpenError> {
+        let unreadable = |error| OpenError::Unreadable(movie.display().to_string(), error);
         let root = movie
             .parent()
             .filter(|parent| !parent.as_os_str().is_empty())
             .unwrap_or(Path::new("."));
-        let file = File {
-            folder: PathBuf::new(),
-            name: shown_name(movie),
-            bytes: read(movie)?,
+        let mut folder = Self {
+            root: root.into(),
+            packed: Vec::new(),
         };
-        Ok((Self { root: root.into() }, file))
+        let stored = Path::new(movie.file_name().unwrap_or_default());
+        let file = folder
+            .read(Path::new(""), stored, shown_name(movie))
+            .map_err(unreadable)?;
+        let contents = projector::contents(file.forks())
+            .map_err(|error| OpenError::Format(file.name.clone(), error))?;
+        let platform = if file.bytes.starts_with(b"MZ") {
+            Platform::Windows
+        } else {
+            Platform::Mac
+        };
+        let name = |path: &[u8]| match parts(&platform.decode(path), &SEPARATORS[..2]).pop() {
+            Some(name) => name.to_owned(),
+            None => file.name.clone(),
+        };
+        let inside = |it: &projector::Packed| {
+            Some(File {
+                name: name(&it.path),
+                start: it.start?,
+                ..file.clone()
+            })
+        };
+        folder.packed = contents.iter().filter_map(inside).collect();
+        let first = match contents.first() {
+            None => file,
+            Some(first) if let Some(inside) = inside(first) => inside,
+            Some(first) => {
+                let found = folder
+                    .find(Path::new(""), &platform.decode(&first.path), &[])
+                    .map_err(unreadable)?;
+                found.ok_or_else(|| OpenError::Missing(name(&first.path)))?
+            }
+        };
+        Ok((folder, first))
+    }
+
+    /// Both forks, from whichever file beside it holds them.
+    fn read(&self, folder: &Path, stored: &Path, name: String) -> io::Result<File> {
+        let own = stored.file_name().unwrap_or_default().to_string_lossy();
+        let beside = CONTAINERS.map(|ending| format!("{own}{ending}"));
+        let hidden = ["", "__MACOSX/"].map(|place| format!("{place}._{own}"));
+        let zipped = self.root.join("__MACOSX").join(folder).join(&hidden[0]);
+        let near = beside
+            .iter()
+            .chain(&hidden)
+            .map(|it| self.root.join(folder).join(it));
+        let sidecars: Vec<_> = near.chain([zipped]).filter(|it| it.is_file()).collect();
+        let path = self.root.join(stored);
+        let own = (path.exists() || sidecars.is_empty()).then_some(path);
+        let (mut data, mut resources) = (Vec::new(), Vec::new());
+        for (place, path) in own.iter().chain(&sidecars).enumerate() {
+            let bytes = read(path)?;
+            let (data_length, fork) = match forks::split(&bytes) {
+                Ok(Forks { data, resources }) => (
+                    data.len(),
+                    (data.len() < bytes.len()).then(|| (data.to_vec(), resources.to_vec())),
+                ),
+                Err(error) if data.is_empty() => return Err(io::Error::other(error)),
+                // A Mac leaves an AppleDouble file without a fork beside any file that it copies.
+                Err(_) => continue,
+            };
+            let (its_data, its_resources) = fork.unwrap_or((bytes, Vec::new()));
+            if data.is_empty() && data_length > 0 && (place == 0 || !its_resources.is_empty()) {
+                data = its_data;
+            }
+            if resources.is_empty() {
+                resources = its_resources;
+            }
+        }
+        Ok(File {
+            folder: folder.into(),
+            name,
+            bytes: data.into(),
+            resources: resources.into(),
+            start: 0,
+        })
     }
 
     /// Movies hold paths from the machine that they were made on, so leading folders are dropped
@@ -58,17 +140,28 @@ impl Folder {
             .iter()
             .flat_map(|ending| [format!("{name}{ending}"), format!("{stem}{ending}")]);
         let names: Vec<_> = std::iter::once(name.to_owned()).chain(others).collect();
+        let is_wanted = |file: &&File| {
+            names
+                .iter()
+                .any(|name| name.to_lowercase() == file.name.to_lowercase())
+        };
+        if let Some(packed) = self.packed.iter().find(is_wanted) {
+            return Ok(Some(packed.clone()));
+        }
         for folder in self.folders(folder, &parts) {
             let entries = self.entries(&folder);
-            let found = names
-                .iter()
-                .find_map(|name| named(&entries, name).find(|path| self.root.join(path).is_file()));
-            if let Some(found) = found {
-                return Ok(Some(File {
-                    folder,
-                    name: shown_name(found),
-                    bytes: read(&self.root.join(found))?,
-                }));
+            for ending in [""].into_iter().chain(CONTAINERS) {
+                let is_file = |path: &&PathBuf| self.root.join(path).is_file();
+                let found = names
+                    .iter()
+                    .find_map(|name| named(&entries, &format!("{name}{ending}")).find(is_file));
+                if let Some(found) = found {
+                    let mut name = shown_name(found);
+                    name.truncate(
+                        name.floor_char_boundary(name.len().saturating_sub(ending.len())),
+                    );
+                    return self.read(&folder, found, name).map(Some);
+                }
             }
         }
         Ok(None)

@@ -4,13 +4,14 @@
 mod folder;
 pub mod outline;
 mod recorder;
+mod sound_file;
 mod states;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::limits;
-use crate::playback::{Ending, Host, OpenError, Player, Settings, Title};
+use crate::playback::{Ending, OpenError, Player, Settings, Title};
 use folder::Folder;
 use recorder::Recorder;
 
@@ -31,6 +32,10 @@ pub trait Screen {
     fn advance(&mut self, millis: u32) -> io::Result<()>;
     /// The stage has changed. Its pixels are red, green and blue, in rows from the top.
     fn present(&mut self, width: u32, height: u32, pixels: &[[u8; 3]]) -> io::Result<()>;
+    /// Left and right samples that start to sound at `millis`, `rate` pairs a second. Silence is not sent.
+    fn sound(&mut self, _millis: u32, _rate: u32, _frames: &[[i16; 2]]) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// What a play came to.
@@ -94,24 +99,13 @@ fn play_here(
     let unwritable = |error| PlayError::Output(output.folder.clone(), error);
     let unopenable =
         |error: OpenError| PlayError::Open(recorder::printable(&error.to_string()).into_owned());
-    let (folder, file) = Folder::open(movie)
-        .map_err(|error| unopenable(OpenError::Unreadable(movie.display().to_string(), error)))?;
+    let (folder, file) = Folder::open(movie).map_err(unopenable)?;
     let mut recorder = Recorder::new(folder, output, log, screen.map(|it| it as _));
-    let (ending, frames) = match Title::open(&recorder, file) {
-        Ok(title) => {
-            recorder.prepare().map_err(unwritable)?;
-            Player::new(&mut recorder, title, settings)
-                .run()
-                .map_err(unwritable)?
-        }
-        Err(mistake @ OpenError::Syntax { .. }) => {
-            recorder
-                .log(&format!("ERROR: {mistake}"))
-                .map_err(unwritable)?;
-            (Ending::Failed(mistake.to_string()), 0)
-        }
-        Err(error) => return Err(unopenable(error)),
-    };
+    let title = Title::open(&recorder, file, settings.source).map_err(unopenable)?;
+    recorder.prepare(settings.sound).map_err(unwritable)?;
+    let (ending, frames) = Player::new(&mut recorder, title, settings)
+        .run()
+        .map_err(unwritable)?;
     recorder.finish().map_err(unwritable)?;
     Ok(Played { ending, frames })
 }

@@ -5,8 +5,9 @@ use serde::Serialize;
 use super::recorder::encode;
 use crate::compositor::Compositor;
 use crate::geometry::Rect;
+use crate::lingo::Script;
 use crate::movie::{
-    Content, Ink, Member, MemberId, Movie, Palette, PaletteId, Pixels, ScriptKind, Sprite,
+    Bytecode, Content, Ink, Member, MemberId, Movie, Palette, PaletteId, Pixels, ScriptKind, Sprite,
 };
 use crate::playback::{Item, Look, Scene, Shared};
 
@@ -56,7 +57,7 @@ pub struct CastMember {
     pub thumbnail: Option<Vec<u8>>,
 }
 
-/// Reads a movie's file, or says why the player cannot.
+/// Reads a movie's file, or a projector's first movie, or says why the player cannot.
 pub fn outline(file: &[u8]) -> Result<Outline, String> {
     let movie = Movie::read(file).map_err(|error| error.to_string())?;
     let (mut spans, mut open) = (Vec::<Span>::new(), std::collections::HashMap::new());
@@ -108,7 +109,10 @@ pub fn outline(file: &[u8]) -> Result<Outline, String> {
                 Content::Script(ScriptKind::Parent) => "parent script",
                 _ => member.kind(),
             },
-            script: member.script.clone(),
+            script: match member.macros().filter(|_| movie.config.is_early) {
+                Some(macros) if !member.has_script() => macros,
+                _ => text(&member.script, member.code.as_deref()),
+            },
             thumbnail: palette
                 .as_ref()
                 .filter(|_| place < MAX_THUMBNAILS)
@@ -120,7 +124,14 @@ pub fn outline(file: &[u8]) -> Result<Outline, String> {
         spans,
         members: members.collect(),
         labels: movie.labels,
-        script: movie.script,
+        script: text(&movie.script, movie.code.as_deref()),
+    })
+}
+
+/// The text that the lines of errors and call stacks point into.
+fn text(source: &str, code: Option<&Bytecode>) -> String {
+    code.map_or(source.into(), |code| {
+        Script::decompile("", code, source).source.to_string()
     })
 }
 
@@ -170,6 +181,7 @@ fn thumbnail(member: &Member, palette: &Palette) -> Option<Vec<u8>> {
         fore,
         back,
         trails: false,
+        palette: None,
     };
     let scene = Scene {
         movie: 0,
@@ -177,6 +189,8 @@ fn thumbnail(member: &Member, palette: &Palette) -> Option<Vec<u8>> {
         colour: 0,
         palette: palette.clone(),
         items: vec![item],
+        is_deep: false,
+        transition: None,
     };
     (!own.is_empty()).then(|| encode(&Compositor::new(scene).changed_picture()?).ok())?
 }

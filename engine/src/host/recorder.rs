@@ -1,4 +1,4 @@
-//! Writes what a play produces: the log, pictures and snapshots.
+//! Writes what a play produces: the log, pictures, sound, snapshots and the files that a movie saves.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -6,12 +6,13 @@ use std::fs;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
+use super::sound_file::SoundFile;
 use super::states::States;
 use super::{Folder, Output, Screen};
-use crate::compositor::{Compositor, Picture};
+use crate::compositor::{Compositor, Picture, Pixels};
 use crate::limits;
 use crate::lingo::{Name, Value};
-use crate::playback::{File, Host, Scene};
+use crate::playback::{File, Host, SOUND_RATE, Scene};
 
 const STATE_FILE: &str = "state.jsonl";
 
@@ -21,6 +22,7 @@ pub struct Recorder<'a> {
     log: BufWriter<&'a mut dyn Write>,
     state: Option<BufWriter<fs::File>>,
     states: Option<States>,
+    sound: Option<SoundFile>,
     compositor: Option<Compositor>,
     /// The last picture and, once it was needed, its PNG. Most frames repeat.
     last: Option<(Picture, Option<Vec<u8>>)>,
@@ -44,6 +46,7 @@ impl<'a> Recorder<'a> {
             log: BufWriter::new(log),
             state: None,
             states: None,
+            sound: None,
             compositor: None,
             last: None,
             screen,
@@ -53,7 +56,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Makes the output folder. An earlier play's frames are removed from it, lest they pass for this one's.
-    pub fn prepare(&mut self) -> io::Result<()> {
+    pub fn prepare(&mut self, sound: bool) -> io::Result<()> {
         fs::create_dir_all(&self.output.folder)?;
         for name in (1..).map(|number: u64| format!("{number}.png")) {
             match fs::remove_file(self.output.folder.join(name)) {
@@ -61,6 +64,9 @@ impl<'a> Recorder<'a> {
                 removed => removed?,
             }
         }
+        self.sound = sound
+            .then(|| SoundFile::create(&self.output.folder))
+            .transpose()?;
         if self.output.state {
             self.state = Some(BufWriter::new(fs::File::create(
                 self.output.folder.join(STATE_FILE),
@@ -83,6 +89,7 @@ impl<'a> Recorder<'a> {
 
     pub fn finish(&mut self) -> io::Result<()> {
         self.state.as_mut().map_or(Ok(()), Write::flush)?;
+        self.sound.as_mut().map_or(Ok(()), SoundFile::flush)?;
         unless_reader_left(self.log.flush())
     }
 }
@@ -119,19 +126,37 @@ impl Host for Recorder<'_> {
         screen.advance(millis)?;
         if let Some((picture, _)) = self.last.as_ref().filter(|_| drew && self.is_unseen) {
             self.is_unseen = false;
-            let colours = picture.palette.colours();
-            let pixels: Vec<_> = picture
-                .indices
-                .iter()
-                .map(|&it| colours[usize::from(it)])
-                .collect();
             screen.present(
                 picture.size.width() as u32,
                 picture.size.height() as u32,
-                &pixels,
+                &picture.colours(),
             )?;
         }
         Ok(())
+    }
+
+    fn listens(&self, millis: u32) -> bool {
+        self.screen.is_some() || self.sound.is_some() && millis < limits::SOUND_FILE_MILLIS
+    }
+
+    fn sound(&mut self, millis: u32, frames: &[[i16; 2]]) -> io::Result<()> {
+        if let Some(file) = self
+            .sound
+            .as_mut()
+            .filter(|_| millis < limits::SOUND_FILE_MILLIS)
+        {
+            file.add(millis, frames)?;
+        }
+        self.screen
+            .as_mut()
+            .map_or(Ok(()), |screen| screen.sound(millis, SOUND_RATE, frames))
+    }
+
+    /// The ending keeps a movie from writing what would pass for a picture of the stage.
+    fn save(&mut self, name: &str, content: Option<&[u8]>) -> io::Result<()> {
+        let file = self.output.folder.join(format!("{name}.saved"));
+        fs::write(&file, content.unwrap_or_default())?;
+        content.map_or_else(|| fs::remove_file(file), |_| Ok(()))
     }
 
     fn frame(&mut self, number: u32, globals: &BTreeMap<Name, Value>) -> io::Result<()> {
@@ -181,7 +206,6 @@ impl Host for Recorder<'_> {
     }
 }
 
-/// An indexed PNG: this is where indices meet colours.
 pub(super) fn encode(picture: &Picture) -> io::Result<Vec<u8>> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(
@@ -189,11 +213,20 @@ pub(super) fn encode(picture: &Picture) -> io::Result<Vec<u8>> {
         picture.size.width() as u32,
         picture.size.height() as u32,
     );
-    encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(picture.palette.colours().as_flattened());
+    let bytes = match &picture.pixels {
+        Pixels::Indexed(indices, palette) => {
+            encoder.set_color(png::ColorType::Indexed);
+            encoder.set_palette(palette.colours().as_flattened());
+            indices
+        }
+        Pixels::Direct(colours) => {
+            encoder.set_color(png::ColorType::Rgb);
+            colours.as_flattened()
+        }
+    };
     encoder.set_compression(png::Compression::Fastest);
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&picture.indices)?;
+    writer.write_image_data(bytes)?;
     writer.finish()?;
     Ok(file)
 }

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use super::{Name, Value};
+use super::{Name, SyntaxError, Value};
 
 /// A script member, or one factory in it.
 #[derive(Debug, Default)]
@@ -18,6 +18,8 @@ pub struct Script {
     pub loose: Option<Rc<Handler>>,
     pub factories: Vec<Rc<Script>>,
     pub is_factory: bool,
+    /// What could not be read. A handler with a mistake fails when it is called.
+    pub mistakes: Vec<SyntaxError>,
 }
 
 impl Script {
@@ -32,6 +34,11 @@ pub struct Handler {
     pub parameters: Vec<Name>,
     pub globals: Vec<Name>,
     pub body: Block,
+}
+
+impl Handler {
+    /// What errors call the statements outside any handler.
+    pub const LOOSE: &str = "the lines outside any handler";
 }
 
 pub type Block = Vec<Statement>;
@@ -59,6 +66,8 @@ pub enum Action {
     Return(Option<Expr>),
     ExitRepeat,
     NextRepeat,
+    /// Stands for what could not be read.
+    Fail(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -128,4 +137,38 @@ pub enum Operator {
     Multiply,
     Divide,
     Modulo,
+}
+
+impl Operator {
+    /// Each with how it is written, and how tightly it binds. The order is that of the variants.
+    const ALL: [(Self, &str, u8); 17] = [
+        (Self::Or, "or", 0),
+        (Self::And, "and", 0),
+        (Self::Equal, "=", 1),
+        (Self::NotEqual, "<>", 1),
+        (Self::Less, "<", 1),
+        (Self::LessOrEqual, "<=", 1),
+        (Self::Greater, ">", 1),
+        (Self::GreaterOrEqual, ">=", 1),
+        (Self::Contains, "contains", 1),
+        (Self::Starts, "starts", 1),
+        (Self::Join, "&", 2),
+        (Self::JoinWithSpace, "&&", 2),
+        (Self::Add, "+", 3),
+        (Self::Subtract, "-", 3),
+        (Self::Multiply, "*", 4),
+        (Self::Divide, "/", 4),
+        (Self::Modulo, "mod", 4),
+    ];
+
+    /// The operator that is written so, and how tightly it binds.
+    pub fn named(key: &str) -> Option<(Self, u8)> {
+        let (operator, _, strength) = Self::ALL.iter().find(|it| it.1 == key)?;
+        Some((*operator, *strength))
+    }
+
+    pub fn spelling(self) -> (&'static str, u8) {
+        let (_, mark, strength) = Self::ALL[self as usize];
+        (mark, strength)
+    }
 }

@@ -188,8 +188,10 @@ pub(super) fn activate(
 fn old_style_receiver(world: &mut dyn World, name: &Name) -> Option<Value> {
     match world.vm().variable(name) {
         Some(Value::Object(object)) if object.script.is_factory => Some(Value::Object(object)),
-        Some(xobject @ Value::Handle(Handle::XObject(_))) => Some(xobject),
-        _ if world.vm().xobjects.contains(name) => Some(Handle::XObject(name.clone()).into()),
+        Some(xobject @ Value::Handle(Handle::XObject(_) | Handle::File(_))) => Some(xobject),
+        _ if let Some(own) = world.vm().xobjects.iter().find(|it| *it == name) => {
+            Some(Handle::XObject(own.clone()).into())
+        }
         _ => world.factory(name).map(Value::Object),
     }
 }
@@ -202,7 +204,7 @@ fn old_style_method(
 ) -> Flow<Value> {
     let args = Args(&values);
     let object = match receiver {
-        Value::Handle(Handle::XObject(xobject)) => return world.method(xobject, method, args),
+        Value::Handle(xobject) => return world.method(xobject, method, args),
         Value::Object(object) => object,
         _ => return receiver.mismatch("an object"),
     };

@@ -6,12 +6,16 @@ use super::chunks::Cutter;
 use super::list::Kind;
 use super::{Args, Flow, Handle, List, Name, Value, Vm, World, call, fail, parser};
 use crate::limits;
+use crate::movie::Version;
 
 pub fn eval(world: &mut dyn World, expression: &Expr) -> Flow<Value> {
     world.vm().descend()?;
     let value = match expression {
         Expr::Constant(value) => Ok(value.clone()),
-        Expr::Variable(name) => Ok(world.vm().variable(name).unwrap_or_default()),
+        Expr::Variable(name) => Ok(world
+            .vm()
+            .variable(name)
+            .unwrap_or_else(|| undeclared(world.vm(), name))),
         Expr::Call(name, arguments) => {
             call::call(world, name, arguments).map(|returned| returned.value)
         }
@@ -20,6 +24,19 @@ pub fn eval(world: &mut dyn World, expression: &Expr) -> Flow<Value> {
     };
     world.vm().ascend();
     value
+}
+
+/// Up to Director 4, a member may be named by its place in the cast window, from `A11` to `H88`.
+fn undeclared(vm: &Vm, name: &Name) -> Value {
+    match *name.key().as_bytes() {
+        [bank @ b'a'..=b'h', row @ b'1'..=b'8', column @ b'1'..=b'8']
+            if vm.version == Version::D4 =>
+        {
+            (64 * i32::from(bank - b'a') + 8 * i32::from(row - b'1') + i32::from(column - b'0'))
+                .into()
+        }
+        _ => Value::Void,
+    }
 }
 
 pub fn eval_all(world: &mut dyn World, expressions: &[Expr]) -> Flow<Vec<Value>> {

@@ -2,7 +2,7 @@
 
 use super::ast::{Action, Block, Expr, Statement};
 use super::eval::{self, eval};
-use super::{Flow, Name, Value, World, call};
+use super::{Flow, Name, Value, World, call, fail};
 
 /// How a block ended.
 #[derive(Debug)]
@@ -46,6 +46,7 @@ fn perform(world: &mut dyn World, action: &Action) -> Flow<Outcome> {
         Action::Tell(window, body) => return tell(world, window, body),
         Action::Return(None) => return Ok(Outcome::Return(Value::Void)),
         Action::Return(Some(value)) => return eval(world, value).map(Outcome::Return),
+        Action::Fail(why) => fail(why),
         Action::ExitRepeat => return Ok(Outcome::ExitRepeat),
         Action::NextRepeat => return Ok(Outcome::NextRepeat),
     };

@@ -11,6 +11,8 @@ pub enum Kind {
     Float(f64),
     Text(String),
     Mark(&'static str),
+    /// What is not Lingo, up to the end of its line.
+    Mistake(String),
     Newline,
     End,
 }
@@ -41,11 +43,12 @@ pub fn tokens(source: &str) -> Result<Vec<Token>, SyntaxError> {
     }
     while offset < source.len() {
         let rest = &source[offset..];
-        let (kind, length) = scan(rest).map_err(|message| SyntaxError {
-            line,
-            offset,
-            message,
-        })?;
+        let (kind, length) = scan(rest).unwrap_or_else(|message| {
+            (
+                Some(Kind::Mistake(message)),
+                span(rest, |c| c != '\r' && c != '\n'),
+            )
+        });
         tokens.extend(kind.map(|kind| Token { kind, line, offset }));
         line += u32::from(rest[..length].ends_with(['\r', '\n']));
         offset += length;
@@ -61,16 +64,14 @@ fn scan(rest: &str) -> Result<(Option<Kind>, usize), String> {
     let (kind, length) = match first {
         '\r' | '\n' => (Kind::Newline, line_end(rest)),
         '-' if after.starts_with('-') => return Ok((None, span(rest, |c| c != '\r' && c != '\n'))),
+        _ if let Some(length) = continuation(rest) => return Ok((None, length)),
         '¬' | '\\' => {
-            let end = first.len_utf8() + span(after, |c| c == ' ' || c == '\t');
-            return match line_end(&rest[end..]) {
-                0 => Err(format!(
-                    "{first} continues a line, so it must be the last thing on it"
-                )),
-                newline => Ok((None, end + newline)),
-            };
+            return Err(format!(
+                "{first} continues a line, so it must be the last thing on it"
+            ));
         }
-        blank if blank.is_whitespace() || blank == '\u{FEFF}' => {
+        // Director's editor let control characters in, and its compiler passes over them.
+        blank if blank.is_whitespace() || blank.is_control() || blank == '\u{FEFF}' => {
             return Ok((None, blank.len_utf8()));
         }
         '"' => {
@@ -87,7 +88,13 @@ fn scan(rest: &str) -> Result<(Option<Kind>, usize), String> {
         '0'..='9' => number(rest),
         '.' if after.starts_with(|c: char| c.is_ascii_digit()) => number(rest),
         letter if is_word(letter) => {
-            let length = span(rest, is_word);
+            let mut length = span(rest, is_word);
+            if let Some(before) = rest[..length]
+                .strip_suffix('Â')
+                .filter(|it| continuation(&rest[it.len()..]).is_some())
+            {
+                length = before.len();
+            }
             (Kind::Word(Name::new(&rest[..length])), length)
         }
         other => match MARKS.into_iter().find(|mark| rest.starts_with(mark)) {
@@ -96,6 +103,15 @@ fn scan(rest: &str) -> Result<(Option<Kind>, usize), String> {
         },
     };
     Ok((Some(kind), length))
+}
+
+/// The length of a sign that joins the next line on, with the end of its own. A movie that has moved
+/// between platforms has the Mac's `¬` as `Â`, or that of Windows as `¨`.
+fn continuation(rest: &str) -> Option<usize> {
+    let after = rest
+        .strip_prefix(['¬', '\\', 'Â', '¨'])?
+        .trim_start_matches([' ', '\t']);
+    (line_end(after) > 0).then(|| rest.len() - after.len() + line_end(after))
 }
 
 /// An integer too large for 32 bits is a float, as in Director.

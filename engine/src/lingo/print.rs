@@ -38,6 +38,9 @@ impl Printer {
             Value::Handle(Handle::Stage) => "(the stage)".into(),
             Value::Handle(Handle::Window(name)) => format!("(window \"{name}\")"),
             Value::Handle(Handle::XObject(name)) => format!("<Object:#{name}>"),
+            Value::Handle(Handle::File(number)) => format!("<Object:#FileIO {number}>"),
+            Value::Handle(Handle::Sound(channel)) => format!("(sound {channel})"),
+            Value::Handle(Handle::Library(number)) => format!("(castLib {number})"),
             Value::List(_) if depth == limits::NESTING => return Err(TooMuch),
             Value::List(list) => {
                 let list = list.borrow();

@@ -45,6 +45,10 @@ pub enum Handle {
     Stage,
     Window(Name),
     XObject(Name),
+    /// An instance of FileIO.
+    File(usize),
+    Sound(i32),
+    Library(u16),
 }
 
 impl Value {
@@ -81,6 +85,7 @@ impl Value {
             Self::Int(_) | Self::Float(_) => Some(self.clone()),
             Self::Text(text) => parse_number(text),
             Self::Handle(Handle::Sprite(channel)) => Some(Self::Int(*channel)),
+            Self::Handle(Handle::Library(number)) => Some(Self::Int((*number).into())),
             Self::Handle(Handle::Member(member)) => Some(Self::Int(member.to_number())),
             _ => None,
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::ast::{Handler, Script, Statement};
 use super::{Args, Handle, Name, Object, Value, heap};
 use crate::limits;
-use crate::movie::Platform;
+use crate::movie::{Platform, Version};
 
 /// Why Lingo stopped before its end. Each unwinds to the place that deals with it.
 #[derive(Debug)]
@@ -45,7 +45,7 @@ pub trait World {
     fn get(&mut self, of: Option<&Handle>, name: &Name) -> Flow<Value>;
     fn set(&mut self, of: Option<&Handle>, name: &Name, value: Value) -> Flow<()>;
     /// Calls a method of an XObject.
-    fn method(&mut self, xobject: &Name, method: &Name, args: Args) -> Flow<Value>;
+    fn method(&mut self, xobject: &Handle, method: &Name, args: Args) -> Flow<Value>;
     /// Runs `block` with a window's movie as the current one.
     fn tell(
         &mut self,
@@ -91,6 +91,8 @@ pub struct Vm {
     pub random: Random,
     /// Decides the codes of `charToNum` and `numToChar`.
     pub platform: Platform,
+    /// That of the movie on the stage.
+    pub version: Version,
     /// The XObjects that have been opened.
     pub xobjects: Vec<Name>,
     /// The rounds of `repeat` loops since the play began.
@@ -117,6 +119,7 @@ impl Vm {
             float_digits: 4,
             random,
             platform: Platform::default(),
+            version: Version::D4,
             xobjects: Vec::new(),
             rounds: 0,
             steps: 0,

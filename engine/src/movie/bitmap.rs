@@ -6,7 +6,7 @@ use std::io::Cursor;
 use image::ImageDecoder;
 use image::codecs::bmp::BmpDecoder;
 
-use super::check_size;
+use super::{Config, PaletteId, Version, check_size, pict};
 use crate::format::{Allowance, FormatError, Reader, Result, damaged};
 use crate::geometry::{Point, Rect};
 
@@ -19,6 +19,8 @@ pub struct Bitmap {
     /// The registration point, from the top left.
     pub anchor: Point,
     pub pixels: Pixels,
+    /// What its indices mean on a stage that has no palette.
+    pub palette: Option<PaletteId>,
     matte: OnceCell<Vec<bool>>,
 }
 
@@ -37,16 +39,21 @@ impl Bitmap {
     pub(super) fn read(
         mut data: Reader,
         stored: Option<&[u8]>,
+        config: &Config,
         allowance: &mut Allowance,
     ) -> Result<Self> {
-        let pitch = usize::from(data.u16()? & 0x3FFF);
+        let mut pitch = usize::from(data.u16()? & 0x3FFF);
         let (rect, _outer) = (data.rect()?, data.rect()?);
         let (y, x) = (i32::from(data.i16()?), i32::from(data.i16()?));
-        let depth = if data.remaining() >= 2 {
-            (data.u16()? & 0xFF).max(1)
-        } else {
-            1
+        let depth = (data.u16().unwrap_or(1) & 0xFF).max(1);
+        let library = match config.version {
+            Version::D4 => 1,
+            _ => data.u16().unwrap_or(1),
         };
+        let palette = data.i16().ok().filter(|_| depth == 8);
+        if config.is_early {
+            pitch = pitch.max((rect.width() as usize * usize::from(depth)).div_ceil(16) * 2);
+        }
         check_size("its picture", rect)?;
         let (width, height) = (rect.width() as usize, rect.height() as usize);
         let pixels = match stored {
@@ -64,7 +71,13 @@ impl Bitmap {
                 if stored.len() == pitch * height {
                     decode(stored, pitch, width, depth, false)?
                 } else {
-                    decode(&unpack(stored, pitch * height)?, pitch, width, depth, true)?
+                    decode(
+                        &unpack(stored, pitch * height, 1)?,
+                        pitch,
+                        width,
+                        depth,
+                        true,
+                    )?
                 }
             }
         };
@@ -74,12 +87,72 @@ impl Bitmap {
             depth,
             anchor: Point::new(x - rect.left, y - rect.top),
             pixels,
+            palette: palette.map(|number| PaletteId::outside_score(library, number)),
             matte: OnceCell::new(),
         })
     }
 
-    /// This member with the pixels of a BMP file.
+    /// Registered at its centre.
+    pub(super) fn of_colours(size: Rect, colours: Vec<[u8; 3]>) -> Self {
+        Self {
+            width: size.width(),
+            height: size.height(),
+            depth: 32,
+            anchor: Point::new(size.width() / 2, size.height() / 2),
+            pixels: Pixels::Direct(colours),
+            palette: None,
+            matte: OnceCell::new(),
+        }
+    }
+
+    /// This member with the pixels of a `DIB ` resource: a Windows bitmap without its file header,
+    /// whose indices count from the other end.
+    pub(super) fn with_dib(self, bytes: &[u8], allowance: &mut Allowance) -> Result<Self> {
+        let header = Reader::new("its DIB resource", bytes).little_endian(true);
+        let side = |at| {
+            header
+                .at(at)
+                .u32()
+                .map(|side| side.min(i32::MAX as u32) as i32)
+        };
+        let (rect, depth) = (Rect::sized(side(4)?, side(8)?), header.at(14).u16()?);
+        check_size("its picture", rect)?;
+        if depth > 8 || header.at(16).u32()? != 0 {
+            return Err(FormatError::Unsupported(
+                "a compressed or deep DIB picture".into(),
+            ));
+        }
+        allowance.take(3 * rect.area())?;
+        let width = rect.width() as usize;
+        let pitch = (width * usize::from(depth)).div_ceil(32).max(1) * 4;
+        let length = pitch * rect.height() as usize;
+        let rows = header
+            .at(bytes.len().saturating_sub(length).max(40))
+            .take(length)?;
+        let upright: Vec<_> = rows.rchunks(pitch).flatten().map(|byte| !byte).collect();
+        Ok(Self {
+            width: rect.width(),
+            height: rect.height(),
+            depth,
+            pixels: decode(&upright, pitch, width, depth, false)?,
+            ..self
+        })
+    }
+
+    /// This member with the pixels of a BMP or PICT file.
     pub fn linked_to(&self, file: &[u8]) -> Result<Self> {
+        let picture = match file {
+            [b'B', b'M', ..] => Self::of_bmp(file)?,
+            _ => pict::read(file, &mut Allowance::default())?.0,
+        };
+        Ok(Self {
+            depth: self.depth.max(8),
+            anchor: self.anchor,
+            ..picture
+        })
+    }
+
+    fn of_bmp(file: &[u8]) -> Result<Self> {
         let unreadable = |error| FormatError::Damaged(format!("it is not a BMP picture ({error})"));
         let decoder = BmpDecoder::new(Cursor::new(file)).map_err(unreadable)?;
         let side = |pixels: u32| pixels.try_into().unwrap_or(i32::MAX);
@@ -89,14 +162,17 @@ impl Bitmap {
         let mut bytes = vec![0; decoder.total_bytes() as usize];
         decoder.read_image(&mut bytes).map_err(unreadable)?;
         let colour = |pixel: &[u8]| pixel.first_chunk().copied().unwrap_or([pixel[0]; 3]);
-        Ok(Self {
-            width: rect.width(),
-            height: rect.height(),
-            depth: self.depth.max(8),
-            anchor: self.anchor,
-            pixels: Pixels::Direct(bytes.chunks_exact(channels).map(colour).collect()),
-            matte: OnceCell::new(),
-        })
+        Ok(Self::of_colours(
+            rect,
+            bytes.chunks_exact(channels).map(colour).collect(),
+        ))
+    }
+
+    /// Five bits each of red, green and blue.
+    pub(super) fn colour_of_word(bytes: [u8; 2]) -> [u8; 3] {
+        [10, 5, 0]
+            .map(|shift| (u16::from_be_bytes(bytes) >> shift & 31) as u8)
+            .map(|five| five << 3 | five >> 2)
     }
 
     pub fn rect(&self) -> Rect {
@@ -139,14 +215,15 @@ impl Bitmap {
     }
 }
 
-/// Undoes the run-length coding.
-fn unpack(packed: &[u8], length: usize) -> Result<Vec<u8>> {
-    let mut packed = Reader::new("its BITD chunk", packed);
+/// Undoes the run-length coding, whose runs are of items of `unit` bytes.
+pub(super) fn unpack(packed: &[u8], length: usize, unit: usize) -> Result<Vec<u8>> {
+    let mut packed = Reader::new("its packed picture", packed);
     let mut rows = Vec::new();
     while rows.len() < length {
         match usize::from(packed.u8()?) {
-            control @ ..128 => rows.extend_from_slice(packed.take(control + 1)?),
-            control => rows.resize(rows.len() + 257 - control, packed.u8()?),
+            control @ ..128 => rows.extend_from_slice(packed.take(unit * (control + 1))?),
+            control if unit == 1 => rows.resize(rows.len() + 257 - control, packed.u8()?),
+            control => rows.extend(packed.take(unit)?.repeat(257 - control)),
         }
     }
     rows.truncate(length);
@@ -181,12 +258,7 @@ fn decode(bytes: &[u8], pitch: usize, width: usize, depth: u16, planar: bool) ->
         }
         8 => Pixels::Indexed(rows.map(|row| &row[..width]).collect::<Vec<_>>().concat()),
         16 => {
-            let colour = |(row, x)| {
-                let word = u16::from_be_bytes([byte(row, x, 0), byte(row, x, 1)]);
-                [10, 5, 0]
-                    .map(|shift| (word >> shift & 31) as u8)
-                    .map(|five| five << 3 | five >> 2)
-            };
+            let colour = |(row, x)| Bitmap::colour_of_word([byte(row, x, 0), byte(row, x, 1)]);
             Pixels::Direct(pixels.map(colour).collect())
         }
         32 => Pixels::Direct(
@@ -244,7 +316,7 @@ mod tests {
 
     #[test]
     fn runs_unpack_and_a_short_stream_is_damage() {
-        assert_eq!(unpack(&[1, 5, 6, 254, 7], 5).unwrap(), [5, 6, 7, 7, 7]);
-        assert!(unpack(&[1, 5, 6], 5).is_err());
+        assert_eq!(unpack(&[1, 5, 6, 254, 7], 5, 1).unwrap(), [5, 6, 7, 7, 7]);
+        assert!(unpack(&[1, 5, 6], 5, 1).is_err());
     }
 }

@@ -1,17 +1,112 @@
-//! The embedded bitmap font, which stands in for every font that a movie names.
-//! `fonts/LICENSE` has its copyright and terms.
+//! The embedded bitmap fonts, one of which stands in for each font that a movie names.
+//! `fonts/LICENSE` has their copyright and terms.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-/// Each size in points, as a BDF file.
-const FILES: [(u16, &str); 6] = [
-    (8, include_str!("../../fonts/helvR08.bdf")),
-    (10, include_str!("../../fonts/helvR10.bdf")),
-    (12, include_str!("../../fonts/helvR12.bdf")),
-    (14, include_str!("../../fonts/helvR14.bdf")),
-    (18, include_str!("../../fonts/helvR18.bdf")),
-    (24, include_str!("../../fonts/helvR24.bdf")),
+use super::Platform;
+use crate::format::{Reader, dictionary};
+
+/// Each size in points, with its file among those of a family, and how many times that is enlarged.
+const SIZES: [(u16, usize, i32); 10] = [
+    (8, 0, 1),
+    (10, 1, 1),
+    (12, 2, 1),
+    (14, 3, 1),
+    (18, 4, 1),
+    (24, 5, 1),
+    (36, 4, 2),
+    (48, 5, 2),
+    (72, 5, 3),
+    (96, 5, 4),
 ];
+
+macro_rules! sizes {
+    ($name:literal) => {
+        sizes!($name: "08" "10" "12" "14" "18" "24")
+    };
+    ($name:literal: $($size:literal)*) => {
+        [$(include_str!(concat!("../../fonts/", $name, $size, ".bdf"))),*]
+    };
+}
+
+/// BDF files, by family and size.
+const FILES: [[&str; 6]; 3] = [sizes!("helvR"), sizes!("timR"), sizes!("courR")];
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Family {
+    #[default]
+    Sans,
+    Serif,
+    Fixed,
+}
+
+impl Family {
+    pub fn named(font: &str) -> Self {
+        const SERIF: [&str; 10] = [
+            "times", "new york", "palatino", "bookman", "century", "garamond", "georgia", "roman",
+            "ms serif", "antiqua",
+        ];
+        const FIXED: [&str; 6] = [
+            "courier", "monaco", "mono", "terminal", "fixedsys", "console",
+        ];
+        let font = font.to_lowercase();
+        let is_in = |words: &[&str]| words.iter().any(|word| font.contains(word));
+        match () {
+            () if is_in(&FIXED) => Self::Fixed,
+            () if is_in(&SERIF) => Self::Serif,
+            () => Self::Sans,
+        }
+    }
+
+    /// The name of a font that it stands for.
+    pub fn name(self) -> &'static str {
+        ["Helvetica", "Times", "Courier"][self as usize]
+    }
+}
+
+/// The fonts of a movie, by the numbers that its texts use. A damaged map only loses its names.
+#[derive(Debug, Default)]
+pub(super) struct Families(BTreeMap<u16, Family>);
+
+impl Families {
+    /// The `Fmap` chunk.
+    pub fn read(bytes: &[u8], platform: Platform) -> Self {
+        let fonts = dictionary("the font map", bytes)
+            .unwrap_or_default()
+            .into_iter();
+        let family = |(name, [_, _, high, low]): (&[u8], [u8; 4])| {
+            (
+                u16::from_be_bytes([high, low]),
+                Family::named(&platform.decode(name)),
+            )
+        };
+        Self(fonts.map(family).collect())
+    }
+
+    /// The `VWFM` resource: a count, the numbers, and then the names.
+    pub fn read_early(bytes: &[u8], platform: Platform) -> Self {
+        let mut numbers = Reader::new("the font map", bytes);
+        let count = usize::from(numbers.u16().unwrap_or(0));
+        let mut names = numbers.at(2 + 2 * count);
+        let family = |_| {
+            Some((
+                numbers.u16().ok()?,
+                Family::named(&platform.decode(names.counted().ok()?)),
+            ))
+        };
+        Self((0..count).map_while(family).collect())
+    }
+
+    /// A number that is not in the map is one of the Mac's standard fonts.
+    pub fn of(&self, number: u16) -> Family {
+        self.0.get(&number).copied().unwrap_or(match number {
+            2 | 14 | 16 | 20 | 34 => Family::Serif,
+            4 | 22 => Family::Fixed,
+            _ => Family::Sans,
+        })
+    }
+}
 
 #[derive(Debug, Clone, Default)]
 pub struct Glyph {
@@ -30,13 +125,30 @@ pub struct Font {
 
 impl Font {
     /// The nearest size that there is. Size 0 means the default, 12.
-    pub fn sized(points: u16) -> &'static Self {
-        static FONTS: [OnceLock<Font>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
+    pub fn sized(family: Family, points: u16) -> &'static Self {
+        static FONTS: [[OnceLock<Font>; SIZES.len()]; 3] =
+            [const { [const { OnceLock::new() }; SIZES.len()] }; 3];
         let points = if points == 0 { 12 } else { points };
-        let nearest = (0..FILES.len())
-            .min_by_key(|&index| FILES[index].0.abs_diff(points))
+        let nearest = (0..SIZES.len())
+            .min_by_key(|&index| SIZES[index].0.abs_diff(points))
             .unwrap_or(0);
-        FONTS[nearest].get_or_init(|| Self::parse(FILES[nearest].1))
+        let (_, file, times) = SIZES[nearest];
+        FONTS[family as usize][nearest]
+            .get_or_init(|| Self::parse(FILES[family as usize][file]).enlarged(times))
+    }
+
+    fn enlarged(mut self, times: i32) -> Self {
+        (self.ascent, self.descent) = (self.ascent * times, self.descent * times);
+        for glyph in self.glyphs.iter_mut().flatten() {
+            let square = |&(x, y): &(i32, i32)| {
+                (0..times * times).map(move |it| (x * times + it % times, y * times + it / times))
+            };
+            (glyph.advance, glyph.dots) = (
+                glyph.advance * times,
+                glyph.dots.iter().flat_map(square).collect(),
+            );
+        }
+        self
     }
 
     pub fn glyph(&self, character: char) -> &Glyph {

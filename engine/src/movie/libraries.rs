@@ -13,17 +13,23 @@ pub struct Library {
     pub(super) owner: ChunkId,
 }
 
+impl Library {
+    pub(super) fn only(config: &Config) -> Self {
+        Self {
+            name: "Internal".into(),
+            file: String::new(),
+            first_member: config.first_member,
+            owner: MOVIE,
+        }
+    }
+}
+
 pub(super) fn read(file: &Container, config: &Config) -> Result<Vec<Library>> {
     let Some(bytes) = file
         .single(b"MCsL")
         .filter(|_| config.version > Version::D4)
     else {
-        return Ok(vec![Library {
-            name: "Internal".into(),
-            file: String::new(),
-            first_member: config.first_member,
-            owner: MOVIE,
-        }]);
+        return Ok(vec![Library::only(config)]);
     };
     const WHAT: &str = "the MCsL chunk";
     let chunk = Reader::new(WHAT, bytes);

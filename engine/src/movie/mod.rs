@@ -1,29 +1,46 @@
 //! Cast and score: what a file holds, as plain data. It knows nothing of Lingo or of playing.
 
 mod bitmap;
+mod bytecode;
 mod cast;
+mod config;
+mod early;
+mod effects;
 mod font;
+mod layout;
 mod libraries;
+mod member;
 mod palette;
+mod pict;
 mod score;
+mod sound;
 mod text;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub(crate) use bitmap::{Bitmap, Pixels};
-pub(crate) use cast::{Content, Member, MemberId, ScriptKind, Shape, ShapeKind};
+pub(crate) use bytecode::{Bytecode, Constant, Routine};
+pub(crate) use config::{Config, Platform};
+pub(crate) use effects::{PaletteCell, PaletteEffect, Tempo, Transition, TransitionCell};
+pub(crate) use font::Family;
 pub(crate) use libraries::Library;
+pub(crate) use member::{Content, Member, MemberId, ScriptKind, Shape, ShapeKind};
 pub use palette::Palette;
 pub(crate) use palette::PaletteId;
-pub(crate) use score::{Ink, Score, Sprite, Tempo};
+pub(crate) use score::{Frame, Ink, Score, Sprite};
+pub(crate) use sound::Sound;
 pub(crate) use text::{Align, Style, TextBox};
 
-use crate::format::{Allowance, Container, FormatError, Reader, Result, damaged};
+use crate::format::forks::{self, Forks};
+use crate::format::{
+    Allowance, Container, FormatError, Reader, Resources, Result, damaged, projector,
+};
 use crate::geometry::Rect;
 use crate::limits;
 
-/// A version of Director: that of a file, or the one whose rules the player follows.
+/// A version of Director: that of a file, or the one whose rules the player follows. A movie of
+/// Director 2 or 3 counts as version 4, with rules of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Version {
     D4 = 4,
@@ -44,85 +61,6 @@ impl std::str::FromStr for Version {
     }
 }
 
-/// The system that a movie was saved on, which decides what its 8-bit text means.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Platform {
-    Mac,
-    #[default]
-    Windows,
-}
-
-impl Platform {
-    pub fn encoding(self) -> &'static encoding_rs::Encoding {
-        match self {
-            Self::Mac => encoding_rs::MACINTOSH,
-            Self::Windows => encoding_rs::WINDOWS_1252,
-        }
-    }
-
-    pub fn decode(self, bytes: &[u8]) -> String {
-        self.encoding()
-            .decode_without_bom_handling(bytes)
-            .0
-            .into_owned()
-    }
-}
-
-/// A movie's settings.
-#[derive(Debug, Clone)]
-pub(crate) struct Config {
-    pub version: Version,
-    pub platform: Platform,
-    /// In screen coordinates.
-    pub stage: Rect,
-    pub stage_colour: u8,
-    pub tempo: u8,
-    pub palette: PaletteId,
-    first_member: u16,
-}
-
-impl Config {
-    fn read(file: &Container) -> Result<Self> {
-        let Some(bytes) = file.single(b"VWCF").or_else(|| file.single(b"DRCF")) else {
-            return damaged("it has no VWCF chunk");
-        };
-        let chunk = Reader::new("the VWCF chunk", bytes);
-        let version = match chunk.at(36).u16()? {
-            0x045B..0x04B1 => Version::D4,
-            0x04B1..0x04C2 => Version::D5,
-            0x04C2..0x04C8 => Version::D6,
-            other => {
-                let what = format!("file version {other:#06X}, which is not Director 4, 5 or 6,");
-                return Err(FormatError::Unsupported(what));
-            }
-        };
-        let palette = chunk
-            .at(if version == Version::D4 { 70 } else { 78 })
-            .i16()?;
-        Ok(Self {
-            version,
-            platform: if chunk.at(56).u16()? == 2 {
-                Platform::Windows
-            } else {
-                Platform::Mac
-            },
-            stage: chunk.at(4).rect()?,
-            stage_colour: chunk.at(27).u8()?,
-            tempo: chunk.at(54).i16()?.clamp(1, 120) as u8,
-            // Here the built-in palettes are numbered one higher than in the score.
-            palette: PaletteId::new(
-                1,
-                if palette > 0 {
-                    palette
-                } else {
-                    palette.saturating_sub(1)
-                },
-            ),
-            first_member: chunk.at(12).u16()?,
-        })
-    }
-}
-
 /// One file: a movie, or a cast with an empty score.
 #[derive(Debug)]
 pub(crate) struct Movie {
@@ -131,6 +69,7 @@ pub(crate) struct Movie {
     pub members: BTreeMap<MemberId, Rc<Member>>,
     /// The movie script that old movies keep in their file information.
     pub script: String,
+    pub code: Option<Rc<Bytecode>>,
     pub score: Score,
     /// Frames and their names, in the order of the frames.
     pub labels: Vec<(usize, String)>,
@@ -139,21 +78,51 @@ pub(crate) struct Movie {
 }
 
 impl Movie {
-    pub fn read(bytes: &[u8]) -> Result<Self> {
-        let file = Container::read(bytes)?;
-        let config = Config::read(&file)?;
+    /// A file as it is stored. Of a projector, the first movie is read.
+    pub fn read(file: &[u8]) -> Result<Self> {
+        Self::of_forks(forks::split(file)?, 0)
+    }
+
+    /// The movie that begins at `start` of the data fork, or else is the resource fork.
+    pub fn of_forks(forks: Forks, mut start: usize) -> Result<Self> {
+        if start == 0 {
+            let first = projector::contents(forks)?.first().and_then(|it| it.start);
+            start = first.unwrap_or(0);
+        }
+        let data = forks.data.get(start..).unwrap_or_default();
+        let mut movie = if Container::begins(forks.data, start) {
+            Self::of_chunks(forks.data, start)?
+        } else if Resources::is_riff(data) {
+            early::read(&Resources::of_riff(data)?, Platform::Windows)?
+        } else if !forks.resources.is_empty() {
+            early::read(&Resources::of_fork(forks.resources)?, Platform::Mac)?
+        } else {
+            return Err(FormatError::NotAMovie);
+        };
+        movie.add_drawn_shapes();
+        Ok(movie)
+    }
+
+    fn of_chunks(bytes: &[u8], start: usize) -> Result<Self> {
         let mut allowance = Allowance::default();
+        let file = Container::read(bytes, start, &mut allowance)?;
+        let Some(config) = file.single(b"VWCF").or_else(|| file.single(b"DRCF")) else {
+            return damaged("it has no VWCF chunk");
+        };
+        let config = Config::read(config)?;
         let libraries = libraries::read(&file, &config)?;
         let members = cast::read(&file, &config, &libraries, &mut allowance)?;
-        let script =
-            cast::Info::read(file.single(b"VWFI").unwrap_or_default())?.source(config.platform);
-        let has_source =
-            !script.is_empty() || members.values().any(|member| !member.script.is_empty());
-        if !has_source && file.tagged(b"Lscr").any(has_handlers) {
-            return Err(FormatError::Protected);
-        }
+        let info = cast::Info::read(file.single(b"VWFI").unwrap_or_default())?;
+        let code =
+            match info.script_number {
+                0 => None,
+                number => {
+                    bytecode::Scripts::read(&file, crate::format::MOVIE, &config, &mut allowance)?
+                        .get(number, &config, &mut allowance)?
+                }
+            };
         let score = match file.single(b"VWSC") {
-            Some(bytes) => Score::read(bytes, &config, &mut allowance)?,
+            Some(bytes) => Score::read(bytes, &config, &[], &mut allowance)?,
             None => Score::default(),
         };
         let labels = match file.single(b"VWLB") {
@@ -161,14 +130,34 @@ impl Movie {
             None => Vec::new(),
         };
         Ok(Self {
+            script: info.source(config.platform),
+            code,
             config,
             libraries,
             members,
-            script,
             score,
             labels,
             bytes: allowance.used(),
         })
+    }
+
+    /// Gives a member to each shape that is drawn in the score and has none.
+    fn add_drawn_shapes(&mut self) {
+        let loops = self
+            .members
+            .values()
+            .filter_map(|member| match &member.content {
+                Content::FilmLoop(_, score) => Some(&**score),
+                _ => None,
+            });
+        let shapes: Vec<_> = loops
+            .chain([&self.score])
+            .flat_map(|score| score.shapes.clone())
+            .collect();
+        for (id, shape) in shapes {
+            self.members
+                .insert(id, Rc::new(Member::of(Content::Shape(shape))));
+        }
     }
 
     /// Checks what a movie needs and a cast does not.
@@ -178,13 +167,6 @@ impl Movie {
         }
         check_size("its stage", self.config.stage)
     }
-}
-
-fn has_handlers(bytecode: &[u8]) -> bool {
-    Reader::new("an Lscr chunk", bytecode)
-        .at(72)
-        .u16()
-        .is_ok_and(|count| count > 0)
 }
 
 fn check_size(what: &str, rect: Rect) -> Result<()> {

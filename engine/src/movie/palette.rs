@@ -24,6 +24,18 @@ impl PaletteId {
         }
     }
 
+    /// Outside the score, the built-in palettes are numbered one higher.
+    pub fn outside_score(library: u16, number: i16) -> Self {
+        Self::new(
+            library,
+            if number > 0 {
+                number
+            } else {
+                number.saturating_sub(1)
+            },
+        )
+    }
+
     pub fn new(library: u16, number: i16) -> Self {
         match number {
             1.. => Self::Member(MemberId::new(library, number as u16)),
@@ -115,11 +127,41 @@ impl Palette {
         }))
     }
 
-    /// Reads a CLUT chunk. Indices past the end of a short one are black.
+    pub(crate) fn filled(colour: [u8; 3]) -> Self {
+        Self([colour; 256])
+    }
+
+    /// `step` of `steps` on the way to another palette.
+    pub(crate) fn towards(&self, other: &Self, step: u32, steps: u32) -> Self {
+        let step = step.min(steps);
+        let mix = |from: u8, to: u8| {
+            ((u32::from(from) * (steps - step) + u32::from(to) * step) / steps) as u8
+        };
+        Self(std::array::from_fn(|index| {
+            std::array::from_fn(|channel| mix(self.0[index][channel], other.0[index][channel]))
+        }))
+    }
+
+    /// With the colours from one index to another moved up by `step` places, in a ring.
+    pub(crate) fn cycled(&self, [first, last]: [u8; 2], step: u32) -> Self {
+        let mut colours = self.0;
+        let ring = &mut colours[usize::from(first.min(last))..=usize::from(first.max(last))];
+        ring.rotate_right(step as usize % ring.len());
+        Self(colours)
+    }
+
+    /// Reads a CLUT chunk. Indices past the end of a short one are black. Director 2 may store a
+    /// Mac colour table, which has a header, and an index before each colour.
     pub(super) fn read(bytes: &[u8]) -> Self {
+        let is_table = matches!(bytes, [_, _, _, _, _, _, 0, last, rest @ ..] if rest.len() == 8 * (usize::from(*last) + 1) && bytes.len() != 6 * 256);
+        let (entries, size) = if is_table {
+            (&bytes[8..], 8)
+        } else {
+            (bytes, 6)
+        };
         let mut colours = [[0; 3]; 256];
-        for (colour, &[red, _, green, _, blue, _]) in colours.iter_mut().zip(bytes.as_chunks().0) {
-            *colour = [red, green, blue];
+        for (colour, entry) in colours.iter_mut().zip(entries.chunks_exact(size)) {
+            *colour = [6, 4, 2].map(|back| entry[size - back]);
         }
         Self(colours)
     }

@@ -1,8 +1,10 @@
 //! The score of a movie or a film loop: what each channel holds in each frame.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::{Config, MemberId, PaletteId, Platform, Version};
+use super::layout::Layout;
+use super::{Config, MemberId, PaletteCell, PaletteId, Shape, Tempo, TransitionCell, Version};
 use crate::format::{Allowance, FormatError, Reader, Result, damaged};
 use crate::geometry::Point;
 use crate::limits;
@@ -109,12 +111,6 @@ impl Default for Sprite {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tempo {
-    FramesPerSecond(u8),
-    WaitSeconds(u8),
-}
-
 #[derive(Debug, Clone, Default)]
 pub struct Frame {
     /// The cells that are not empty, by channel. Channel 0 holds the frame's script.
@@ -122,41 +118,51 @@ pub struct Frame {
     pub tempo: Option<Tempo>,
     /// The last palette set in or before this frame.
     pub palette: Option<PaletteId>,
+    pub palette_cell: Option<PaletteCell>,
+    pub transition: Option<TransitionCell>,
+    pub sounds: [MemberId; 2],
 }
 
 #[derive(Debug, Default)]
 pub struct Score {
     pub frames: Vec<Rc<Frame>>,
+    /// The shapes that are drawn in it, under the members that its sprites name for them.
+    pub(super) shapes: BTreeMap<MemberId, Shape>,
+    /// In Director 2, it is the sprite that makes a text a button.
+    pub(super) buttons: BTreeSet<MemberId>,
 }
 
+const WHAT: &str = "the score";
+
 impl Score {
-    pub(super) fn read(bytes: &[u8], config: &Config, allowance: &mut Allowance) -> Result<Self> {
-        const WHAT: &str = "the score";
+    /// `marks` says which scripts of Director 2 or 3 make their sprite moveable, and which editable.
+    pub(super) fn read(
+        bytes: &[u8],
+        config: &Config,
+        marks: &[[bool; 2]],
+        allowance: &mut Allowance,
+    ) -> Result<Self> {
         allowance.take(bytes.len())?;
         let chunk = Reader::new(WHAT, bytes);
         // Director 6 wraps the frames in a list whose other entries describe the spans.
-        let entries = match chunk.at(4).u32()? as i32 {
-            -3 => {
-                let count = chunk.at(12).size()?;
-                allowance.take(count.min(bytes.len()) * size_of::<&[u8]>())?;
-                chunk.at(24).items(count)?
+        let entries = if !config.is_early && chunk.at(4).u32()? as i32 == -3 {
+            let count = chunk.at(12).size()?;
+            allowance.take(count.min(bytes.len()) * size_of::<&[u8]>())?;
+            chunk.at(24).items(count)?
+        } else {
+            vec![bytes]
+        };
+        let mut stream = Reader::new(WHAT, entries.first().copied().unwrap_or_default());
+        let mut layout = Layout::new(config, &entries, marks);
+        let (end, size) = (stream.size()?, layout.record_size());
+        if !config.is_early {
+            if usize::from(stream.at(14).u16()?) != size {
+                return damaged("the records of the score have the wrong size for its version");
             }
-            _ => vec![bytes],
-        };
-        let mut header = Reader::new(WHAT, entries.first().copied().unwrap_or_default());
-        let (end, start) = (header.size()?, header.size()?);
-        let layout = Layout {
-            version: config.version,
-            platform: config.platform,
-            entries: &entries,
-        };
-        let size = layout.record_size();
-        if usize::from(header.at(14).u16()?) != size {
-            return damaged("the records of the score have the wrong size for its version");
+            stream = stream.at(stream.at(4).size()?);
         }
         let mut buffer = vec![0; size * (layout.first_sprite() + Self::channels(config.version))];
         let mut frames: Vec<Rc<Frame>> = Vec::new();
-        let mut stream = header.at(start);
         while stream.position() < end {
             if frames.len() == limits::SCORE_FRAMES {
                 return Err(FormatError::TooLarge(format!(
@@ -168,17 +174,21 @@ impl Score {
                 return damaged(format!("frame {} has no length", frames.len() + 1));
             };
             let previous = frames.last().cloned().unwrap_or_default();
-            if length == 0 {
+            if length == 0 && previous.palette_cell.is_none() {
                 frames.push(previous);
                 continue;
             }
             let before = buffer.clone();
-            patch(&mut buffer, stream.take(length.into())?)?;
+            patch(&mut buffer, stream.take(length.into())?, config.is_early)?;
             frames.push(Rc::new(
                 layout.frame(&buffer, &before, &previous, allowance)?,
             ));
         }
-        Ok(Self { frames })
+        Ok(Self {
+            frames,
+            shapes: layout.shapes,
+            buttons: layout.buttons,
+        })
     }
 
     /// The number of sprite channels.
@@ -187,191 +197,18 @@ impl Score {
     }
 }
 
-fn patch(buffer: &mut [u8], patches: &[u8]) -> Result<()> {
+/// Director 2 and 3 give a patch's length and offset in a byte each, and count in pairs of bytes.
+fn patch(buffer: &mut [u8], patches: &[u8], is_early: bool) -> Result<()> {
     let mut patches = Reader::new("a frame of the score", patches);
     while patches.remaining() > 0 {
-        let (length, offset) = (usize::from(patches.u16()?), usize::from(patches.u16()?));
+        let [length, offset] = match is_early {
+            true => patches.array()?.map(|pairs| 2 * usize::from(pairs)),
+            false => [patches.u16()?, patches.u16()?].map(usize::from),
+        };
         let Some(target) = buffer.get_mut(offset..offset + length) else {
             return damaged("a frame of the score writes past the last channel");
         };
         target.copy_from_slice(patches.take(length)?);
     }
     Ok(())
-}
-
-/// Where each version keeps the fields of a frame.
-struct Layout<'a> {
-    version: Version,
-    platform: Platform,
-    entries: &'a [&'a [u8]],
-}
-
-impl Layout<'_> {
-    fn record_size(&self) -> usize {
-        if self.version == Version::D4 { 20 } else { 24 }
-    }
-
-    fn first_sprite(&self) -> usize {
-        if self.version == Version::D6 { 6 } else { 2 }
-    }
-
-    fn frame(
-        &self,
-        buffer: &[u8],
-        before: &[u8],
-        previous: &Frame,
-        allowance: &mut Allowance,
-    ) -> Result<Frame> {
-        let main = Reader::new("a frame", buffer);
-        let (script, span, tempo, palette_at) = match self.version {
-            Version::D4 => (MemberId::new(1, main.at(16).u16()?), 0, buffer[4], 20),
-            Version::D5 => (member(&mut main.at(0))?, 0, buffer[21], 26),
-            Version::D6 => (member(&mut main.at(0))?, main.at(4).u32()?, buffer[30], 122),
-        };
-        let library = if self.version == Version::D4 {
-            1
-        } else {
-            main.at(palette_at - 2).u16()?
-        };
-        let mut frame = Frame {
-            cells: Vec::new(),
-            tempo: match tempo {
-                1..=120 => Some(Tempo::FramesPerSecond(tempo)),
-                196.. if self.version < Version::D6 => {
-                    Some(Tempo::WaitSeconds(tempo.wrapping_neg()))
-                }
-                _ => None,
-            },
-            palette: match main.at(palette_at).i16()? {
-                0 => previous.palette,
-                number => Some(PaletteId::new(library, number)),
-            },
-        };
-        let scripts = self.scripts(script, span, allowance)?;
-        if !scripts.is_empty() {
-            frame.cells.push((
-                0,
-                Rc::new(Sprite {
-                    scripts,
-                    span,
-                    ..Sprite::default()
-                }),
-            ));
-        }
-        let size = self.record_size();
-        let records = buffer.chunks_exact(size).zip(before.chunks_exact(size));
-        for (channel, (record, old)) in (1..).zip(records.skip(self.first_sprite())) {
-            if record == old {
-                let kept = previous.cells.binary_search_by_key(&channel, |cell| cell.0);
-                frame
-                    .cells
-                    .extend(kept.ok().map(|index| previous.cells[index].clone()));
-            } else if let Some(sprite) = self.sprite(record, allowance)? {
-                allowance.take(size_of::<Sprite>())?;
-                frame.cells.push((channel, Rc::new(sprite)));
-            }
-        }
-        allowance.take(size_of_val(frame.cells.as_slice()))?;
-        Ok(frame)
-    }
-
-    fn sprite(&self, bytes: &[u8], allowance: &mut Allowance) -> Result<Option<Sprite>> {
-        let record = Reader::new("a sprite", bytes);
-        let pick = |offsets: [usize; 7]| offsets.map(|offset| bytes[offset]);
-        let [kind, ink, fore, back, flags, blend, line] = pick(match self.version {
-            Version::D4 => [1, 5, 2, 3, 18, 19, 4],
-            Version::D5 => [0, 1, 10, 11, 20, 21, 22],
-            Version::D6 => [0, 1, 2, 3, 20, 21, 22],
-        });
-        let (member, script, span, place) = match self.version {
-            Version::D4 => (
-                MemberId::new(1, record.at(6).u16()?),
-                MemberId::new(1, record.at(16).u16()?),
-                0,
-                8,
-            ),
-            Version::D5 => (
-                member(&mut record.at(2))?,
-                member(&mut record.at(6))?,
-                0,
-                12,
-            ),
-            Version::D6 => (
-                member(&mut record.at(4))?,
-                MemberId::default(),
-                record.at(8).u32()?,
-                12,
-            ),
-        };
-        if kind == 0 {
-            return Ok(None);
-        }
-        let mut place = record.at(place);
-        let (y, x, height, width) = (place.i16()?, place.i16()?, place.i16()?, place.i16()?);
-        let Some(known_ink) = Ink::from_number((ink & 0x3F).into()) else {
-            return damaged(format!("{} is no ink", ink & 0x3F));
-        };
-        let blended = line & 0x10 != 0 || known_ink == Ink::Blend;
-        Ok(Some(Sprite {
-            member,
-            loc: Point::new(x.into(), y.into()),
-            width: width.max(0).into(),
-            height: height.max(0).into(),
-            ink: known_ink,
-            blend: if blended {
-                ((u32::from(255 - blend) * 100 + 127) / 255) as u8
-            } else {
-                100
-            },
-            fore,
-            back,
-            stretch: ink & 0x80 != 0,
-            trails: ink & 0x40 != 0,
-            editable: flags & 0x40 != 0,
-            moveable: flags & 0x80 != 0,
-            scripts: self.scripts(script, span, allowance)?,
-            span,
-        }))
-    }
-
-    /// The behaviours of a span, or else the one script that the record itself names.
-    fn scripts(
-        &self,
-        own: MemberId,
-        span: u32,
-        allowance: &mut Allowance,
-    ) -> Result<Rc<[Attachment]>> {
-        let entry = |index: usize| self.entries.get(index).copied().unwrap_or_default();
-        let mut list = Reader::new(
-            "a list of behaviours",
-            if span == 0 {
-                &[]
-            } else {
-                entry(span as usize + 1)
-            },
-        );
-        let mut scripts = Vec::new();
-        while list.remaining() > 0 {
-            let (script, settings) = (member(&mut list)?, list.size()?);
-            let settings = if settings == 0 { &[] } else { entry(settings) };
-            allowance.take(size_of::<Attachment>() + settings.len())?;
-            let settings = self
-                .platform
-                .decode(settings)
-                .trim_end_matches('\0')
-                .to_owned();
-            scripts.push(Attachment { script, settings });
-        }
-        if scripts.is_empty() && own.number != 0 {
-            scripts.push(Attachment {
-                script: own,
-                settings: String::new(),
-            });
-        }
-        Ok(scripts.into())
-    }
-}
-
-fn member(record: &mut Reader) -> Result<MemberId> {
-    Ok(MemberId::new(record.u16()?, record.u16()?))
 }

@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::font::Font;
-use super::{Platform, check_size};
+use super::cast::Reading;
+use super::check_size;
+use super::font::{Family, Font};
 use crate::format::{FormatError, Reader, Result};
 use crate::geometry::{Point, Rect};
 use crate::limits;
@@ -19,6 +20,7 @@ pub enum Align {
 /// The look of a run of characters.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Style {
+    pub family: Family,
     pub size: u16,
     /// 0 takes the font's own.
     pub line_height: u16,
@@ -31,7 +33,7 @@ pub struct Style {
 
 impl Style {
     pub fn font(&self) -> &'static Font {
-        Font::sized(self.size)
+        Font::sized(self.family, self.size)
     }
 
     /// Bold is the plain glyph struck twice, so it is a pixel wider.
@@ -93,12 +95,14 @@ impl TextBox {
         mut data: Reader,
         styled: &[u8],
         button: bool,
-        platform: Platform,
+        reading: &Reading,
     ) -> Result<Self> {
         let [border, gutter, shadow, kind] = data.array()?;
         let (align, background, _scroll, rect) =
             (data.i16()?, data.colour()?, data.u16()?, data.rect()?);
-        let (most_height, _text_shadow, flags) = (data.u16()?, data.u8()?, data.u8()?);
+        // The records of Director 2 may end before these.
+        let (most_height, [_text_shadow, flags]) =
+            (data.u16().unwrap_or(0), data.array().unwrap_or([0; 2]));
         check_size("its text box", Rect::sized(rect.width(), 0))?;
 
         let mut chunk = Reader::new("its STXT chunk", styled);
@@ -110,16 +114,22 @@ impl TextBox {
             )));
         }
         let mut chunk = chunk.at(start);
-        let text = platform.decode(chunk.take(length)?).chars().collect();
+        let text = reading
+            .config
+            .platform
+            .decode(chunk.take(length)?)
+            .chars()
+            .collect();
         let mut runs = Vec::new();
         for _ in 0..chunk.u16()? {
-            let (start, line_height, ascent, _font) =
+            let (start, line_height, ascent, font) =
                 (chunk.size()?, chunk.u16()?, chunk.u16()?, chunk.u16()?);
             let ([face, _], size, colour) = (chunk.array()?, chunk.u16()?, chunk.colour()?);
             let (bold, italic, underline) = (face & 1 != 0, face & 2 != 0, face & 4 != 0);
             runs.push((
                 start,
                 Style {
+                    family: reading.families.of(font),
                     size,
                     line_height,
                     ascent,

@@ -19,6 +19,8 @@ pub struct Channel {
     pub released: bool,
     pub visible: bool,
     pub loc_z: i32,
+    /// The sprite within whose rectangle its position stays; 0 for none.
+    pub constraint: usize,
     pub behaviours: Vec<Rc<Object>>,
     /// The frames that its film loop has moved on.
     pub loop_steps: usize,
@@ -35,6 +37,7 @@ impl Channel {
             released: false,
             visible: true,
             loc_z: number as i32,
+            constraint: 0,
             behaviours: Vec::new(),
             loop_steps: 0,
             guest: None,

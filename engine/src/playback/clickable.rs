@@ -16,8 +16,7 @@ pub fn clickable_areas(file: &[u8]) -> Vec<[Range<i32>; 2]> {
     let mut areas = BTreeSet::new();
     for (_, sprite) in cells.filter(|(channel, _)| *channel > 0) {
         let member = movie.members.get(&sprite.member).map(|member| &**member);
-        let has_script =
-            !sprite.scripts.is_empty() || member.is_some_and(|it| !it.script.is_empty());
+        let has_script = !sprite.scripts.is_empty() || member.is_some_and(|it| it.has_script());
         let area = bounds(sprite, member);
         if (has_script || sprite.moveable || sprite.editable) && !area.is_empty() {
             areas.insert([area.left, area.right, area.top, area.bottom]);

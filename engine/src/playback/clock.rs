@@ -30,10 +30,11 @@ impl Clock {
     }
 
     pub(super) fn pass_ticks(&mut self, ticks: u32) {
-        self.micros = self
-            .micros
-            .saturating_add((u64::from(ticks) * 1_000_000).div_ceil(60))
-            .min(u64::MAX / 128);
+        self.pass_micros((u64::from(ticks) * 1_000_000).div_ceil(60));
+    }
+
+    pub(super) fn pass_micros(&mut self, micros: u64) {
+        self.micros = self.micros.saturating_add(micros).min(u64::MAX / 128);
     }
 
     /// Sixtieths of a second since the start.

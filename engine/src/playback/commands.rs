@@ -5,27 +5,29 @@ use super::events::{Answer, Target};
 use crate::lingo::{Args, Flow, Handle, Name, Stop, Value, World, fail};
 use crate::movie::{Content, PaletteId};
 
-/// Commands with nothing to do in a player that has all its media in memory, and no sound, pointer
-/// or transitions.
-const WITHOUT_EFFECT: [&str; 17] = [
-    "beep",
+/// Commands with nothing to do in a player that has all its media in memory, and no pointer, menus
+/// or selection. Two act earlier, when the score is read.
+const WITHOUT_EFFECT: &[&str] = &[
+    "closeresfile",
     "closexlib",
     "cursor",
+    "editabletext",
+    "hilite",
     "installmenu",
+    "moveablesprite",
+    "openresfile",
     "preload",
     "preloadcast",
     "preloadmember",
     "preloadmovie",
-    "puppetsound",
-    "puppettransition",
-    "sound",
     "unload",
     "unloadcast",
     "unloadmember",
     "unloadmovie",
-    "openresfile",
-    "closeresfile",
 ];
+
+/// Commands that would reach outside the play.
+const LEFT_OUT: &[&str] = &["gotonetpage", "printfrom", "savemovie"];
 
 impl Player<'_> {
     /// Says whether there is such a command.
@@ -36,13 +38,29 @@ impl Player<'_> {
             "playdone" => self.play_done()?,
             "pause" => self.movie_mut().paused = true,
             "continue" => self.movie_mut().paused = false,
-            "halt" | "quit" => return Err(Stop::Halt),
+            "halt" | "quit" | "restart" | "shutdown" => return Err(Stop::Halt),
             "pass" => return Err(Stop::Pass),
             "stopevent" | "dontpassevent" => self.handling.stopped = true,
             "updatestage" => self.update_stage()?,
             "puppetsprite" => self.set_puppet(args.int(0)?, args.get(1).truth()?)?,
             "puppettempo" => self.movie_mut().tempo = args.int(0)?.clamp(1, 120) as u8,
-            "puppetpalette" => self.movie_mut().puppet_palette = self.palette_named(args.get(0))?,
+            "puppetpalette" => {
+                let palette = self.palette_named(args.get(0))?;
+                self.puppet_palette(palette, args.int(1)?);
+            }
+            "puppettransition" => self.puppet_transition(args)?,
+            "puppetsound" => self.puppet_sound(args)?,
+            "sound" if args.0.len() > 1 => self.command_sound(args)?,
+            "beep" => self.beep()?,
+            "spritebox" => {
+                let rect = Value::from(args.after(1).to_vec());
+                self.set_sprite_property(args.int(0)?, "rect", &rect)?;
+            }
+            "open" if args.get(0).as_str().is_some() => self.warn(format!(
+                "the program {} is not started",
+                args.get(args.0.len() - 1).brief()
+            ))?,
+            _ if LEFT_OUT.contains(&command) => self.warn(format!("{command} is not done"))?,
             "delay" => self
                 .settings
                 .clock
@@ -77,6 +95,34 @@ impl Player<'_> {
                 let name = first.name()?;
                 self.window(&name)?;
                 Handle::Window(name).into()
+            }
+            "sound" => Handle::Sound(first.int()?).into(),
+            "castlib" => Handle::Library(self.member_named(&1.into(), first)?.library).into(),
+            "duplicate" => self.duplicate_member(first, args.get(1))?,
+            "constrainh" | "constrainv" => {
+                let rect = self.rect_in(self.current, self.channel(first.int()?)?);
+                let (low, high) = if function == "constrainh" {
+                    (rect.left, rect.right)
+                } else {
+                    (rect.top, rect.bottom)
+                };
+                args.int(1)?.min(high).max(low).into()
+            }
+            "xtra" if first.name()?.key() == "fileio" => {
+                Handle::XObject(Name::new("FileIO")).into()
+            }
+            "new" if matches!(first, Value::Handle(Handle::XObject(name)) if name.key() == "fileio") => {
+                self.new_file(Args(&[]))?
+            }
+            _ if let Value::Handle(Handle::File(number)) = first => {
+                // The Xtra has its two sets of characters the other way round.
+                let swapped = [args.get(2).clone(), args.get(1).clone()];
+                let rest = if function == "readtoken" {
+                    &swapped
+                } else {
+                    args.after(1)
+                };
+                return self.file_method(*number, function, Args(rest));
             }
             "xtra" => return fail(format!("Xtra {} is not supported", first.brief())),
             "factory" => self
@@ -114,7 +160,7 @@ impl Player<'_> {
                     .map_or("", String::as_str)
                     .into()
             }
-            "soundbusy" => false.into(),
+            "soundbusy" => self.sound_busy(first.int()?)?.into(),
             "frameready" => true.into(),
             _ => return Ok(None),
         }))
@@ -153,14 +199,20 @@ impl Player<'_> {
 
     fn open_xlib(&mut self, path: &str) -> Flow<()> {
         let file = path.rsplit(['/', '\\', ':']).next().unwrap_or_default();
-        let name = Name::new("UnitTest");
-        if Name::new(file.split('.').next().unwrap_or_default()) != name {
+        let stem = Name::new(file.split('.').next().unwrap_or_default());
+        let Some(name) = ["UnitTest", "FileIO"]
+            .map(Name::new)
+            .into_iter()
+            .find(|it| *it == stem)
+        else {
             return fail(format!(
-                "XObject {} is not supported; only UnitTest is",
+                "XObject {} is not supported; only FileIO and UnitTest are",
                 Value::from(file).brief()
             ));
+        };
+        if !self.vm.xobjects.contains(&name) {
+            self.vm.xobjects.push(name);
         }
-        self.vm.xobjects = vec![name];
         Ok(())
     }
 

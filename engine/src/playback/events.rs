@@ -146,7 +146,15 @@ impl Player<'_> {
         args: &[Value],
     ) -> Flow<Answer> {
         let mut passed = false;
-        for level in 0..4 {
+        // Director 2 and 3 have one kind of script for each event.
+        let levels = match message.key() {
+            _ if !self.is_early() => 0..4,
+            "mousedown" | "mouseup" => 0..2,
+            "exitframe" => 2..3,
+            "idle" => 3..4,
+            _ => 0..0,
+        };
+        for level in levels {
             let answer = match level {
                 0 if target.channel > 0 => self.offer_channel(target.channel, message, args)?,
                 1 => {

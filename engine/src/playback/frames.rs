@@ -31,6 +31,10 @@ impl Player<'_> {
     /// Finishes the current frame and enters the next.
     pub(super) fn step(&mut self) -> Flow<()> {
         self.vm.spend(1)?;
+        if let Some(Tempo::WaitSeconds(seconds)) = self.movie().wait {
+            self.movie_mut().wait = None;
+            self.settings.clock.pass_ticks(u32::from(seconds) * 60);
+        }
         if self.movie().pending.is_none() {
             self.deliver_input()?;
         }
@@ -42,13 +46,19 @@ impl Player<'_> {
             |player: &Self| player.movie().entries != entries || player.movie().pending.is_some();
         self.tell_frame("idle")?;
         self.deliver_input()?;
-        if !moved(self) && !self.movie().paused && !self.movie().exited {
+        self.follow_pointer(true)?;
+        self.check_timeout()?;
+        let waits = match self.movie().wait {
+            Some(Tempo::WaitForSound(channel)) => self.sound_busy(channel as i32)?,
+            wait => wait == Some(Tempo::WaitForClick),
+        };
+        if !moved(self) && !waits && !self.movie().paused && !self.movie().exited {
             self.movie_mut().exited = true;
             self.tell_all("exitFrame")?;
         }
         if moved(self) {
             Ok(())
-        } else if self.movie().paused {
+        } else if self.movie().paused || waits {
             self.hold()
         } else {
             self.advance()
@@ -66,13 +76,17 @@ impl Player<'_> {
         }
     }
 
-    /// A frame's time passes in a pause. Film loops and movie cast members stand still; windows do not.
+    /// A frame's time passes in a pause or a wait. Film loops and movie cast members stand still; windows do not.
     fn hold(&mut self) -> Flow<()> {
         if self.current != STAGE {
             return Ok(());
         }
-        let may_wake =
-            self.settings.input.len() > 0 || !self.windows.is_empty() || self.listens("idle");
+        let ends_by_itself = !self.movie().paused && self.movie().wait != Some(Tempo::WaitForClick);
+        let may_wake = ends_by_itself
+            || self.settings.input.len() > 0
+            || !self.windows.is_empty()
+            || self.listens("idle")
+            || self.awaits_timeout();
         if self.settings.frames.or(self.settings.duration).is_none() && !may_wake {
             return Err(Stop::Halt);
         }
@@ -83,6 +97,9 @@ impl Player<'_> {
 
     /// Plays a movie that has just been loaded, from a frame that Lingo names.
     pub(super) fn start(&mut self, frame: &Value) -> Flow<()> {
+        for mistake in std::mem::take(&mut self.movie_mut().title.mistakes) {
+            self.warn(mistake)?;
+        }
         let frame = self.frame_named(frame)?;
         self.movie_mut().frame = frame;
         if self.rules() >= Version::D6 {
@@ -213,12 +230,13 @@ impl Player<'_> {
                 channel.loc_z = index as i32;
             }
         }
-        match frame.tempo {
-            Some(Tempo::FramesPerSecond(tempo)) => movie.tempo = tempo,
-            Some(Tempo::WaitSeconds(seconds)) if self.current == STAGE => {
-                self.settings.clock.pass_ticks(u32::from(seconds) * 60)
-            }
-            _ => {}
+        if let Some(Tempo::FramesPerSecond(tempo)) = frame.tempo {
+            movie.tempo = tempo;
+        }
+        if self.current == STAGE {
+            self.movie_mut().wait = frame.tempo;
+            self.prepare_effects(&frame, stayed);
+            self.follow_score_sounds(frame.sounds, starting)?;
         }
         for &channel in &changing {
             self.attach_behaviours(channel)?;

@@ -1,7 +1,7 @@
 //! Movies inside a movie: movie cast members and windows. Each has its own playhead, takes one step
 //! for each frame of its host whatever its tempo, and shares the globals.
 
-use super::{MovieId, Player, Playing, Role, STAGE};
+use super::{MovieId, OpenError, Player, Playing, Role, STAGE, Title};
 use crate::geometry::{Point, Rect};
 use crate::limits;
 use crate::lingo::{Flow, Handle, Name, Value, fail};
@@ -51,6 +51,16 @@ impl Player<'_> {
             return fail(format!(
                 "movie cast members are nested over {} deep",
                 limits::SPRITE_NESTING
+            ));
+        }
+        if matches!(
+            Title::locate(self.host, &self.movie().title.folder, &file),
+            Err(OpenError::Missing(_))
+        ) {
+            self.vm.spend(1000)?;
+            return self.warn(format!(
+                "the movie {} of sprite {channel} is not in the movie's folder",
+                Value::from(file).brief()
             ));
         }
         let guest = self.admit(&file, role)?;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use framelab_input::{Key, Place, Script, ScriptError, Step, When};
+use framelab_input::{Button, Key, Place, Script, ScriptError, Step, When};
 
 /// One thing that the mouse or the keyboard does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -11,6 +11,8 @@ pub(super) enum Event {
     /// At a place, or else where the pointer is.
     Down(Option<Place>),
     Up(Option<Place>),
+    /// The right button goes down, or up.
+    Right(Place, bool),
     Key(char),
 }
 
@@ -73,10 +75,11 @@ impl InputScript {
     }
 }
 
-/// As in Director 4, every button is the button, and a key counts when it goes down.
+/// The middle button is the left one, and a key counts when it goes down.
 fn event(step: Step) -> Result<Option<Event>, String> {
     Ok(Some(match step {
         Step::Move(to) => Event::Move(to),
+        Step::Button(Button::Right, down, at) => Event::Right(at, down),
         Step::Button(_, true, at) => Event::Down(Some(at)),
         Step::Button(_, false, at) => Event::Up(Some(at)),
         Step::Typing(character, true) | Step::Text(character) => Event::Key(character),
@@ -93,4 +96,20 @@ fn character(key: Key) -> Option<char> {
     let mut arrow = arrows.filter(|(name, _)| Key::named(name) == Some(key));
     key.character()
         .or(arrow.next().map(|(_, character)| character))
+}
+
+/// `the keyCode`: the Mac's number for the key of a United States keyboard that types a character.
+pub(super) fn key_code(character: char) -> i32 {
+    const PLAIN: &str = "asdfhgzxcv\0bqweryt123465=97-80]ou[ip\rlj'k;\\,/nm.\t `\u{8}\u{3}\u{1b}";
+    const SHIFTED: &str = "ASDFHGZXCV\0BQWERYT!@#$^%+(&_*)}OU{IP\rLJ\"K:|<?NM>\t ~";
+    match character {
+        '\u{1c}' => 123,
+        '\u{1d}' => 124,
+        '\u{1e}' => 126,
+        '\u{1f}' => 125,
+        _ => PLAIN
+            .find(character)
+            .or(SHIFTED.find(character))
+            .unwrap_or(0) as i32,
+    }
 }

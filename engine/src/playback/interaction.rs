@@ -7,7 +7,7 @@ use super::input::Event;
 use super::{MovieId, Player, Role, STAGE};
 use crate::geometry::{Point, coordinate};
 use crate::lingo::{Flow, Name, World};
-use crate::movie::{Content, Ink, Version};
+use crate::movie::{Content, Ink, Tempo, Version};
 
 /// The state of the mouse and the keyboard.
 #[derive(Debug, Default)]
@@ -15,7 +15,10 @@ pub struct Devices {
     /// On the stage.
     pub pointer: Point,
     pub down: bool,
+    pub right_down: bool,
     pub key: Option<char>,
+    /// The sprite of the stage that the pointer was last over; `None` until it has moved.
+    hovered: Option<usize>,
     /// The movie that was last clicked, which gets the keys.
     active: MovieId,
     /// A moveable sprite that is held, and its position less the pointer's.
@@ -44,9 +47,14 @@ impl Player<'_> {
                     self.move_pointer(to);
                     let hit = self.describe_hit();
                     self.log_input(&format!("move {} {} over {hit}", to.x, to.y))?;
+                    self.follow_pointer(false)?;
                 }
                 Event::Down(at) => self.button(at, true)?,
                 Event::Up(at) => self.button(at, false)?,
+                Event::Right(at, down) if self.rules() > Version::D4 => {
+                    self.right_button(at, down)?
+                }
+                Event::Right(at, down) => self.button(Some(at), down)?,
                 Event::Key(key) => {
                     let active = self.devices.active;
                     self.within(
@@ -83,6 +91,7 @@ impl Player<'_> {
             }
             Some(Event::Down(_)) if self.devices.polls > 1 => return Ok(true),
             Some(Event::Up(_)) if self.devices.polls > 1 => return Ok(false),
+            Some(Event::Right(_, down)) if self.devices.polls > 1 => return Ok(down),
             _ => {}
         }
         Ok(self.devices.down)
@@ -99,7 +108,11 @@ impl Player<'_> {
     }
 
     fn move_pointer(&mut self, to: Point) {
+        if to != self.devices.pointer {
+            self.times.roll = self.ticks();
+        }
         self.devices.pointer = to;
+        self.devices.hovered.get_or_insert(0);
         if let Some((movie, channel, offset)) = self.devices.held {
             let pointer = self.pointer_in(movie);
             let sprite = &mut self.movies[movie].channels[channel].sprite;
@@ -108,6 +121,7 @@ impl Player<'_> {
                     coordinate(pointer.x + offset.x),
                     coordinate(pointer.y + offset.y),
                 );
+                self.constrain(movie, channel);
             }
         }
     }
@@ -142,7 +156,7 @@ impl Player<'_> {
             by_nature
                 || channel.sprite.moveable
                 || !channel.behaviours.is_empty()
-                || !member.script.is_empty()
+                || member.has_script()
         };
         let mut front_first = self.drawing_order(id).into_iter().rev();
         front_first
@@ -225,6 +239,12 @@ impl Player<'_> {
             at.x,
             at.y
         ))?;
+        self.follow_pointer(false)?;
+        if down {
+            self.note_click()?;
+        } else {
+            self.end_wait();
+        }
         let path = self.hit_path();
         self.devices.active = path[0].0;
         for (movie, channel) in path.into_iter().rev() {
@@ -240,6 +260,84 @@ impl Player<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Before Director 5, it is the same as the left one.
+    fn right_button(&mut self, at: Place, down: bool) -> Flow<()> {
+        let at = self.point(at);
+        self.move_pointer(at);
+        self.devices.right_down = down;
+        let (word, message) = if down {
+            ("down", "rightMouseDown")
+        } else {
+            ("up", "rightMouseUp")
+        };
+        self.log_input(&format!(
+            "right {word} {} {} on {}",
+            at.x,
+            at.y,
+            self.describe_hit()
+        ))?;
+        self.restart_timeout("timeoutMouse")?;
+        let (movie, channel) = self.hit_path().pop().unwrap_or_default();
+        self.within(movie, |player| {
+            player
+                .tell_input(
+                    Target {
+                        channel,
+                        member: None,
+                    },
+                    message,
+                )
+                .map(drop)
+        })
+    }
+
+    /// Director 6's mouseLeave and mouseEnter, and once in a frame mouseWithin.
+    pub(super) fn follow_pointer(&mut self, once_a_frame: bool) -> Flow<()> {
+        let Some(left) = self
+            .devices
+            .hovered
+            .filter(|_| self.current == STAGE && self.rules() >= Version::D6)
+        else {
+            return Ok(());
+        };
+        let over = self.hit(STAGE);
+        self.devices.hovered = Some(over);
+        let messages = [
+            (left, "mouseLeave", left != over),
+            (over, "mouseEnter", left != over),
+            (over, "mouseWithin", once_a_frame),
+        ];
+        for (channel, message, _) in messages
+            .into_iter()
+            .filter(|(channel, _, is_due)| *is_due && *channel > 0)
+        {
+            self.tell_input(
+                Target {
+                    channel,
+                    member: None,
+                },
+                message,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// A click or a key ends the tempo channel's wait for one.
+    fn end_wait(&mut self) {
+        self.movies[STAGE]
+            .wait
+            .take_if(|wait| *wait == Tempo::WaitForClick);
+    }
+
+    pub(super) fn is_hilited(&self, id: MovieId, channel: usize) -> bool {
+        self.movies[id].pressed.is_some_and(|(pressed, member)| {
+            pressed == channel
+                && self.devices.down
+                && self.member_in(id, member).is_some_and(|it| it.auto_hilite)
+                && self.covers(id, channel, self.pointer_in(id))
+        })
     }
 
     fn press(&mut self, channel: usize) -> Flow<Answer> {
@@ -293,6 +391,8 @@ impl Player<'_> {
     /// A field gets the character only if keyDown is passed by every handler that has it.
     fn key(&mut self, key: char) -> Flow<()> {
         self.devices.key = Some(key);
+        self.note_key()?;
+        self.end_wait();
         let mut candidates =
             std::iter::once(self.movie().focus).chain(1..self.movie().channels.len());
         let channel = candidates

@@ -7,7 +7,7 @@ use super::{MovieId, Player, Title};
 use crate::geometry::{Point, Rect};
 use crate::limits;
 use crate::lingo::{Charge, Flow, Handle, Object, Value, fail};
-use crate::movie::{Align, Content, Member, MemberId, Style, TextBox};
+use crate::movie::{Align, Content, Family, Member, MemberId, Style, TextBox};
 
 impl Player<'_> {
     /// The movie that has a member: this one, or else one that it is a member of.
@@ -110,6 +110,7 @@ impl Player<'_> {
             ("linecount", Content::Text(text)) => text.lines().len().into(),
             ("hilite", Content::Text(text)) => text.hilite.into(),
             ("editable", Content::Text(text)) => text.editable.into(),
+            ("textfont" | "font", Content::Text(text)) => text.style(0).family.name().into(),
             ("wordwrap", Content::Text(text)) => text.wrap.into(),
             ("textsize" | "fontsize", Content::Text(text)) => i32::from(text.style(0).size).into(),
             _ => return Ok(None),
@@ -184,8 +185,10 @@ impl Player<'_> {
                 };
                 self.edit_text(id, |field| field.align = align)
             }
-            // One font stands in for all.
-            "textfont" | "font" => Ok(()),
+            "textfont" | "font" => {
+                let family = Family::named(&words);
+                self.edit_styles(id, |style| style.family = family)
+            }
             _ => return Ok(false),
         }?;
         Ok(true)
@@ -217,6 +220,47 @@ impl Player<'_> {
         };
         self.replace_member(id, member).edits.insert(id, charge);
         Ok(())
+    }
+
+    pub(super) fn library_property(&self, number: u16, property: &str) -> Option<Value> {
+        let title = &self.movie().title;
+        let library = title.libraries.get(usize::from(number).checked_sub(1)?)?;
+        let last = title.members.keys().rfind(|id| id.library == number);
+        Some(match property {
+            "number" => i32::from(number).into(),
+            "name" => library.name.as_str().into(),
+            "filename" => library.file.as_str().into(),
+            "number of members" | "number of castmembers" => {
+                last.map_or(0, |id| i32::from(id.number)).into()
+            }
+            _ => return None,
+        })
+    }
+
+    /// Into a slot, or else the first empty one after it. Gives the copy's number.
+    pub(super) fn duplicate_member(&mut self, original: &Value, slot: &Value) -> Flow<Value> {
+        let from = self.member_named(original, &Value::Void)?;
+        let member = Member::clone(self.existing(from)?);
+        let mut later = (from.number..=u16::MAX).map(|number| MemberId { number, ..from });
+        let id = match slot {
+            Value::Void => later
+                .find(|id| self.member(*id).is_none())
+                .unwrap_or_default(),
+            _ => self.member_named(slot, &Value::Void)?,
+        };
+        if id.number == 0 {
+            return fail("there is no slot for the copy");
+        }
+        self.vm.spend(100 + usize::from(id.number) / 16)?;
+        let (charge, script) = (
+            Charge::new(size_of::<Member>() + member.script.len()),
+            self.script(from),
+        );
+        let title = self.replace_member(id, member);
+        title.edits.insert(id, charge);
+        title.scripts.remove(&id);
+        title.scripts.extend(script.map(|script| (id, script)));
+        Ok(id.to_number().into())
     }
 
     fn replace_member(&mut self, id: MemberId, member: Member) -> &mut Title {

@@ -6,7 +6,9 @@ mod channel;
 mod clickable;
 mod clock;
 mod commands;
+mod effects;
 mod events;
+mod file_io;
 mod frames;
 mod guests;
 mod input;
@@ -15,8 +17,10 @@ mod members;
 mod navigation;
 mod properties;
 mod scene;
+mod sound;
 mod sprites;
 mod state;
+mod timeouts;
 mod title;
 mod world;
 
@@ -29,12 +33,14 @@ pub use clickable::clickable_areas;
 pub use clock::Clock;
 pub use input::{InputError, InputScript};
 pub(crate) use scene::{Item, Look, Scene, Shared};
+pub(crate) use sound::RATE as SOUND_RATE;
 pub(crate) use title::{OpenError, Title};
 
+use crate::format::forks::Forks;
 use crate::geometry::{Point, Rect};
 use crate::limits;
 use crate::lingo::{Flow, Name, Object, Random, Stop, Value, Vm};
-use crate::movie::{MemberId, PaletteId, Score, Version};
+use crate::movie::{MemberId, PaletteId, Score, Tempo, Version};
 use channel::Channel;
 use navigation::Destination;
 
@@ -58,6 +64,10 @@ pub struct Settings {
     pub start_frame: Option<u32>,
     /// Whether to write each state of the sprites, globals and call stack to `inspect.jsonl`.
     pub inspect: bool,
+    /// Whether to compile a script's source text even where the movie has its bytecode.
+    pub source: bool,
+    /// Whether to write the sound to `sound.wav`.
+    pub sound: bool,
 }
 
 impl Default for Settings {
@@ -72,18 +82,33 @@ impl Default for Settings {
             duration: None,
             start_frame: None,
             inspect: false,
+            source: false,
+            sound: false,
         }
     }
 }
 
 /// A file that the host has found.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct File {
     /// Under the folder of the movie that the play began with.
     pub folder: PathBuf,
     /// As Lingo sees it.
     pub name: String,
-    pub bytes: Vec<u8>,
+    /// The data fork.
+    pub bytes: Rc<Vec<u8>>,
+    pub resources: Rc<Vec<u8>>,
+    /// Where it begins, if it is inside a projector.
+    pub start: usize,
+}
+
+impl File {
+    pub fn forks(&self) -> Forks<'_> {
+        Forks {
+            data: &self.bytes,
+            resources: &self.resources,
+        }
+    }
 }
 
 /// The world outside the player.
@@ -97,6 +122,12 @@ pub(crate) trait Host {
     fn show(&mut self, scene: Scene);
     /// The clock has come to this time, and if `drew`, the stage was updated then.
     fn time(&mut self, millis: u32, drew: bool) -> io::Result<()>;
+    /// Whether anything takes the sound of this time.
+    fn listens(&self, millis: u32) -> bool;
+    /// Left and right samples that start to sound at this time.
+    fn sound(&mut self, millis: u32, frames: &[[i16; 2]]) -> io::Result<()>;
+    /// The movie has written a file of this name, or deleted it.
+    fn save(&mut self, name: &str, content: Option<&[u8]>) -> io::Result<()>;
     /// A frame is over. They are counted from 1.
     fn frame(&mut self, number: u32, globals: &BTreeMap<Name, Value>) -> io::Result<()>;
     /// The state at this time, while the frame of this number is being made.
@@ -153,6 +184,8 @@ struct Playing {
     /// The calls of [`Player::within`] that are running for it.
     borrowed: usize,
     tempo: u8,
+    /// What the tempo channel waits for before this frame may end.
+    wait: Option<Tempo>,
     puppet_palette: Option<PaletteId>,
     click_on: usize,
     click_loc: Point,
@@ -180,6 +213,7 @@ impl Playing {
             returns: Vec::new(),
             borrowed: 0,
             tempo: title.config.tempo,
+            wait: None,
             puppet_palette: None,
             click_on: 0,
             click_loc: Point::default(),
@@ -230,6 +264,10 @@ pub(crate) struct Player<'a> {
     /// Input that is due and has not been delivered.
     queue: VecDeque<input::Event>,
     timer_start: i32,
+    times: timeouts::Times,
+    mixer: sound::Mixer,
+    effects: effects::Effects,
+    files: file_io::Files,
     warnings: BTreeSet<String>,
     logged: usize,
     screenshots: usize,
@@ -238,7 +276,8 @@ pub(crate) struct Player<'a> {
 impl<'a> Player<'a> {
     pub fn new(host: &'a mut dyn Host, title: Title, settings: Settings) -> Self {
         let mut vm = Vm::new(Random(settings.seed), settings.steps);
-        vm.platform = title.config.platform;
+        (vm.platform, vm.version) = (title.config.platform, title.config.version);
+        vm.xobjects.push(Name::new("FileIO"));
         Self {
             host,
             settings,
@@ -254,6 +293,10 @@ impl<'a> Player<'a> {
             devices: interaction::Devices::default(),
             queue: VecDeque::new(),
             timer_start: 0,
+            times: timeouts::Times::default(),
+            mixer: sound::Mixer::default(),
+            effects: effects::Effects::default(),
+            files: file_io::Files::default(),
             warnings: BTreeSet::new(),
             logged: 0,
             screenshots: 0,
@@ -266,6 +309,10 @@ impl<'a> Player<'a> {
             Stop::Halt | Stop::PlayDone => self.wind_up().err().unwrap_or(Stop::Halt),
             other => other,
         };
+        self.vm.renew_budget();
+        if let Err(Stop::Output(error)) = self.mix().and_then(|()| self.save_files()) {
+            return Err(error);
+        }
         let ending = match stop {
             Stop::Output(error) => return Err(error),
             Stop::Error(message) => self.report(message)?,
@@ -321,6 +368,7 @@ impl<'a> Player<'a> {
 
     /// Tells the host the time, and stops a play that has lasted as long as it should.
     fn keep_time(&mut self, drew: bool) -> Flow<()> {
+        self.mix()?;
         let Some(duration) = self.settings.duration else {
             return Ok(());
         };
@@ -348,6 +396,11 @@ impl<'a> Player<'a> {
         self.settings
             .rules
             .unwrap_or(self.movie().title.config.version)
+    }
+
+    /// Whether the current movie follows the rules of Director 2 and 3.
+    fn is_early(&self) -> bool {
+        self.settings.rules.is_none() && self.movie().title.config.is_early
     }
 
     /// Runs `act` with another movie as the current one.

@@ -55,6 +55,7 @@ impl Player<'_> {
     /// On the stage, the handler waits here until `play done`, and ends before the playhead goes back.
     pub(super) fn play(&mut self, args: Args) -> Flow<()> {
         let destination = self.destination(args)?;
+        self.restart_timeout("timeoutPlay")?;
         let movie = self.movie();
         if movie.inert {
             return Ok(());
@@ -126,13 +127,19 @@ impl Player<'_> {
             borrowed: old.borrowed,
             ..Playing::new(title, old.role)
         };
-        self.vm.platform = self.movies[STAGE].title.config.platform;
+        let config = &self.movies[STAGE].title.config;
+        (self.vm.platform, self.vm.version) = (config.platform, config.version);
+        if self.current == STAGE {
+            self.release_sounds();
+        }
         self.start(&destination.frame)
     }
 
     pub(super) fn load(&mut self, folder: &std::path::Path, path: &str) -> Flow<Title> {
         self.vm.spend(1000)?;
-        Title::find(self.host, folder, path).or_else(|error| fail(error.to_string()))
+        Title::locate(self.host, folder, path)
+            .and_then(|file| Title::open(self.host, file, self.settings.source))
+            .or_else(|error| fail(error.to_string()))
     }
 
     /// A number past either end of the score means that end.

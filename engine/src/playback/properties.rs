@@ -2,27 +2,57 @@
 
 use std::rc::Rc;
 
+use super::input::key_code;
 use super::{Player, STAGE};
-use crate::lingo::{Flow, Handle, Name, Object, Script, Value, fail};
+use crate::lingo::{Flow, Handle, Name, Object, Script, Value};
 use crate::movie::Platform;
 
-/// Switches that a movie may set and read back, and that change nothing here; with their first values.
-const SWITCHES: [(&str, i32); 10] = [
+/// What a movie may set and read back, with its first value. Only those of sound and time-outs have an effect.
+const SWITCHES: &[(&str, i32)] = &[
     ("beepon", 0),
     ("buttonstyle", 0),
     ("centerstage", 1),
+    ("checkboxaccess", 0),
+    ("checkboxtype", 0),
     ("colordepth", 8),
+    ("colorqd", 1),
     ("exitlock", 0),
     ("fixstagesize", 0),
+    ("fullcolorpermit", 1),
+    ("imagedirect", 1),
+    ("multisound", 1),
     ("preloadram", 0),
+    ("quicktimepresent", 0),
     ("romanlingo", 1),
+    ("selend", 0),
+    ("selstart", 0),
     ("soundenabled", 1),
     ("soundlevel", 7),
+    ("switchcolordepth", 0),
+    ("timeoutkeydown", 1),
+    ("timeoutlength", 10_800),
+    ("timeoutmouse", 1),
+    ("timeoutplay", 0),
 ];
+
+fn first_value(key: &str) -> Option<Value> {
+    SWITCHES
+        .iter()
+        .find(|(own, _)| own.eq_ignore_ascii_case(key))
+        .map(|(_, first)| (*first).into())
+}
 
 impl Player<'_> {
     pub(super) fn ticks(&self) -> i32 {
         self.settings.clock.ticks(self.vm.rounds)
+    }
+
+    pub(super) fn switch(&self, name: &str) -> Value {
+        self.kept
+            .get(&Name::new(name))
+            .cloned()
+            .or_else(|| first_value(name))
+            .unwrap_or_default()
     }
 
     pub(super) fn movie_property(&mut self, name: &Name) -> Flow<Option<Value>> {
@@ -107,20 +137,24 @@ impl Player<'_> {
                 .unwrap_or_default()
                 .into(),
             "shiftdown" => self.devices.key.is_some_and(char::is_uppercase).into(),
-            "commanddown" | "controldown" | "optiondown" | "doubleclick" => false.into(),
-            "mousedownscript" | "mouseupscript" | "keydownscript" | "keyupscript" => "".into(),
+            "commanddown" | "controldown" | "optiondown" => false.into(),
+            "keycode" => self.devices.key.map_or(0, key_code).into(),
+            "rightmousedown" => self.devices.right_down.into(),
+            "rightmouseup" => (!self.devices.right_down).into(),
+            "colordepth" => stage.depth.into(),
+            "memorysize" | "freebytes" | "freeblock" => (16 << 20).into(),
+            "mousedownscript" | "mouseupscript" | "keydownscript" | "keyupscript"
+            | "timeoutscript" => "".into(),
             "perframehook" | "alerthook" => 0.into(),
             key => {
-                let switch = SWITCHES
-                    .iter()
-                    .find(|(own, _)| *own == key)
-                    .map(|(_, first)| (*first).into());
-                return Ok(switch.or_else(|| {
-                    self.settings
-                        .clock
-                        .formatted(key, self.vm.rounds)
-                        .map(Value::from)
-                }));
+                return Ok(first_value(key)
+                    .or_else(|| self.time_property(key))
+                    .or_else(|| {
+                        self.settings
+                            .clock
+                            .formatted(key, self.vm.rounds)
+                            .map(Value::from)
+                    }));
             }
         }))
     }
@@ -136,17 +170,27 @@ impl Player<'_> {
                 self.timer_start = self.ticks().saturating_sub(value.int()?);
                 return Ok(true);
             }
-            "mousedownscript" | "mouseupscript" | "keydownscript" | "keyupscript" => {
+            "mousedownscript" | "mouseupscript" | "keydownscript" | "keyupscript"
+            | "timeoutscript" => {
                 let source = value.as_str().unwrap_or_default();
                 self.vm.spend(source.len())?;
-                let script = Script::parse(&format!("the {name}"), source)
-                    .or_else(|error| fail(format!("the {name}, {error}")))?;
+                let script = Script::parse_leniently(&format!("the {name}"), source);
                 self.primary
                     .insert(name.clone(), Object::new(Rc::new(script), 0));
             }
             "actorlist" => drop(value.list()?),
             "perframehook" | "alerthook" => {}
-            key if SWITCHES.iter().any(|(own, _)| *own == key) => {}
+            "timeoutlapsed" => {
+                self.times.timeout = self.ticks().saturating_sub(value.int()?);
+                return Ok(true);
+            }
+            key if key.starts_with("sound") && first_value(key).is_some() => {
+                self.mix().and(value.int().map(drop))?
+            }
+            key if key.starts_with("timeout") && first_value(key).is_some() => {
+                value.int().map(drop)?
+            }
+            key if first_value(key).is_some() => {}
             _ => return Ok(false),
         }
         self.kept.insert(name.clone(), value);

@@ -9,7 +9,8 @@ use crate::geometry::Rect;
 use crate::limits;
 use crate::lingo::{Flow, Stop, fail};
 use crate::movie::{
-    Bitmap, Content, Ink, MemberId, Palette, PaletteId, Pixels, Shape, ShapeKind, Sprite, TextBox,
+    Bitmap, Content, Ink, Member, MemberId, Palette, Pixels, Shape, ShapeKind, Sprite, TextBox,
+    Transition,
 };
 
 /// Equal scenes give equal pictures.
@@ -20,6 +21,10 @@ pub struct Scene {
     pub size: Rect,
     pub colour: u8,
     pub palette: Palette,
+    /// Whether its pixels are colours, not indices.
+    pub is_deep: bool,
+    /// The transition that is bringing it in, with the step that it is at and the number of steps.
+    pub transition: Option<(Transition, u32, u32)>,
     /// From back to front.
     pub items: Vec<Item>,
 }
@@ -35,6 +40,8 @@ pub struct Item {
     pub fore: u8,
     pub back: u8,
     pub trails: bool,
+    /// A bitmap's own, on a deep stage.
+    pub palette: Option<Box<Palette>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -114,6 +121,7 @@ impl Player<'_> {
                 fore,
                 back: 0,
                 trails: false,
+                palette: None,
             });
             let from = Rect::sized(rect.width(), rect.height());
             self.add_movie(
@@ -127,16 +135,16 @@ impl Player<'_> {
                 &mut scene.items,
             )?;
         }
-        self.host.show(scene);
         self.shown = true;
+        self.start_puppet_sounds()?;
+        self.present(scene)?;
         self.tell_state().map_err(Stop::Output)?;
         self.keep_time(true)
     }
 
     pub(super) fn show_blank_stage(&mut self) -> Flow<()> {
         let scene = self.blank_scene()?;
-        self.host.show(scene);
-        Ok(())
+        self.present(scene)
     }
 
     fn blank_scene(&mut self) -> Flow<Scene> {
@@ -147,38 +155,16 @@ impl Player<'_> {
             size: title.size(),
             colour: title.config.stage_colour,
             palette,
+            is_deep: title.config.depth > 8,
+            transition: None,
             items: Vec::new(),
         })
     }
 
-    fn palette(&mut self) -> Flow<Palette> {
-        let stage = &self.movies[STAGE];
-        let in_score = stage
-            .title
-            .score
-            .frames
-            .get(stage.frame - 1)
-            .and_then(|frame| frame.palette);
-        let chosen = stage
-            .puppet_palette
-            .or(in_score)
-            .unwrap_or(stage.title.config.palette);
-        let (found, name) = match chosen {
-            PaletteId::BuiltIn(number) => (
-                Palette::built_in(number),
-                format!("built-in palette {number}"),
-            ),
-            PaletteId::Member(id) => {
-                match self.member_in(STAGE, id).map(|member| &member.content) {
-                    Some(Content::Palette(palette)) => return Ok(Palette::clone(palette)),
-                    _ => (None, format!("palette member {}", id.number)),
-                }
-            }
-        };
-        if chosen == PaletteId::RAINBOW {
-            self.warn("the Rainbow palette is an approximation".into())?;
-        }
-        found.ok_or_else(|| Stop::Error(format!("{name} is not available")))
+    pub(super) fn warn_of_flaw(&mut self, id: MemberId, member: &Member) -> Flow<()> {
+        member.flaw.as_ref().map_or(Ok(()), |flaw| {
+            self.warn(format!("member {} {flaw}", id.number))
+        })
     }
 
     /// The visible channels that hold something: by locZ, and then by number.
@@ -214,7 +200,11 @@ impl Player<'_> {
                     )?;
                 }
                 None => {
-                    self.add_sprite(view, &channel.sprite.clone(), channel.loop_steps, items)?
+                    let mut sprite = channel.sprite.clone();
+                    if self.is_hilited(view.movie, number) {
+                        sprite.ink = Ink::NotCopy;
+                    }
+                    self.add_sprite(view, &sprite, channel.loop_steps, items)?
                 }
             }
         }
@@ -241,10 +231,11 @@ impl Player<'_> {
         };
         let mut rect = view.from.map(bounds(sprite, Some(&member)), view.onto);
         let number = sprite.member.number;
+        self.warn_of_flaw(sprite.member, &member)?;
         let look = match &member.content {
             Content::Bitmap(bitmap) if matches!(bitmap.pixels, Pixels::Linked) => {
                 return fail(format!(
-                    "member {number} is linked to {}, which is missing or not a BMP file",
+                    "member {number} is linked to {}, which is missing or not a BMP or PICT file",
                     member.file
                 ));
             }
@@ -278,12 +269,19 @@ impl Player<'_> {
                 return cells
                     .try_for_each(|(_, cell)| self.add_sprite(inner, cell, loop_steps, items));
             }
-            Content::Other(kind) => {
+            Content::Other(kind) if member.flaw.is_none() => {
                 return self.warn(format!(
                     "member {number} is of kind {kind}, which is not drawn"
                 ));
             }
-            Content::Movie(_) | Content::Palette(_) | Content::Script(_) => return Ok(()),
+            _ => return Ok(()),
+        };
+        let palette = match &look {
+            Look::Bitmap(bitmap, _) if self.movies[STAGE].title.config.depth > 8 => bitmap
+                .palette
+                .and_then(|id| self.palette_in(view.movie, id))
+                .map(Box::new),
+            _ => None,
         };
         self.vm.spend(rect.intersection(view.clip).area() / 512)?;
         let Sprite {
@@ -309,6 +307,7 @@ impl Player<'_> {
             fore,
             back,
             trails,
+            palette,
         });
         Ok(())
     }

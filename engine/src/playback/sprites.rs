@@ -61,6 +61,9 @@ impl Player<'_> {
             "editabletext" | "editable" => sprite.editable.into(),
             "puppet" => channel.puppet.into(),
             "visible" | "visibility" => channel.visible.into(),
+            "constraint" => channel.constraint.into(),
+            "type" => (16 * i32::from(sprite.member.number != 0)).into(),
+            "cursor" | "immediate" => 0.into(),
             "spritenum" => number.into(),
             "scriptnum" => sprite
                 .scripts
@@ -136,12 +139,30 @@ impl Player<'_> {
             "moveablesprite" => sprite.moveable = value.truth()?,
             "editabletext" | "editable" => sprite.editable = value.truth()?,
             "visible" | "visibility" => channel.visible = value.truth()?,
+            "constraint" => {
+                self.movie_mut().channels[index].constraint = self.channel(value.int()?)?
+            }
             "puppet" => self.set_puppet(number, value.truth()?)?,
-            // There is no pointer to draw.
-            "cursor" => {}
+            // There is no pointer to draw, and a press always acts at once.
+            "cursor" | "immediate" => {}
             _ => return Ok(false),
         }
+        self.constrain(self.current, index);
         Ok(true)
+    }
+
+    pub(super) fn constrain(&mut self, movie: MovieId, channel: usize) {
+        let constraint = self.movies[movie].channels[channel].constraint;
+        if constraint > 0 {
+            let (rect, loc) = (
+                self.rect_in(movie, constraint),
+                &mut self.movies[movie].channels[channel].sprite.loc,
+            );
+            *loc = Point::new(
+                coordinate(loc.x.min(rect.right).max(rect.left)),
+                coordinate(loc.y.min(rect.bottom).max(rect.top)),
+            );
+        }
     }
 
     /// A film loop is anchored at its centre, so a swap to or from one keeps the corner and not the anchor.

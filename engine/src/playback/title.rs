@@ -8,9 +8,10 @@ use super::{File, Host};
 use crate::format::FormatError;
 use crate::geometry::Rect;
 use crate::limits;
-use crate::lingo::{Charge, Name, Object, Script, SyntaxError};
+use crate::lingo::{Charge, Name, Object, Script};
 use crate::movie::{
-    Config, Content, Library, Member, MemberId, Movie, Pixels, Score, ScriptKind, Version,
+    Bytecode, Config, Content, Library, Member, MemberId, Movie, Pixels, Platform, Score,
+    ScriptKind, Version,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -21,12 +22,6 @@ pub enum OpenError {
     Unreadable(String, std::io::Error),
     #[error("cannot play {0}: {1}")]
     Format(String, FormatError),
-    #[error("syntax error in script \"{script}\" of {movie}, {error}")]
-    Syntax {
-        movie: String,
-        script: String,
-        error: SyntaxError,
-    },
 }
 
 #[derive(Debug)]
@@ -44,16 +39,19 @@ pub struct Title {
     pub labels: Vec<(usize, String)>,
     /// Fields that Lingo has changed hold memory of their own.
     pub edits: BTreeMap<MemberId, Charge>,
+    /// The scripts that cannot be read whole, until the log has named them.
+    pub mistakes: Vec<String>,
     _charge: Charge,
 }
 
 impl Title {
-    pub fn find(host: &dyn Host, folder: &Path, path: &str) -> Result<Self, OpenError> {
-        let file = find(host, folder, path, &[".dir", ".dxr"])?;
-        Self::open(host, file.ok_or_else(|| OpenError::Missing(path.into()))?)
+    pub fn locate(host: &dyn Host, folder: &Path, path: &str) -> Result<File, OpenError> {
+        find(host, folder, path, &[".dir", ".dxr", ".dcr", ".mmm"])?
+            .ok_or_else(|| OpenError::Missing(path.into()))
     }
 
-    pub fn open(host: &dyn Host, file: File) -> Result<Self, OpenError> {
+    /// Bytecode comes first, unless `from_source`.
+    pub fn open(host: &dyn Host, file: File, from_source: bool) -> Result<Self, OpenError> {
         let mut movie = read(&file)?;
         movie
             .check_playable()
@@ -63,7 +61,7 @@ impl Title {
         let mut sources = movie
             .members
             .values()
-            .map(|member| member.script.len())
+            .map(|member| member.script.len() + member.macros().map_or(0, |it| it.len()))
             .sum::<usize>();
         sources += movie.script.len();
         // A script's tree takes many times the room of its text.
@@ -80,20 +78,35 @@ impl Title {
             score: movie.score,
             labels: movie.labels,
             edits: BTreeMap::new(),
+            mistakes: Vec::new(),
             _charge: Charge::new(movie.bytes),
         };
-        let own = title.compile("of the movie", &movie.script)?;
+        let own = title.compile(
+            "of the movie",
+            &movie.script,
+            movie.code.as_deref(),
+            from_source,
+        );
         title.movie_scripts.push(own);
         for (id, member) in title.members.clone() {
-            if member.script.is_empty() && !matches!(member.content, Content::Script(_)) {
+            let name = || {
+                if member.name.is_empty() {
+                    id.number.to_string()
+                } else {
+                    member.name.clone()
+                }
+            };
+            if title.config.is_early
+                && let Some(macros) = member.macros()
+            {
+                let script = title.compile(&name(), &macros, None, from_source);
+                title.movie_scripts.push(script);
+            }
+            if !member.has_script() && !matches!(member.content, Content::Script(_)) {
                 continue;
             }
-            let name = if member.name.is_empty() {
-                id.number.to_string()
-            } else {
-                member.name.clone()
-            };
-            let script = title.compile(&name, &member.script)?;
+            let script =
+                title.compile(&name(), &member.script, member.code.as_deref(), from_source);
             if matches!(member.content, Content::Script(ScriptKind::Movie)) {
                 title.movie_scripts.push(script.clone());
             }
@@ -102,17 +115,32 @@ impl Title {
         Ok(title)
     }
 
-    fn compile(&mut self, name: &str, source: &str) -> Result<Rc<Object>, OpenError> {
-        let mistake = |error| OpenError::Syntax {
-            movie: self.name.clone(),
-            script: name.into(),
-            error,
+    fn compile(
+        &mut self,
+        name: &str,
+        source: &str,
+        code: Option<&Bytecode>,
+        from_source: bool,
+    ) -> Rc<Object> {
+        let script = match code.filter(|_| !from_source || source.is_empty()) {
+            Some(code) => Script::decompile(name, code, source),
+            None => Script::parse_leniently(name, source),
         };
-        let script = Script::parse(name, source).map_err(mistake)?;
+        if let Some(mistake) = script.mistakes.first() {
+            let what = if mistake.line == 0 {
+                mistake.message.clone()
+            } else {
+                mistake.to_string()
+            };
+            self.mistakes.push(format!(
+                "script \"{name}\" of {} has a part that fails if it is called: {what}",
+                self.name
+            ));
+        }
         let factory =
             |factory: &Rc<Script>| (Name::new(&factory.name), Object::new(factory.clone(), 0));
         self.factories.extend(script.factories.iter().map(factory));
-        Ok(Object::new(Rc::new(script), 0))
+        Object::new(Rc::new(script), 0)
     }
 
     /// The stage, from 0,0.
@@ -154,7 +182,8 @@ fn find(
 }
 
 fn read(file: &File) -> Result<Movie, OpenError> {
-    Movie::read(&file.bytes).map_err(|error| OpenError::Format(file.name.clone(), error))
+    Movie::of_forks(file.forks(), file.start)
+        .map_err(|error| OpenError::Format(file.name.clone(), error))
 }
 
 fn grow(file: &File, movie: &mut Movie, bytes: usize) -> Result<(), OpenError> {
@@ -172,7 +201,7 @@ fn grow(file: &File, movie: &mut Movie, bytes: usize) -> Result<(), OpenError> {
     Ok(())
 }
 
-/// Director 4's shared cast fills the slots that the movie leaves empty. Later versions name their external casts.
+/// Up to Director 4, a shared cast fills the slots that the movie leaves empty. Later versions name their external casts.
 fn add_casts(host: &dyn Host, file: &File, movie: &mut Movie) -> Result<(), OpenError> {
     let mut casts = Vec::new();
     if movie.config.version == Version::D4 {
@@ -185,17 +214,30 @@ fn add_casts(host: &dyn Host, file: &File, movie: &mut Movie) -> Result<(), Open
     for (library, path) in casts {
         let found = match path {
             Some(path) => Some(
-                find(host, &file.folder, &path, &[".cst", ".cxt"])?
+                find(host, &file.folder, &path, &[".cst", ".cxt", ".cct"])?
                     .ok_or(OpenError::Missing(path))?,
             ),
-            None => find(host, &file.folder, "shared.dir", &[".dxr"])?,
+            None => match (movie.config.is_early, movie.config.platform) {
+                (false, _) => find(host, &file.folder, "shared.dir", &[".dxr"])?,
+                (true, Platform::Mac) => find(host, &file.folder, "Shared Cast", &[])?,
+                (true, Platform::Windows) => find(host, &file.folder, "shardcst.mmm", &[])?,
+            },
         };
         let Some(found) = found.filter(|found| found.name != file.name) else {
             continue;
         };
         let cast = read(&found)?;
-        grow(file, movie, cast.bytes + found.bytes.len())?;
-        for (id, member) in cast.members {
+        grow(
+            file,
+            movie,
+            cast.bytes
+                + if found.start == 0 {
+                    found.bytes.len()
+                } else {
+                    0
+                },
+        )?;
+        for (id, member) in cast.members.into_iter().filter(|(id, _)| id.library == 1) {
             movie
                 .members
                 .entry(MemberId::new(library, id.number))

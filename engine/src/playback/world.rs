@@ -49,7 +49,11 @@ impl World for Player<'_> {
             Some(Handle::Stage) => {
                 (name.key() == "rect").then(|| self.movies[super::STAGE].title.config.stage.into())
             }
-            Some(Handle::XObject(_)) => None,
+            Some(Handle::Sound(channel)) if name.key() == "volume" => {
+                Some(self.volume(*channel)?.into())
+            }
+            Some(Handle::Library(number)) => self.library_property(*number, name.key()),
+            Some(Handle::XObject(_) | Handle::File(_) | Handle::Sound(_)) => None,
         };
         found.map_or_else(
             || fail(format!("unknown property: {}", describe(of, name))),
@@ -65,7 +69,10 @@ impl World for Player<'_> {
             }
             Some(Handle::Member(id)) => self.set_member_property(*id, name.key(), &value)?,
             Some(Handle::Window(window)) => self.set_window_property(window, name.key(), &value)?,
-            Some(Handle::Stage | Handle::XObject(_)) => false,
+            Some(Handle::Sound(channel)) if name.key() == "volume" => {
+                self.set_volume(*channel, value.int()?).map(|()| true)?
+            }
+            Some(_) => false,
         };
         if known {
             Ok(())
@@ -77,10 +84,36 @@ impl World for Player<'_> {
         }
     }
 
-    /// UnitTest is the only XObject that can be opened. Its mouse events wait until no handler is running.
-    fn method(&mut self, xobject: &Name, method: &Name, args: Args) -> Flow<Value> {
+    /// UnitTest's mouse events wait until no handler is running.
+    fn method(&mut self, receiver: &Handle, method: &Name, args: Args) -> Flow<Value> {
+        let missing = |xobject: &str| fail(format!("XObject {xobject} has no method {method}"));
+        match (receiver, method.key()) {
+            (Handle::File(number), key) => {
+                return match (
+                    key,
+                    self.file_method(*number, key.strip_prefix('m').unwrap_or(""), args)?,
+                ) {
+                    // The XObject gives a character as its code, and -1 at the end.
+                    ("mreadchar", Some(text)) => Ok(self
+                        .vm
+                        .platform
+                        .encoding()
+                        .encode(&text.words()?)
+                        .0
+                        .first()
+                        .map_or(-1, |it| i32::from(*it))
+                        .into()),
+                    (_, value) => value.map_or_else(|| missing("FileIO"), Ok),
+                };
+            }
+            (Handle::XObject(name), "mnew") if name.key() == "fileio" => {
+                return self.new_file(args);
+            }
+            (Handle::XObject(name), _) if name.key() == "fileio" => return missing("FileIO"),
+            _ => {}
+        }
         match method.key() {
-            "mnew" => return Ok(Handle::XObject(xobject.clone()).into()),
+            "mnew" => return Ok(receiver.clone().into()),
             "misrealdirector" => return Ok(false.into()),
             "mdispose" => {}
             "mmovemouse" => self.queue.push_back(Event::Move(Place::Pixels(
@@ -90,7 +123,7 @@ impl World for Player<'_> {
             "mleftmousedown" => self.queue.push_back(Event::Down(None)),
             "mleftmouseup" => self.queue.push_back(Event::Up(None)),
             "mscreenshot" => self.screenshot(&args.get(0).words()?)?,
-            _ => return fail(format!("XObject {xobject} has no method {method}")),
+            _ => return missing("UnitTest"),
         }
         self.vm.spend(100)?;
         Ok(Value::Void)

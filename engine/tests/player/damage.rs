@@ -8,6 +8,7 @@ use fastrand::Rng;
 use framelab_engine::{InputScript, PlayError, Settings, lingo};
 
 use crate::stage::{Movie, Play, build};
+use crate::{bytecode, containers, media};
 
 fn rounds(usual: u64) -> std::ops::Range<u64> {
     0..usual * std::env::var("FRAMELAB_FUZZ").map_or(1, |times| times.parse().unwrap())
@@ -127,6 +128,82 @@ fn mutated_real_movies_are_played_or_refused() {
     }
 }
 
+/// Those of the corpus are tried where it is.
+#[test]
+fn mutated_containers_bytecode_and_media_are_played_or_refused() {
+    let mut sounding = media::with_picture(&media::PICTS[1][512..], 8);
+    sounding.replace_member(1, "a", 6, (b"snd ", media::snd()[..60].into()));
+    let mut files = vec![
+        bytecode::assembled(bytecode::CONSTRUCTS).rifx(b"MV93", 0),
+        containers::windows_projector(b"PJ93", &containers::two_movies()),
+        media::with_picture(&media::PICTS[0][512..], 8).rifx(b"MV93", 0),
+        media::with_picture(&media::PICTS[1][512..], 32).rifx(b"MV93", 0),
+        sounding.patch(1, 6, &[0, 1]).rifx(b"MV93", 0),
+    ];
+    if let Some(mut fork) = containers::fork_of("D3-mac/eventsd3.bin") {
+        // A small stage is drawn sooner.
+        let stage = fork
+            .windows(8)
+            .position(|it| it == [0, 144, 0, 192, 2, 112, 3, 64])
+            .unwrap();
+        fork[stage + 4..][..4].copy_from_slice(&[0, 150, 0, 200]);
+        files.extend([
+            containers::riff(&fork, |tag, payload| (tag.into(), payload.into())),
+            fork,
+        ]);
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let settings = Settings {
+        frames: Some(3),
+        sound: true,
+        ..Settings::default()
+    };
+    for (place, file) in files.iter().enumerate() {
+        let mutant = |seed| mutate(file, &mut Rng::with_seed(seed));
+        let played = rounds(250)
+            .filter(|&seed| survives(&folder.path().join("a"), &mutant(seed), &settings, seed))
+            .count();
+        assert!(
+            0 < played && played < rounds(250).count(),
+            "{played} of file {place} were played"
+        );
+    }
+}
+
+#[test]
+fn mutated_shockwave_files_are_played_or_refused() {
+    let (folder, movie) = (
+        tempfile::tempdir().unwrap(),
+        crate::chunks::Chunks::of(&movie_of_every_kind(4)),
+    );
+    let played = rounds(400).filter(|&seed| {
+        let mutant = |bytes: Vec<u8>| mutate(&bytes, &mut Rng::with_seed(seed));
+        let file = if seed % 4 == 0 {
+            mutant(movie.shockwave())
+        } else {
+            movie.shockwave_with(mutant)
+        };
+        survives(&folder.path().join("a"), &file, &containers::few(), seed)
+    });
+    assert!((1..rounds(400).count()).contains(&played.count()));
+}
+
+#[test]
+fn mutated_bytecode_is_decompiled_into_lingo_or_into_a_failure() {
+    let mut movie = bytecode::assembled(bytecode::CONSTRUCTS);
+    let original = movie.one(b"Lscr").clone();
+    let code = 138..138 + crate::chunks::be32(&original, 96);
+    let decompiled = rounds(3000).filter(|&seed| {
+        let mutant = mutate(&original[code.clone()], &mut Rng::with_seed(seed));
+        movie.one(b"Lscr")[code.clone()].copy_from_slice(&mutant);
+        let listing = framelab_engine::outline::outline(&movie.rifx(b"MV93", 0))
+            .unwrap()
+            .script;
+        !listing.contains("cannot be decompiled")
+    });
+    assert!((1..rounds(3000).count()).contains(&decompiled.count()));
+}
+
 #[test]
 fn a_movie_that_is_cut_short_is_refused() {
     let folder = tempfile::tempdir().unwrap();
@@ -186,7 +263,9 @@ fn any_arguments_give_a_result_or_an_error() {
         delete item @ of field 4;put union(@, @);put marker(@);put charPosToLoc(@, @);put param(@);go @;play @;play done;sendSprite @, @;call @, @;\
         puppetSprite @, @;puppetPalette @;delay @;open @;forget @;tell @ to go @;updateStage;set the timer to @;set the actorList to @;\
         set the rect of @ to @;set the member of sprite @ to @;set the width of sprite @ to @;set the locH of sprite @ to @;set the ink of sprite @ to @;\
-        set the text of @ to @;set the textSize of @ to @;set the fileName of @ to @;set the floatPrecision to @;set the itemDelimiter to @;set g = @";
+        set the text of @ to @;set the textSize of @ to @;set the fileName of @ to @;set the floatPrecision to @;set the itemDelimiter to @;puppetSound @, @;sound fadeOut @, @;sound playFile @, @;puppetTransition @, @, @;puppetPalette @, @;\
+        spriteBox @, @, @, @, @;put constrainH(@, @);duplicate @, @;set the timeoutLength to @;set the timeoutLapsed to @;set the soundLevel to @;\
+        set the volume of sound @ to @;put FileIO(mNew, @, @);put the name of castLib @;set g = @";
     let (values, forms): (Vec<_>, Vec<_>) =
         (VALUES.split(';').collect(), FORMS.split(';').collect());
     let mut finished = 0;

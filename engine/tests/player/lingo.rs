@@ -170,7 +170,10 @@ ERROR: unknown command or handler frobnicate, in inner (script "main", line 7), 
 "#;
     assert_eq!(play.log, expected);
     for (statement, message) in [
-        ("openXlib \"FileIO\"", "XObject \"FileIO\" is not supported"),
+        (
+            "openXlib \"AppleCD\"",
+            "XObject \"AppleCD\" is not supported",
+        ),
         ("set x = serial(mNew)", "unknown command or handler serial"),
         ("put the weather", "unknown property: the weather"),
         (

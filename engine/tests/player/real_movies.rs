@@ -77,17 +77,66 @@ fn the_ink_pictures_equal_real_directors() {
 }
 
 #[test]
-fn protected_and_older_movies_are_refused_by_name() {
+fn every_movie_of_the_corpus_plays() {
     let Some(tests) = tests() else { return };
-    let refusal = |name| {
-        Play::of(&tests.join(name), Settings::default())
-            .unwrap_err()
-            .to_string()
+    let runs = fs::read_to_string(tests.join("expected-runs.tsv")).unwrap();
+    let rows = runs
+        .lines()
+        .filter_map(|row| row.strip_prefix("2.9.0\t")?.split_once('\t'));
+    let movies: Vec<_> = rows
+        .map(|(folder, rest)| tests.join(folder).join(rest.split('\t').next().unwrap()))
+        .collect();
+    assert!(movies.len() > 45);
+    for movie in movies {
+        let play = Play::of(
+            &movie,
+            Settings {
+                frames: Some(10),
+                ..Settings::default()
+            },
+        )
+        .unwrap();
+        assert!(
+            !matches!(play.played.ending, Ending::Failed(_))
+                && !play.log.contains("if it is called"),
+            "{movie:?}: {}",
+            play.log
+        );
+    }
+}
+
+/// Both stories are also ScummVM 2.9.0's.
+#[test]
+fn director_3_has_its_own_events_macros_and_a_shared_cast() {
+    let Some(play) = clicked("D3-mac/eventsd3.bin", "") else {
+        return;
     };
-    assert!(refusal("D4-win/SOFT1.DXR").starts_with("cannot play SOFT1.DXR: it is protected"));
     assert!(
-        refusal("D3-mac/palette2")
-            .starts_with("cannot play palette2: it is not a movie of Director 4, 5 or 6")
+        play.story()
+            .contains("STEP MOVIE, scoreScript 2 post, IDLE, scoreScript 3 pre, STEP MOVIE"),
+        "{}",
+        play.log
+    );
+    let story = clicked("D3-replay/putter", "").unwrap().story();
+    assert!(
+        story.starts_with("Line is correct: 1, BUILDBOT: incorect check for line: 2, Got: frame 1"),
+        "{story}"
+    );
+}
+
+#[test]
+fn a_sprite_of_director_3_is_dragged_or_lit_as_its_script_and_member_say() {
+    let Some(dragged) = clicked(
+        "D3-mac/autohilite-moveable-d3.bin",
+        "1 drag 170 170 100 100",
+    ) else {
+        return;
+    };
+    let still = clicked("D3-mac/autohilite-moveable-d3.bin", "").unwrap();
+    assert_eq!(dragged.story(), "test");
+    assert_eq!(
+        dragged.picture(1).at(100, 100),
+        still.picture(1).at(170, 170)
     );
 }
 

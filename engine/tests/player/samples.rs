@@ -1,5 +1,6 @@
 //! The sample movies, judged as the lab judges them. `ci/sample-faults` shows that each can fail.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -25,18 +26,48 @@ fn passes(source: &Path) -> bool {
         && (!picture.exists() || Picture::read(&picture) == play.picture(play.played.frames))
 }
 
-#[test]
-fn every_sample_passes() {
+fn samples() -> Vec<PathBuf> {
     let inside = |folder: PathBuf| {
         let entries = fs::read_dir(folder).into_iter().flatten();
         entries.map(|entry| entry.unwrap().path())
     };
-    let samples: Vec<_> = inside(Path::new(env!("CARGO_MANIFEST_DIR")).join("../targets/samples"))
-        .flat_map(inside)
-        .filter(|path| author::is_source(path))
-        .collect();
-    assert_eq!(samples.len(), 31);
-    let failing = samples.iter().filter(|it| !passes(it));
-    let names: Vec<_> = failing.map(|it| it.file_name().unwrap()).collect();
+    let all =
+        inside(Path::new(env!("CARGO_MANIFEST_DIR")).join("../targets/samples")).flat_map(inside);
+    all.filter(|path| author::is_source(path)).collect()
+}
+
+#[test]
+fn all_the_samples_pass() {
+    let failing: Vec<_> = samples().into_iter().filter(|it| !passes(it)).collect();
+    let names: Vec<_> = failing.iter().map(|it| it.file_name().unwrap()).collect();
     assert!(names.is_empty(), "failing samples: {names:?}");
+}
+
+#[test]
+fn each_has_a_fault_that_still_fits_the_source() {
+    let engine = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let faults: toml::Table = fs::read_to_string(engine.join("../ci/sample-faults.toml"))
+        .unwrap()
+        .parse()
+        .unwrap();
+    for (name, fault) in &faults {
+        let source =
+            fs::read_to_string(engine.join("src").join(fault["file"].as_str().unwrap())).unwrap();
+        assert_eq!(
+            source.matches(fault["old"].as_str().unwrap()).count(),
+            1,
+            "{name}"
+        );
+    }
+    let named = faults
+        .values()
+        .flat_map(|it| it["samples"].as_array().unwrap());
+    let named: BTreeSet<_> = named.map(|it| it.as_str().unwrap().into()).collect();
+    assert_eq!(
+        named,
+        samples()
+            .iter()
+            .map(|it| it.file_name().unwrap().to_owned())
+            .collect()
+    );
 }

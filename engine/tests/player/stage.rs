@@ -48,6 +48,10 @@ impl Movie {
         )
     }
 
+    pub fn build_bytes(&self) -> Vec<u8> {
+        fs::read(self.build()).unwrap()
+    }
+
     pub fn play(&self) -> Play {
         Play::of(&self.build(), self.settings.clone()).unwrap()
     }

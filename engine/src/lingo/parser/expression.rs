@@ -50,7 +50,7 @@ impl Parser {
         let first = self.operand()?;
         let mut rest = Vec::new();
         while let Some((operator, strength)) =
-            operator(self.key(0)).filter(|found| found.1 >= weakest)
+            Operator::named(self.key(0)).filter(|found| found.1 >= weakest)
         {
             self.advance();
             rest.push((operator, self.nested(|parser| parser.chain(strength + 1))?));
@@ -138,10 +138,10 @@ impl Parser {
                 let joins = [
                     "to", "of", "in", "into", "before", "after", "then", "else", "down",
                 ];
-                !joins.contains(&word.key()) && operator(word.key()).is_none()
+                !joins.contains(&word.key()) && Operator::named(word.key()).is_none()
             }
             Kind::Mark(mark) => matches!(*mark, "(" | "["),
-            Kind::Newline | Kind::End => false,
+            Kind::Newline | Kind::End | Kind::Mistake(_) => false,
             _ => true,
         }
     }
@@ -157,6 +157,7 @@ impl Parser {
             "the" => self.the(),
             "not" => Ok(Expr::Not(self.boxed_operand()?)),
             "sprite" | "cast" | "member" | "field" | "script" | "window" | "castlib" | "xtra"
+            | "sound" | "menu" | "menuitem"
                 if self.at_operand() =>
             {
                 self.reference(word)
@@ -191,7 +192,14 @@ impl Parser {
         } else {
             vec![self.operand()?]
         };
-        if self.is("of") && self.key(1) == "castlib" {
+        if self.is("of")
+            && self.key(1)
+                == if word.key() == "menuitem" {
+                    "menu"
+                } else {
+                    "castlib"
+                }
+        {
             self.position += 2;
             arguments.push(self.operand()?);
         }
@@ -212,7 +220,7 @@ impl Parser {
     }
 
     fn the(&mut self) -> Parsed<Expr> {
-        let name = self.name("the name of a property")?;
+        let mut name = self.name("the name of a property")?;
         match (name.key(), self.key(0)) {
             ("long" | "short" | "abbr" | "abbrev" | "abbreviated", unit @ ("date" | "time")) => {
                 let form = if name.key().starts_with("abbr") {
@@ -239,10 +247,14 @@ impl Parser {
                 self.position += 2;
                 return Ok(Expr::ChunkCount(kind, Box::new(self.source()?)));
             }
-            ("number", "of") if matches!(self.key(1), "castmembers" | "members" | "castlibs") => {
-                let name = Name::new(&format!("number of {}", self.key(1)));
+            ("number", "of")
+                if matches!(
+                    self.key(1),
+                    "castmembers" | "members" | "castlibs" | "menus" | "menuitems" | "xtras"
+                ) =>
+            {
+                name = Name::new(&format!("number of {}", self.key(1)));
                 self.position += 2;
-                return Ok(Expr::The(name));
             }
             _ => {}
         }
@@ -296,30 +308,6 @@ impl Parser {
             Expr::List(items)
         })
     }
-}
-
-/// An operator, and how tightly it binds.
-fn operator(key: &str) -> Option<(Operator, u8)> {
-    Some(match key {
-        "or" => (Operator::Or, 0),
-        "and" => (Operator::And, 0),
-        "=" => (Operator::Equal, 1),
-        "<>" => (Operator::NotEqual, 1),
-        "<" => (Operator::Less, 1),
-        "<=" => (Operator::LessOrEqual, 1),
-        ">" => (Operator::Greater, 1),
-        ">=" => (Operator::GreaterOrEqual, 1),
-        "contains" => (Operator::Contains, 1),
-        "starts" => (Operator::Starts, 1),
-        "&" => (Operator::Join, 2),
-        "&&" => (Operator::JoinWithSpace, 2),
-        "+" => (Operator::Add, 3),
-        "-" => (Operator::Subtract, 3),
-        "*" => (Operator::Multiply, 4),
-        "/" => (Operator::Divide, 4),
-        "mod" => (Operator::Modulo, 4),
-        _ => return None,
-    })
 }
 
 fn chunk_kind(key: &str) -> Option<ChunkKind> {

@@ -6,7 +6,7 @@ mod statement;
 
 use std::rc::Rc;
 
-use super::ast::{Block, Expr, Handler, Script};
+use super::ast::{Action, Block, Expr, Handler, Script, Statement};
 use super::lexer::{self, Kind, Token};
 use super::{Name, SyntaxError};
 use crate::limits;
@@ -15,7 +15,20 @@ type Parsed<T> = Result<T, SyntaxError>;
 
 impl Script {
     pub fn parse(name: &str, source: &str) -> Parsed<Self> {
-        Parser::new(source)?.script(name, source.into())
+        let script = Self::parse_leniently(name, source);
+        script.mistakes.first().cloned().map_or(Ok(script), Err)
+    }
+
+    /// A handler that has a mistake fails when it is called, and the others work.
+    pub fn parse_leniently(name: &str, source: &str) -> Self {
+        match Parser::new(source) {
+            Ok(parser) => parser.script(name),
+            Err(mistake) => Self {
+                name: name.into(),
+                mistakes: vec![mistake],
+                ..Self::default()
+            },
+        }
     }
 }
 
@@ -28,6 +41,8 @@ pub fn expression(source: &str) -> Parsed<Expr> {
 }
 
 struct Parser {
+    source: Rc<str>,
+    mistakes: Vec<SyntaxError>,
     tokens: Vec<Token>,
     position: usize,
     depth: usize,
@@ -42,6 +57,8 @@ impl Parser {
     fn new(source: &str) -> Parsed<Self> {
         Ok(Self {
             tokens: lexer::tokens(source)?,
+            source: source.into(),
+            mistakes: Vec::new(),
             position: 0,
             depth: 0,
             in_chunk_index: false,
@@ -50,53 +67,109 @@ impl Parser {
         })
     }
 
-    fn script(mut self, name: &str, source: Rc<str>) -> Parsed<Script> {
-        let empty = |name: &str| Script {
-            name: name.into(),
-            source: source.clone(),
-            ..Script::default()
-        };
-        let (mut script, mut factories, mut loose) =
-            (empty(name), Vec::<Script>::new(), Block::new());
+    fn script(mut self, name: &str) -> Script {
+        let (mut script, mut factories, mut loose) = (self.empty(name), Vec::new(), Block::new());
         while self.skip_blank_lines() {
-            if self.eat("on") {
-                script.handlers.push(self.handler()?);
-            } else if self.eat("factory") {
-                factories.push(Script {
-                    is_factory: true,
-                    ..empty(self.name("the factory's name")?.written())
-                });
-                self.end_of_line()?;
-            } else if self.is("method") {
-                let Some(factory) = factories.last_mut() else {
-                    return self.error("a method must follow a `factory` line");
-                };
-                self.advance();
-                factory.handlers.push(self.handler()?);
-                factory.properties.append(&mut self.properties);
-            } else {
-                loose.extend(self.statement(false)?);
-                self.end_of_line()?;
-                script.globals.append(&mut self.globals);
+            let start = self.position;
+            if let Err(mistake) = self.definition(&mut script, &mut factories, &mut loose) {
+                loose = self.give_up(start, mistake);
             }
             script.properties.append(&mut self.properties);
         }
         if !loose.is_empty() {
-            let name = Name::new("the lines outside any handler");
             script.loose = Some(Rc::new(Handler {
-                name,
+                name: Name::new(Handler::LOOSE),
                 parameters: Vec::new(),
                 globals: Vec::new(),
                 body: loose,
             }));
         }
         script.factories = factories.into_iter().map(Rc::new).collect();
-        Ok(script)
+        script.mistakes = self.mistakes;
+        script
+    }
+
+    fn empty(&self, name: &str) -> Script {
+        Script {
+            name: name.into(),
+            source: self.source.clone(),
+            ..Script::default()
+        }
+    }
+
+    /// A handler, the start of a factory, or a line outside both.
+    fn definition(
+        &mut self,
+        script: &mut Script,
+        factories: &mut Vec<Script>,
+        loose: &mut Block,
+    ) -> Parsed<()> {
+        if self.is("on") || self.is("macro") && self.at_definition() {
+            self.advance();
+            script.handlers.push(self.handler()?);
+        } else if self.eat("factory") {
+            let name = self.name("the factory's name")?;
+            factories.push(Script {
+                is_factory: true,
+                ..self.empty(name.written())
+            });
+            self.end_of_line()?;
+        } else if self.is("method") {
+            let Some(factory) = factories.last_mut() else {
+                return self.error("a method must follow a `factory` line");
+            };
+            self.advance();
+            factory.handlers.push(self.handler()?);
+            factory.properties.append(&mut self.properties);
+        } else {
+            loose.extend(self.statement(false)?);
+            self.end_of_line()?;
+            script.globals.append(&mut self.globals);
+        }
+        Ok(())
+    }
+
+    fn at_definition(&self) -> bool {
+        self.is("on")
+            || matches!(self.key(0), "macro" | "method" | "factory")
+                && matches!(self.token(1).kind, Kind::Word(_))
+    }
+
+    /// Moves from `start` to the next definition, and gives a block that fails in place of what was between.
+    fn give_up(&mut self, start: usize, mistake: SyntaxError) -> Block {
+        (self.position, self.in_chunk_index) = (start, false);
+        loop {
+            let at_new_line = matches!(self.token(0).kind, Kind::Newline);
+            self.advance();
+            if matches!(self.token(0).kind, Kind::End) || at_new_line && self.at_definition() {
+                break;
+            }
+        }
+        let action = Action::Fail(format!("syntax error: {}", mistake.message));
+        let failing = Statement {
+            line: mistake.line,
+            offset: mistake.offset,
+            action,
+        };
+        self.mistakes.push(mistake);
+        vec![failing]
+    }
+
+    fn handler(&mut self) -> Parsed<Rc<Handler>> {
+        let (start, name) = (self.position, self.name("the handler's name")?);
+        let (parameters, body) = self
+            .rest_of_handler()
+            .unwrap_or_else(|mistake| (Vec::new(), self.give_up(start, mistake)));
+        Ok(Rc::new(Handler {
+            name,
+            parameters,
+            globals: std::mem::take(&mut self.globals),
+            body,
+        }))
     }
 
     /// Director also ends a handler at the next one, and at the end of the script.
-    fn handler(&mut self) -> Parsed<Rc<Handler>> {
-        let name = self.name("the handler's name")?;
+    fn rest_of_handler(&mut self) -> Parsed<(Vec<Name>, Block)> {
         let bracketed = self.eat("(");
         let parameters = self.names();
         if bracketed {
@@ -117,12 +190,7 @@ impl Parser {
             self.names();
             self.end_of_line()?;
         }
-        Ok(Rc::new(Handler {
-            name,
-            parameters,
-            globals: std::mem::take(&mut self.globals),
-            body,
-        }))
+        Ok((parameters, body))
     }
 
     /// Runs `parse` one level deeper.
@@ -221,6 +289,7 @@ impl Parser {
             Kind::Mark(mark) => format!("`{mark}`"),
             Kind::Integer(_) | Kind::Float(_) => "a number".into(),
             Kind::Text(_) => "a string".into(),
+            Kind::Mistake(message) => return self.error(message),
             Kind::Newline => "the end of the line".into(),
             Kind::End => "the end of the script".into(),
         };

@@ -21,11 +21,7 @@ impl Parser {
     }
 
     fn at_block_end(&self) -> bool {
-        match self.key(0) {
-            "end" | "else" | "on" => true,
-            "method" | "factory" => matches!(self.token(1).kind, Kind::Word(_)),
-            _ => false,
-        }
+        matches!(self.key(0), "end" | "else") || self.at_definition()
     }
 
     /// `None` for a declaration.
@@ -60,6 +56,7 @@ impl Parser {
             "repeat" => self.repeat(start),
             "case" => self.case(start),
             "tell" => self.tell(start),
+            "when" if self.key(1) == "then" => self.when(),
             "set" => self.set(),
             "put" => self.put(),
             "delete" => self.target().map(Action::Delete),
@@ -86,6 +83,22 @@ impl Parser {
             _ if self.at_bracketed_arguments() => Ok(Action::Call(word, self.bracketed()?)),
             _ => Ok(Action::Call(word, self.arguments()?)),
         }
+    }
+
+    /// `when mouseDown then …` sets `the mouseDownScript` to the text of its statement.
+    fn when(&mut self) -> Parsed<Action> {
+        let event = self.name("an event")?;
+        self.advance();
+        let start = self.token(0).offset;
+        if !self.at_line_end() {
+            self.statement(false)?;
+        }
+        let text = Expr::Constant(self.source[start..self.token(0).offset].trim_end().into());
+        Ok(Action::Put(
+            text,
+            Placement::Into,
+            Expr::The(Name::new(&format!("{event}Script"))),
+        ))
     }
 
     fn at_statement_end(&self) -> bool {
