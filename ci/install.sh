@@ -78,5 +78,6 @@ install_for_tests() {
     provide "genisoimage, g++ and xz" detection_tools &&
     provide "ScummVM's detection tables" ci/get-detection-sources "$FRAMELAB_ENGINES" &&
     provide "ScummVM's Lingo tests" ci/get-lingo-tests "$FRAMELAB_ENGINES/lingo-tests" &&
+    provide "two releases of Ruffle (through npm)" ci/get-ruffle "$FRAMELAB_ENGINES/ruffle" &&
     provide "two free games" ci/get-games "$FRAMELAB_ENGINES/games"
 }

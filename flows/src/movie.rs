@@ -80,7 +80,7 @@ pub fn play(
         output,
         &mut io::stdout(),
     )?;
-    if let Some(LabScreen(reporter)) = screen.filter(|_| played.ending == Ending::FrameLimit) {
+    if let Some(LabScreen(mut reporter)) = screen.filter(|_| played.ending == Ending::FrameLimit) {
         reporter.end().map_err(unwritable)?;
     }
     Ok(played)

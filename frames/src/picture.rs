@@ -66,11 +66,13 @@ impl Picture {
     /// Gives rows from `top` on the pixels of an SDL window: blue, green, red and a byte that means
     /// nothing. What reaches past the picture is left out.
     pub fn set_rows(&mut self, top: u32, window: &[u8]) {
-        let rows = self
-            .pixels
-            .iter_mut()
-            .skip(top as usize * self.size.width as usize);
-        for (pixel, &bytes) in rows.zip(window.as_chunks().0) {
+        self.set_pixels(top as usize * self.size.width as usize, window);
+    }
+
+    /// As [`Self::set_rows`], from any place, counted in pixels from the top left.
+    pub fn set_pixels(&mut self, start: usize, window: &[u8]) {
+        let own = self.pixels.get_mut(start..).unwrap_or_default();
+        for (pixel, &bytes) in own.iter_mut().zip(window.as_chunks().0) {
             *pixel = (u32::from_be_bytes(bytes) >> 8 | 0xff00_0000).to_le_bytes();
         }
     }

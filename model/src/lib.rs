@@ -55,8 +55,8 @@ pub use report::{CaseReport, Counts, Note, RunReport, RunSummary, Status};
 pub use review::{Decision, Review};
 pub use run::{Confirm, Origin, Plan, PlannedTarget, Revision, RunId, RunKind};
 pub use target::{
-    Attachment, BuiltinOptions, Case, CaseKey, CommandDriver, Data, DataHome, Driver, Limits,
-    LogRules, Reference, ScummvmDriver, SdlCapture, Target, TraceRules,
+    Attachment, BrowserOptions, BuiltinOptions, Case, CaseKey, CommandDriver, Data, DataHome,
+    Driver, Limits, LogRules, Reference, ScummvmDriver, SdlCapture, Target, TraceRules,
 };
 pub use threshold::{Allowance, Rect, Threshold};
 pub use time::Time;

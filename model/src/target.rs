@@ -55,6 +55,9 @@ pub struct Target {
     pub env: BTreeMap<String, String>,
     /// Takes frames from SDL's dummy video driver, for engines with no screenshot flag.
     pub sdl: Option<SdlCapture>,
+    /// Makes it a web page, which a browser plays. The driver is then a command with no words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub browser: Option<BrowserOptions>,
     /// How the built-in engine plays it.
     pub builtin: BuiltinOptions,
     pub threshold: Threshold,
@@ -84,15 +87,20 @@ impl Target {
             args,
             env,
             sdl,
+            browser,
             builtin,
             threshold,
             log,
             traces,
             limits,
         } = self;
-        Digest::of_json(&(
+        let usual = (
             driver, args, env, sdl, builtin, threshold, log, traces, limits,
-        ))
+        );
+        match browser {
+            Some(browser) => Digest::of_json(&(usual, browser)),
+            None => Digest::of_json(&usual),
+        }
     }
 }
 
@@ -248,6 +256,40 @@ pub struct CommandDriver {
     pub frames: Option<String>,
     /// What exit codes mean, by their decimal text.
     pub exit_codes: BTreeMap<String, Outcome>,
+}
+
+/// A page that a browser plays. The build is a folder of static files.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct BrowserOptions {
+    /// Its address in the build, or under `game/` in the target's folder. It may hold `{case}`.
+    pub page: String,
+    /// `page`, or the selector of a canvas. Without it, the canvas if the page has just one.
+    pub picture: Option<String>,
+    /// A JavaScript expression whose values are the state trace.
+    pub state: Option<String>,
+    /// The window's width and height.
+    pub size: [u32; 2],
+    /// The browser's. Unless the target names one, it is that of the machine which read the target.
+    pub version: Option<String>,
+}
+
+impl BrowserOptions {
+    /// A page's sound is held in memory for the whole of its play.
+    pub const MAX_MILLIS: u32 = 3_600_000;
+}
+
+impl Default for BrowserOptions {
+    fn default() -> Self {
+        Self {
+            page: "index.html".into(),
+            picture: None,
+            state: None,
+            size: [800, 600],
+            version: None,
+        }
+    }
 }
 
 /// Which of SDL's saved screen updates are frames. Repeats are folded first.

@@ -180,6 +180,8 @@ pub enum Record {
     /// Rows from `top` that differ from the last picture's. Each pixel is blue, green, red and a
     /// byte that means nothing.
     Rows { width: u32, height: u32, top: u32 },
+    /// As `Rows`, for runs of pixels: each is its place from the top left, its length, and its pixels.
+    Spans { width: u32, height: u32 },
     /// The rows so far make a picture.
     Picture,
     /// Samples that start to sound at the record's time, the channels taking turns.
@@ -218,6 +220,7 @@ impl Record {
             Self::Pause => [4, 0, 0, 0],
             Self::End => [5, 0, 0, 0],
             Self::Refusal => [6, 0, 0, 0],
+            Self::Spans { width, height } => [7, width, height, 0],
         };
         push_words(to, &[kind, a, b, c, millis, length as u32]);
     }
@@ -242,6 +245,10 @@ impl Record {
             4 => Self::Pause,
             5 => Self::End,
             6 => Self::Refusal,
+            7 => Self::Spans {
+                width: a,
+                height: b,
+            },
             _ => return Err(invalid("an unknown record")),
         };
         if length > MAX_PAYLOAD_BYTES {

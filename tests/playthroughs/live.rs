@@ -172,3 +172,41 @@ fn a_stored_playthrough_is_shown_from_a_given_moment() {
             .contains("cannot open a window")
     );
 }
+
+#[test]
+fn a_page_is_recorded_as_an_engine_is() {
+    let (Some(lab), Some(display)) = (crate::pages::game("canvas", "", ""), Display::start())
+    else {
+        return;
+    };
+    let args = [
+        "record",
+        "--engine",
+        "site",
+        "--target",
+        "game",
+        "--case",
+        "walk",
+        "--out",
+        "mine.input",
+    ];
+    let mut record = lab.command(&args);
+    let record = record
+        .env("DISPLAY", &display.name)
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let script = || fs::read_to_string(lab.path("mine.input")).unwrap_or_default();
+    until("a click", || {
+        display.xdotool("mousemove 300 200 click 1 sleep 0.5");
+        script().contains("300 200")
+    });
+    display.xdotool("sleep 2 click 1 sleep 0.5");
+    kill_process(Pid::from_child(&record), Signal::INT).unwrap();
+    let output = record.wait_with_output().unwrap();
+    let said = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        output.status.success() && said.contains("It replays to the same"),
+        "{said}"
+    );
+}

@@ -11,7 +11,9 @@ mod holding;
 mod inspecting;
 mod judging;
 mod live;
+mod pages;
 mod real;
+mod ruffle;
 #[path = "../support/server.rs"]
 mod server;
 mod storing;

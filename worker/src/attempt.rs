@@ -104,7 +104,11 @@ impl ShardContext {
             let is_copied = task.game.is_copied();
             let stage = match is_copied {
                 true => Ok(slot.with_copy(task.game, |name| task.player.draws_in(name))?),
-                false => slot.with_overlay(task.game, &program.engine, &program.read_only)?,
+                false => slot.with_overlay(
+                    task.game,
+                    &task.player.program(&program.engine),
+                    &program.read_only,
+                )?,
             };
             let tried = match stage {
                 Ok(stage) => self.start(task, slot, stage, seeding)?,
@@ -150,6 +154,10 @@ impl ShardContext {
         slot: &mut Slot,
         made: &Attempt,
     ) -> Result<Option<Backtrace>, WorkError> {
+        // The process that the lab sees is its own, and not the page's.
+        if task.player.target.browser.is_some() {
+            return Ok(None);
+        }
         let output = &made.collected.output;
         if output.outcome != Outcome::Crashed {
             return Ok(made

@@ -26,6 +26,7 @@ pub use build::{BuildError, EngineData, LocalBuild};
 pub use cost::EarlierBuilds;
 pub use driver::{Invocation, Layout, Screen, invocation, invocation_in};
 pub use error::WorkError;
+pub use framelab_browser::{Browser, NoBrowser};
 pub use inspect::Question;
 pub use isolation::{Isolation, UnknownIsolation};
 pub use supervisor::{become_supervisor_if_asked, check_fixed_addresses};

@@ -25,8 +25,15 @@ impl Rules {
             Driver::Command(driver) => driver.frames.as_deref(),
             Driver::Scummvm(_) => None,
         };
+        let of_page = target
+            .browser
+            .as_ref()
+            .map(|_| driver::browser::log_rules(&target.log));
         Ok(Self {
-            checks: Checks::new(&target.log, driver::dialect(target))?,
+            checks: Checks::new(
+                of_page.as_ref().unwrap_or(&target.log),
+                driver::dialect(target),
+            )?,
             frames: frames.map(Pattern::new).transpose()?,
             traces: driver::trace_files(target, kind)
                 .map(Pattern::new)

@@ -1,5 +1,6 @@
 //! What is missing on this machine, found by trying each thing.
 
+mod browser;
 mod engine_data;
 mod machine;
 mod problem;
@@ -67,6 +68,9 @@ pub async fn check(
         Check::new("python", false, machine::python()),
     ];
     let prepared = targets.map(|selection| selection.prepare(None, context));
+    let mut known = prepared.iter().flatten().flat_map(|it| &it.targets);
+    let has_pages = known.any(|it| it.target.browser.is_some());
+    checks.push(Check::new("browser", has_pages, browser::check().await));
     if engine.path.is_some() {
         let build = engine.resolve(&context.cache);
         let prepared = prepared.as_ref().and_then(|it| it.as_ref().ok());

@@ -89,6 +89,7 @@ fn row(
         name: registered.name.clone(),
         driver: match target.driver {
             Driver::Scummvm(_) => "scummvm",
+            Driver::Command(_) if target.browser.is_some() => "browser",
             Driver::Command(_) => "command",
         },
         path: path.to_string_lossy().into_owned(),

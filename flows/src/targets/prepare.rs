@@ -8,7 +8,7 @@ use framelab_targets::{
     HashCache, Mistake, Registered, TargetFile, fill_from_build, select_cases, snapshot,
 };
 
-use framelab_worker::{EngineData, LocalBuild, Places};
+use framelab_worker::{Browser, EngineData, LocalBuild, Places};
 
 use super::{Selection, references, sources};
 use crate::{Context, Error, Event, Refusal, Result};
@@ -70,11 +70,20 @@ impl Selection {
 
         let mut hashes = HashCache::open(cache);
         let mut snapshots = HashMap::new();
-        let mut attachments = BTreeMap::new();
+        let (mut attachments, mut browser_version) = (BTreeMap::new(), None);
         for mut planned in chosen {
             let target = &mut planned.target;
             let registered = resolved.targets.iter().find(|it| it.target.id == target.id);
             let registered = registered.expect("the chosen targets are among the resolved ones");
+            if let Some(version @ None) = target.browser.as_mut().map(|it| &mut it.version) {
+                if browser_version.is_none() {
+                    let found = Browser::find().and_then(|it| it.version());
+                    let why = "cannot tell which version of the browser to run with; `browser.version` can name one";
+                    browser_version =
+                        Some(found.map_err(|error| Error::input(error).context(why))?);
+                }
+                version.clone_from(&browser_version);
+            }
             let compiled = sources::compile(registered)?;
             if let Some(mistake) = references::check(registered).into_iter().next() {
                 return Err(Error::from(mistake));

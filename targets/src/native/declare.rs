@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::{Component, Path};
 
 use framelab_model::{
-    BuiltinOptions, CommandDriver, CostLimits, Data, DataHome, Driver, Limits, LogRules,
-    ScummvmDriver, SdlCapture, Target, Threshold, TraceRules,
+    BrowserOptions, BuiltinOptions, CommandDriver, CostLimits, Data, DataHome, Driver, Limits,
+    LogRules, ScummvmDriver, SdlCapture, Target, Threshold, TraceRules,
 };
 use toml::Spanned;
 
@@ -23,6 +23,7 @@ use crate::source::{Sources, Span};
 pub(super) const SCUMMVM_KEYS: [&str; 5] =
     ["game_id", "debugflags", "screenshots", "config", "builtin"];
 pub(super) const COMMAND_KEYS: [&str; 4] = ["command", "setup", "frames", "exit_codes"];
+pub(super) const BROWSER_KEYS: [&str; 2] = ["page", "browser"];
 /// What cases that come with the build cannot have.
 pub(super) const NOT_FROM_BUILD: [&str; 5] = ["case", "expected", "reference", "play", "scripts"];
 const COMMAND_PLACEHOLDERS: [&str; 3] = ["engine", "case", "out"];
@@ -45,6 +46,7 @@ impl Table<'_> {
         if let Some(traces) = &written.traces
             && traces.files.is_none()
             && !written.builtin.state
+            && written.browser.state.is_none()
         {
             return Err(self
                 .at("traces", "no file is named as a trace")
@@ -53,7 +55,9 @@ impl Table<'_> {
         let driver = match written.driver {
             syntax::Driver::Scummvm => Driver::Scummvm(self.scummvm(&written)?),
             syntax::Driver::Command => Driver::Command(self.command(&written)?),
+            syntax::Driver::Browser => Driver::Command(CommandDriver::default()),
         };
+        let browser = self.browser(&written)?;
         let (cases, exclude) = (selectors(&written.cases), selectors(&written.exclude));
         let patterns = write_patterns(&cases, &exclude);
         let in_build = written.path_in_build.as_ref();
@@ -75,6 +79,7 @@ impl Table<'_> {
             data,
             cases: Vec::new(),
             driver,
+            browser,
             args: texts(written.args),
             env: self.settings(&written.env)?,
             sdl: written.sdl.map(|sdl| SdlCapture {
@@ -243,6 +248,52 @@ impl Table<'_> {
             frames: written.frames.clone().map(|pattern| pattern.0),
             exit_codes,
         })
+    }
+
+    fn browser(&self, written: &syntax::Target) -> Result<Option<BrowserOptions>, Mistake> {
+        if written.driver != syntax::Driver::Browser {
+            let mend = r#"remove it, or set driver = "browser""#;
+            return self
+                .refuse(&BROWSER_KEYS, "belongs to the browser driver", mend)
+                .map(|()| None);
+        }
+        self.refuse(
+            &[&SCUMMVM_KEYS[..], &COMMAND_KEYS, &["sdl", "path_in_build"]].concat(),
+            "has no meaning for a page",
+            "remove it",
+        )?;
+        let (own, mut options) = (&written.browser, BrowserOptions::default());
+        let word = |word: &Option<Word>| word.clone().map(|it| it.0);
+        options.page =
+            word(&written.page).map_or(options.page, |it| it.trim_start_matches('/').into());
+        (options.picture, options.version) = (word(&own.picture), word(&own.version));
+        (options.state, options.size) = (
+            own.state.clone().map(|it| it.0),
+            own.size.unwrap_or(options.size),
+        );
+        if options
+            .page
+            .split(['?', '#'])
+            .next()
+            .is_some_and(|path| path.contains("://"))
+        {
+            let mistake = self.at(
+                "page",
+                "a page can only be a file of the build or of the game",
+            );
+            return Err(mistake.mend(r#"write its path, such as "index.html" or "game/test.html""#));
+        }
+        if !options.size.iter().all(|side| (1..=4096).contains(side)) {
+            return Err(self
+                .at("browser", "a side of the window is from 1 to 4096")
+                .mend("write size = [800, 600]"));
+        }
+        if written.traces.as_ref().is_some_and(|it| it.files.is_some()) {
+            return Err(self
+                .at("traces", "a page writes no files")
+                .mend(r#"remove `files`, and set browser.state = "EXPRESSION""#));
+        }
+        Ok(Some(options))
     }
 
     /// Braces are common in scripts, so only a near miss of a placeholder is taken for a typo.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::declare::{COMMAND_KEYS, NOT_FROM_BUILD, SCUMMVM_KEYS};
+use super::declare::{BROWSER_KEYS, COMMAND_KEYS, NOT_FROM_BUILD, SCUMMVM_KEYS};
 use crate::mistake::Mistake;
 use crate::source::Sources;
 
@@ -65,8 +65,9 @@ impl<'i> Defaults<'i> {
     pub(super) fn fill(&self, target: &mut DeTable<'i>) {
         let text = |key| target.get(key).or(self.0.get(key))?.get_ref().as_str();
         let mut foreign = match text("driver") {
-            Some("command") => SCUMMVM_KEYS.to_vec(),
-            _ => COMMAND_KEYS.to_vec(),
+            Some("command") => [&SCUMMVM_KEYS[..], &BROWSER_KEYS].concat(),
+            Some("browser") => [&SCUMMVM_KEYS[..], &COMMAND_KEYS, &["sdl"]].concat(),
+            _ => [&COMMAND_KEYS[..], &BROWSER_KEYS].concat(),
         };
         if text("data") == Some("build") {
             foreign.extend(NOT_FROM_BUILD);

@@ -71,6 +71,10 @@ pub(super) struct Target {
     #[serde(default)]
     pub exit_codes: BTreeMap<Spanned<String>, Meaning>,
 
+    pub page: Option<Word>,
+    #[serde(default)]
+    pub browser: Browser,
+
     #[serde(default)]
     pub threshold: Threshold,
     #[serde(default)]
@@ -95,6 +99,19 @@ pub(super) enum Driver {
     #[default]
     Scummvm,
     Command,
+    Browser,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a table such as { picture = \"#screen\" }"
+)]
+pub(super) struct Browser {
+    pub picture: Option<Word>,
+    pub state: Option<Text>,
+    pub size: Option<[u32; 2]>,
+    pub version: Option<Word>,
 }
 
 #[derive(Deserialize, Default, Clone, Copy, PartialEq)]

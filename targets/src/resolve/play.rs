@@ -1,7 +1,7 @@
 //! Playthroughs, and the frame that a movie starts at.
 
 use framelab_input::{Line, Script};
-use framelab_model::{Case, Driver, Playthrough, Target};
+use framelab_model::{BrowserOptions, Case, Driver, Playthrough, Target};
 
 use super::Resolver;
 use crate::cases::Contents;
@@ -66,6 +66,28 @@ impl Resolver<'_> {
         let has_plays = target.cases.iter().any(|case| case.play.is_some());
         if has_plays && self.declared.default_frames {
             target.limits.frames = PLAY_FRAMES;
+        }
+        let is_unplayable = |case: &&Case| {
+            case.play
+                .as_ref()
+                .is_none_or(|it| it.millis > BrowserOptions::MAX_MILLIS)
+        };
+        if let Some(case) = target
+            .cases
+            .iter()
+            .find(is_unplayable)
+            .filter(|_| target.browser.is_some())
+        {
+            let message = format!(
+                "the case {:?} is a page, so it must be a playthrough of at most an hour",
+                case.name
+            );
+            self.note(
+                MistakeKind::Invalid,
+                &self.declared.path.span,
+                message,
+                r#"set play = { duration = "30s" }"#,
+            );
         }
         let is_idle = |case: &&Case| {
             let added =

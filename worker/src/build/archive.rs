@@ -78,7 +78,13 @@ pub(super) fn unpacked(
 pub(super) fn top_folder(root: PathBuf, exe: &str) -> PathBuf {
     let entries = fs::read_dir(&root).into_iter().flatten().flatten();
     match entries.take(2).collect::<Vec<_>>().as_slice() {
-        [only] if !root.join(exe).is_file() && only.path().join(exe).is_file() => only.path(),
+        [only]
+            if !root.join(exe).is_file()
+                && (only.path().join(exe).is_file()
+                    || only.path().is_dir() && super::web_entry(&only.path()).is_some()) =>
+        {
+            only.path()
+        }
         _ => root,
     }
 }

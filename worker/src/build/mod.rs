@@ -19,6 +19,9 @@ use rustix::fs::{Access, access};
 /// The program in a folder or an archive, unless `--exe` names another.
 const DEFAULT_EXE: &str = "scummvm";
 
+/// A build for a browser has no program, and a file with one of these endings stands for it.
+const WEB_ENDINGS: [&str; 3] = [".html", ".js", ".mjs"];
+
 /// A build on this machine.
 #[derive(Debug, Clone)]
 pub struct LocalBuild {
@@ -117,7 +120,10 @@ impl LocalBuild {
         exe: Option<&str>,
         hashes: &mut HashCache,
     ) -> Result<Self, BuildError> {
-        let exe = exe.unwrap_or(DEFAULT_EXE);
+        let page = (exe.is_none() && !root.join(DEFAULT_EXE).exists())
+            .then(|| web_entry(&root))
+            .flatten();
+        let exe = exe.or(page.as_deref()).unwrap_or(DEFAULT_EXE);
         let inside = plain_path(exe.as_ref()).ok_or_else(|| BuildError::ExeOutside(exe.into()))?;
         let program = root.join(&inside);
         if !program.is_file() {
@@ -126,7 +132,12 @@ impl LocalBuild {
                 exe: exe.to_owned(),
             });
         }
-        check_program(&program)?;
+        if !is_of_web(exe)
+            || access(&program, Access::EXEC_OK).is_ok()
+                && start_of(&program).is_ok_and(|it| it.starts_with(b"#!"))
+        {
+            check_program(&program)?;
+        }
         let tree = snapshot(&root, hashes)?;
         let (digest, exe) = (tree.digest(), Tree::encode_path(&inside));
         let build = Build {
@@ -136,6 +147,25 @@ impl LocalBuild {
         };
         Ok(Self { build, tree, root })
     }
+}
+
+fn is_of_web(name: &str) -> bool {
+    WEB_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// The file that stands for the program in a build of static files.
+fn web_entry(root: &Path) -> Option<String> {
+    let entries = walkdir::WalkDir::new(root)
+        .max_depth(3)
+        .into_iter()
+        .flatten();
+    let files = entries.filter(|it| it.file_type().is_file());
+    let names =
+        files.filter_map(|it| Some(it.path().strip_prefix(root).ok()?.to_str()?.to_owned()));
+    // A name with a hash in it is often longer, and changes with every build.
+    names
+        .filter(|it| is_of_web(it))
+        .min_by_key(|it| (it != "index.html", it.len(), it.clone()))
 }
 
 fn with_hashes<T>(

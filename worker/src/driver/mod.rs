@@ -1,5 +1,6 @@
 //! Drivers: how each kind of engine is started, and where it leaves what it drew.
 
+pub(crate) mod browser;
 mod builtin;
 mod command;
 mod found;
@@ -17,7 +18,9 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use found::{Found, Pattern, is_number};
 use framelab_judge::log::{Dialect, Reading};
-use framelab_model::{BuildKind, Case, CommandDriver, Driver, Outcome, ScummvmDriver, Target};
+use framelab_model::{
+    BrowserOptions, BuildKind, Case, CommandDriver, Driver, Outcome, ScummvmDriver, Target,
+};
 use placeholders::Placeholders;
 
 /// The places that a case's command names. All are absolute.
@@ -118,6 +121,7 @@ pub(crate) enum Engine<'a> {
     Scummvm(&'a ScummvmDriver),
     Builtin(&'a ScummvmDriver),
     Command(&'a CommandDriver),
+    Browser(&'a BrowserOptions),
 }
 
 /// Which of a target's lines are replayed and which are errors, unless it says otherwise.
@@ -131,6 +135,7 @@ pub(crate) fn dialect(target: &Target) -> Dialect {
 impl<'a> Player<'a> {
     pub fn new(target: &'a Target, case: &'a Case, kind: BuildKind) -> Self {
         let engine = match (&target.driver, kind) {
+            _ if let Some(options) = &target.browser => Engine::Browser(options),
             (Driver::Scummvm(driver), BuildKind::Builtin) => Engine::Builtin(driver),
             (Driver::Scummvm(driver), _) => Engine::Scummvm(driver),
             (Driver::Command(driver), _) => Engine::Command(driver),
@@ -196,6 +201,9 @@ impl<'a> Player<'a> {
             }
             Engine::Builtin(driver) => builtin::start(self, driver, layout, &values, &mut run),
             Engine::Command(driver) => command::start(self, driver, &values, &mut run),
+            Engine::Browser(options) => {
+                browser::start(self, options, (build, layout), &values, &mut run)?
+            }
         }
         for (name, value) in &self.target.env {
             run.set(name, values.fill(value));
@@ -228,6 +236,14 @@ impl<'a> Player<'a> {
         }
     }
 
+    /// The program that is started, where `engine` is the build's.
+    pub fn program(&self, engine: &Path) -> PathBuf {
+        self.target
+            .browser
+            .as_ref()
+            .map_or_else(|| engine.into(), |_| browser::program())
+    }
+
     pub fn timeout_ms(&self) -> u64 {
         self.case
             .timeout_ms
@@ -251,6 +267,7 @@ impl<'a> Player<'a> {
             || self.case.play.is_some()
             || match self.engine {
                 Engine::Command(driver) => driver.frames.is_some(),
+                Engine::Browser(_) => true,
                 Engine::Scummvm(driver) | Engine::Builtin(driver) => {
                     let mut references = self.case.references.iter();
                     driver
@@ -291,6 +308,7 @@ impl<'a> Player<'a> {
         match self.engine {
             Engine::Scummvm(_) => scummvm::frames(self, &layout.out(), written, log),
             Engine::Builtin(_) => builtin::frames(self, &layout.out(), log),
+            Engine::Browser(_) => Vec::new(),
             Engine::Command(_) => pattern.map_or_else(Vec::new, |pattern| {
                 command::frames(pattern, &layout.out(), log)
             }),
@@ -312,6 +330,7 @@ impl<'a> Player<'a> {
         match self.engine {
             Engine::Scummvm(_) => Cow::default(),
             Engine::Builtin(_) => Cow::Owned(builtin::exit_codes()),
+            Engine::Browser(_) => Cow::Owned(browser::exit_codes()),
             Engine::Command(driver) => Cow::Borrowed(&driver.exit_codes),
         }
     }
@@ -320,6 +339,9 @@ impl<'a> Player<'a> {
 /// The pattern of a target's state traces under `{out}`.
 pub(crate) fn trace_files(target: &Target, kind: BuildKind) -> Option<&str> {
     match (&target.driver, kind) {
+        _ if let Some(page) = &target.browser => {
+            page.state.as_ref().map(|_| framelab_browser::STATE_FILE)
+        }
         (Driver::Scummvm(_), BuildKind::Builtin) => {
             target.builtin.state.then_some(builtin::STATE_FILE)
         }

@@ -30,6 +30,7 @@ pub struct PlaySetup {
     /// Whether the library pauses for a person to watch and play.
     pub is_live: bool,
     is_builtin: bool,
+    is_page: bool,
 }
 
 impl PlaySetup {
@@ -64,6 +65,7 @@ impl PlaySetup {
             script,
             is_live: false,
             is_builtin,
+            is_page: target.browser.is_some(),
         })
     }
 
@@ -80,6 +82,11 @@ impl PlaySetup {
     /// Whether the built-in engine plays it, and not the library.
     pub const fn is_builtin(&self) -> bool {
         self.is_builtin
+    }
+
+    /// Whether a browser plays it.
+    pub const fn is_page(&self) -> bool {
+        self.is_page
     }
 
     /// Adds the files and the environment that have a command played.
@@ -103,6 +110,9 @@ impl PlaySetup {
             (self.millis, self.is_live, actions(&self.script));
         run.files
             .push((folder.join(protocol::PLAN_FILE), plan.to_bytes()));
+        if self.is_page {
+            return;
+        }
         run.files.push((
             folder.join(LIBRARY_FILE),
             framelab_preload::LIBRARY.to_vec(),

@@ -29,6 +29,7 @@ pub(crate) struct Progress {
     status: Vec<u8>,
     moved: Instant,
     stall: Duration,
+    is_page: bool,
 }
 
 impl Progress {
@@ -38,6 +39,7 @@ impl Progress {
             status: Vec::new(),
             moved: Instant::now(),
             stall: task.trial.map_or(STALL_TIMEOUT, |trial| trial.stall),
+            is_page: task.player.target.browser.is_some(),
         }
     }
 
@@ -77,6 +79,7 @@ impl Progress {
     /// For a play that ran out of time: where it hangs, unless it was only slow.
     pub fn hang(&self, timeout: Duration) -> Option<String> {
         let why = match [Status::IsDeadlocked, Status::WaitsForThread].map(|it| self.has(it)) {
+            _ if self.is_page => "the page does not return, or waits for what never loads",
             [true, _] => "its main thread waits for another in vain",
             [_, true] => "one of its other threads never waits",
             _ => "its main thread neither sleeps nor reads the time",

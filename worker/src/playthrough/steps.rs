@@ -19,6 +19,11 @@ pub(crate) fn setup_of(
     store: &Store,
 ) -> Result<Result<Option<PlaySetup>, String>, WorkError> {
     let player = task.player;
+    if player.target.browser.is_some() && kind != BuildKind::Folder {
+        return Ok(Err(
+            "a page needs a folder or an archive of static files as its engine".into(),
+        ));
+    }
     let own = own_script(player.target, player.case, &task.game.folder);
     let Some(play) = &player.case.play else {
         return Ok(

@@ -84,7 +84,14 @@ impl Stream {
             let reported = match record {
                 Record::Start => Reported::Start,
                 Record::Rows { width, height, top } => {
-                    self.set_rows(Size { width, height }, top)?;
+                    sized(&mut self.picture, Size { width, height })?.set_rows(top, &self.payload);
+                    continue;
+                }
+                Record::Spans { width, height } => {
+                    set_spans(
+                        sized(&mut self.picture, Size { width, height })?,
+                        &self.payload,
+                    )?;
                     continue;
                 }
                 Record::Picture => {
@@ -119,21 +126,6 @@ impl Stream {
         }
     }
 
-    fn set_rows(&mut self, size: Size, top: u32) -> io::Result<()> {
-        let area = u64::from(size.width) * u64::from(size.height);
-        if size.width.max(size.height) > MAX_SIDE || !(1..=MAX_PIXELS).contains(&area) {
-            return Err(io::Error::other(format!(
-                "its window is past the limit of {MAX_SIDE} a side or {MAX_PIXELS} pixels"
-            )));
-        }
-        self.picture.take_if(|picture| picture.size() != size);
-        let picture = self
-            .picture
-            .get_or_insert_with(|| Picture::from_fn(size, |_, _| [0, 0, 0, 255]));
-        picture.set_rows(top, &self.payload);
-        Ok(())
-    }
-
     /// Lets a live play go on, with what the player has done.
     pub fn answer(&mut self, input: &Script) -> io::Result<()> {
         let mut bytes = Vec::new();
@@ -143,4 +135,27 @@ impl Stream {
             .ok_or(ErrorKind::Unsupported)?
             .write_all(&bytes)
     }
+}
+
+/// The picture so far, or a black one if that has another size.
+fn sized(picture: &mut Option<Picture>, size: Size) -> io::Result<&mut Picture> {
+    let area = u64::from(size.width) * u64::from(size.height);
+    if size.width.max(size.height) > MAX_SIDE || !(1..=MAX_PIXELS).contains(&area) {
+        return Err(io::Error::other(format!(
+            "its window is past the limit of {MAX_SIDE} a side or {MAX_PIXELS} pixels"
+        )));
+    }
+    picture.take_if(|picture| picture.size() != size);
+    Ok(picture.get_or_insert_with(|| Picture::from_fn(size, |_, _| [0, 0, 0, 255])))
+}
+
+fn set_spans(picture: &mut Picture, spans: &[u8]) -> io::Result<()> {
+    let mut words = spans.as_chunks().0;
+    while let [start, length, rest @ ..] = words {
+        let span = rest.split_at_checked(u32::from_le_bytes(*length) as usize);
+        let (span, next) = span.ok_or(ErrorKind::InvalidData)?;
+        picture.set_pixels(u32::from_le_bytes(*start) as usize, span.as_flattened());
+        words = next;
+    }
+    Ok(())
 }

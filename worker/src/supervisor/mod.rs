@@ -30,14 +30,15 @@ const TIME_IS_UP: u8 = b'?';
 /// The time between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// Takes over the process if [`work`](crate::work) started it to supervise a case, and otherwise
-/// returns at once. A program that calls `work` must call this first in `main`.
+/// Takes over the process if [`work`](crate::work) started it to supervise a case or to play a page,
+/// and otherwise returns at once. A program that calls `work` must call this first in `main`.
 pub fn become_supervisor_if_asked() {
-    if std::env::args_os()
-        .nth(1)
-        .is_some_and(|first| first == FLAG)
-    {
-        std::process::exit(i32::from(inside::serve().is_err()));
+    match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
+        [flag, ..] if flag == FLAG => std::process::exit(i32::from(inside::serve().is_err())),
+        [flag, page] if flag == framelab_browser::FLAG => {
+            std::process::exit(framelab_browser::play(page.as_ref()))
+        }
+        _ => {}
     }
 }
 
