@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time a minute of a 640x480 canvas game, beside Playwright's clock with a screenshot of each frame.
+"""Time a minute of a canvas game, beside Playwright's clock with a screenshot of each frame.
 
 Needs Chromium, Node, npm and ImageMagick. Exits with 1 if a goal is missed.
 """
