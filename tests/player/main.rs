@@ -110,8 +110,8 @@ fn a_script_that_does_not_compile_exits_1() {
     let (code, log, _) = play(&folder, "m.dir --out o");
     assert!(
         code == 1
-            && log.starts_with(
-                "ERROR: syntax error in script \"main\" of m.dir, line 2: expected `)`"
+            && log.contains(
+                "\nERROR: syntax error: expected `)`, but found the end of the line, in startMovie"
             ),
         "{log}"
     );
