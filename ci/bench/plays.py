@@ -76,7 +76,8 @@ class Lab:
 
     def stored_bytes(self) -> int:
         """Give the room that the lab takes on the disk."""
-        return sum(path.stat().st_blocks * 512 for path in (self.folder / ".framelab").rglob("*"))
+        paths = (self.folder / ".framelab").rglob("*")
+        return sum(path.stat().st_blocks * 512 for path in paths if path.name != "reserve")
 
 
 def sky(duration: str, name: str = "sky", script: bool = True) -> str:

@@ -9,6 +9,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::ancestry::Ancestry;
+use crate::database::Mode;
 use crate::evidence::Measurements;
 use crate::judging::Queue;
 use crate::specs::Specs;
@@ -28,6 +29,7 @@ pub struct Lab(Arc<Shared>);
 
 struct Shared {
     dir: PathBuf,
+    mode: Mode,
     blobs: Blobs,
     writer: Mutex<Connection>,
     readers: Mutex<Vec<Connection>>,
@@ -53,28 +55,36 @@ impl Lab {
             )));
         }
         fs::create_dir_all(dir).map_err(Error::io(dir))?;
-        Self::connect(dir)
+        Self::connect(dir, Mode::of(dir))
     }
 
-    /// Opens a lab that exists.
+    /// Opens a lab that exists. On a full disk, other processes then wait until it is closed.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
         let dir = dir.as_ref();
         if !dir.join(DATABASE).is_file() {
+            refuse_if_used(dir)?;
             return Err(Error::NoLab(dir.to_owned()));
         }
-        Self::connect(dir)
+        match Self::connect(dir, Mode::of(dir)) {
+            Err(Error::DiskFull) => Self::connect(dir, Mode::Alone),
+            opened => opened,
+        }
     }
 
-    fn connect(dir: &Path) -> Result<Self> {
+    fn connect(dir: &Path, mode: Mode) -> Result<Self> {
         let dir = std::path::absolute(dir).map_err(Error::io(dir))?;
         let file = dir.join(DATABASE);
         // Two first commands at once must not both migrate. The lock is on the folder, so that a
         // lab which is refused gains no file.
         let folder = File::open(&dir).map_err(Error::io(&dir))?;
         folder.lock().map_err(Error::io(&dir))?;
-        let mut writer = Connection::open(&file)?;
+        // SQLite would make the file, and delete the log beside an empty one.
+        if !fs::metadata(&file).is_ok_and(|file| file.len() > 0) {
+            refuse_if_used(&dir)?;
+        }
+        let mut writer = mode.open(&dir)?;
         writer.busy_handler(Some(wait_for_lock))?;
-        schema::migrate(&mut writer, &dir, &file)?;
+        schema::migrate(&mut writer, &dir, mode)?;
         folder.unlock().map_err(Error::io(&dir))?;
         configure(&mut writer)?;
         // A run's results come in no order, each in a transaction of its own. With SQLite's defaults,
@@ -83,6 +93,7 @@ impl Lab {
         let lab = Self(Arc::new(Shared {
             blobs: Blobs::new(&dir),
             dir,
+            mode,
             writer: Mutex::new(writer),
             readers: Mutex::default(),
             caches: Caches::default(),
@@ -102,6 +113,10 @@ impl Lab {
         &self.0.blobs
     }
 
+    pub(crate) fn is_read_only(&self) -> bool {
+        self.0.mode == Mode::ReadOnly
+    }
+
     pub(crate) fn caches(&self) -> &Caches {
         &self.0.caches
     }
@@ -112,7 +127,7 @@ impl Lab {
         let mut db = match idle {
             Some(db) => db,
             None => {
-                let mut db = Connection::open(self.dir().join(DATABASE))?;
+                let mut db = self.0.mode.open(self.dir())?;
                 configure(&mut db)?;
                 crate::catalogue::prepare_for_search(&db)?;
                 db.pragma_update(None, "query_only", true)?;
@@ -145,6 +160,15 @@ impl Lab {
         answer
     }
 
+    /// Moves the log into the database, and gives its room back, unless someone is reading.
+    pub(crate) fn empty_log(&self) -> Result<()> {
+        let mut db = lock(&self.0.writer);
+        db.busy_timeout(Duration::ZERO)?;
+        let emptied = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
+        db.busy_handler(Some(wait_for_lock))?;
+        Ok(emptied?)
+    }
+
     fn transact<T>(
         &self,
         db: &mut Connection,
@@ -168,6 +192,18 @@ impl std::fmt::Debug for Lab {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_tuple("Lab").field(&self.0.dir).finish()
     }
+}
+
+/// A new database beside stored files would have `gc` take them all for unused.
+pub(crate) fn refuse_if_used(dir: &Path) -> Result<()> {
+    if Blobs::new(dir).stored().flatten().next().is_none() {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "the lab in {} has stored files, but its {DATABASE} is missing or empty; nothing was changed: \
+         restore that file from a backup, or name another folder to start anew",
+        dir.display()
+    )))
 }
 
 fn wait_for_lock(tries: i32) -> bool {

@@ -11,6 +11,7 @@ pub mod catalogue;
 mod compare;
 mod context;
 mod costs;
+mod database;
 mod deprecated;
 pub mod diagnose;
 mod error;

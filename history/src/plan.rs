@@ -24,6 +24,7 @@ const MAX_NAME_LENGTH: usize = 4096;
 pub(crate) fn plan(lab: &Lab, plan: &Plan) -> Result<RunId> {
     check(plan)?;
     Queue::recover(lab)?;
+    crate::database::Reserve::of(lab.dir()).keep();
     let mut queue = Queue::new(lab);
     let (run, planned) = lab.write(|db| record(lab, db, plan, &mut queue))?;
     queue.finish()?;

@@ -5,6 +5,8 @@ use std::path::Path;
 use rusqlite::{Connection, ErrorCode};
 use rusqlite_migration::{HookError, M, Migrations};
 
+use crate::database::Mode;
+use crate::lab::{DATABASE, refuse_if_used};
 use crate::{Error, Result, outputs};
 
 /// The format that this version writes.
@@ -37,7 +39,7 @@ fn steps() -> [M<'static>; FORMAT_VERSION] {
 const APPLICATION_ID: i64 = 1_179_402_562;
 
 /// Brings a database to the current format. One that is not ours, or is newer, is not written to.
-pub(crate) fn migrate(db: &mut Connection, dir: &Path, file: &Path) -> Result<()> {
+pub(crate) fn migrate(db: &mut Connection, dir: &Path, mode: Mode) -> Result<()> {
     let header = db.query_row(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
          FROM pragma_application_id, pragma_user_version",
@@ -51,7 +53,14 @@ pub(crate) fn migrate(db: &mut Connection, dir: &Path, file: &Path) -> Result<()
             known: FORMAT_VERSION,
         }),
         Ok((APPLICATION_ID, found, _)) if found == FORMAT_VERSION as i64 => Ok(()),
-        Ok((APPLICATION_ID, ..) | (0, 0, 0)) => {
+        Ok((APPLICATION_ID, found, _)) if mode == Mode::ReadOnly => Err(Error::Invalid(format!(
+            "the lab in {} has format {found}, and must be written to once to be read: copy it to a writable folder",
+            dir.display()
+        ))),
+        Ok((id @ APPLICATION_ID, ..) | (id @ 0, 0, 0)) => {
+            if id == 0 {
+                refuse_if_used(dir)?;
+            }
             // Set before the first table, so that `gc` can give space back without a second copy.
             db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")?;
             Ok(Migrations::from_slice(&steps()).to_latest(db)?)
@@ -59,6 +68,6 @@ pub(crate) fn migrate(db: &mut Connection, dir: &Path, file: &Path) -> Result<()
         Err(error) if error.sqlite_error_code() != Some(ErrorCode::NotADatabase) => {
             Err(error.into())
         }
-        _ => Err(Error::NotALab(file.to_owned())),
+        _ => Err(Error::NotALab(dir.join(DATABASE))),
     }
 }

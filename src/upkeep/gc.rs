@@ -58,6 +58,11 @@ impl Args {
             bytes: self.max_size,
         };
         let collected = self.lab.open()?.upkeep().gc(retention, self.dry_run)?;
+        for why in &collected.unlisted {
+            output::note(format!(
+                "No build's or game's files were removed, since {why}."
+            ));
+        }
         if self.json {
             output::json(&collected)?;
         } else {

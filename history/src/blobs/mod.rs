@@ -13,6 +13,7 @@ use framelab_frames::{DecodeError, Packed, Picture, identify};
 use framelab_model::{Blob, BlobKind, Digest};
 use sha2::{Digest as _, Sha256};
 use tempfile::NamedTempFile;
+use walkdir::WalkDir;
 
 use crate::cache::Cache;
 use crate::{Error, Result};
@@ -45,6 +46,25 @@ impl Blobs {
             BlobKind::Picture => "pictures",
             BlobKind::File => "files",
         })
+    }
+
+    /// Every file that is where a blob belongs.
+    pub(crate) fn stored(&self) -> impl Iterator<Item = Result<(Blob, fs::Metadata)>> {
+        let kinds = [BlobKind::Picture, BlobKind::File].into_iter();
+        kinds
+            .filter(|&kind| self.folder(kind).exists())
+            .flat_map(move |kind| {
+                let entries = WalkDir::new(self.folder(kind)).min_depth(2).max_depth(2);
+                entries.into_iter().filter_map(move |entry| match entry {
+                    Err(error) => Some(Err(Error::io(&self.folder(kind))(error.into()))),
+                    Ok(entry) => {
+                        let digest = entry.path().file_stem()?.to_str()?.parse().ok()?;
+                        let blob =
+                            Some(Blob { kind, digest }).filter(|&it| self.path(it) == entry.path());
+                        blob.zip(entry.metadata().ok()).map(Ok)
+                    }
+                })
+            })
     }
 
     /// Where files wait until they are whole.

@@ -9,6 +9,8 @@ mod progress;
 mod pushed;
 mod sessions;
 
+pub(crate) use needs::Inputs;
+
 pub use commits::{Comment, Latest, PullRequest};
 pub use notices::Watched;
 

@@ -1,6 +1,6 @@
 //! The blobs that builds, targets and runs are made of.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use framelab_model::{
     Blob, Build, BuildKind, CaseKey, DataHome, Digest, Origin, RunId, Target, Tree, Verdict,
@@ -10,7 +10,29 @@ use super::Fleet;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::past::Kept;
-use crate::{Error, Result};
+use crate::{Error, Lab, Result};
+
+/// The blobs of some builds and games.
+#[derive(Default)]
+pub(crate) struct Inputs {
+    pub blobs: HashSet<Blob>,
+    /// A sentence for each whose files are unknown.
+    pub unlisted: BTreeSet<String>,
+}
+
+impl Inputs {
+    pub fn add_tree(&mut self, lab: &Lab, tree: Digest, owner: &str) {
+        self.blobs.insert(Blob::file(tree));
+        match lab.fleet().stored_tree(tree) {
+            Ok(tree) => self.blobs.extend(files(&tree)),
+            // A run may name any digest as its build.
+            Err(Error::Invalid(_)) => {}
+            Err(_) => drop(self.unlisted.insert(format!(
+                "the list of files of {owner} is lost or damaged; pushing it again mends it"
+            ))),
+        }
+    }
+}
 
 impl Fleet<'_> {
     /// Every blob that a worker could need for a run: the build, the data that the lab hands

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use framelab_model::{Blob, Build, Digest, PlannedTarget, PushedBuild, TargetList, Time};
 
 use super::Fleet;
-use super::needs::{attachments, data_in_lab, files};
+use super::needs::{Inputs, attachments, data_in_lab};
 use crate::error::check_length;
 use crate::sql::{self, Columns, Db};
 use crate::{Error, Result};
@@ -122,22 +122,39 @@ impl Fleet<'_> {
     /// The blobs that are kept for runs to come: those of every list of targets, and of the builds
     /// pushed in the last week.
     pub fn pushed_roots(&self) -> Result<HashSet<Blob>> {
-        let (mut trees, lists) = self.lab.read(|db| {
-            let sql = "SELECT digest FROM pushed_builds WHERE pushed > ?";
-            let builds = db.all(sql, [Time::now().0 - BUILD_WAITS], |row| row.digest(0))?;
+        let mut inputs = self.pushed_inputs()?;
+        inputs
+            .unlisted
+            .pop_first()
+            .map_or(Ok(inputs.blobs), |why| Err(Error::NotFound(why)))
+    }
+
+    pub(crate) fn pushed_inputs(&self) -> Result<Inputs> {
+        let (builds, lists) = self.lab.read(|db| {
+            let sql = "SELECT digest, coalesce(label, commit_hash, exe) FROM pushed_builds WHERE pushed > ?";
+            let builds: Vec<(Digest, String)> = db.all(sql, [Time::now().0 - BUILD_WAITS], |row| Ok((row.digest(0)?, row.get(1)?)))?;
             let lists: Vec<Vec<PlannedTarget>> =
                 db.all("SELECT packed FROM target_lists", [], |row| row.unpack(0))?;
             Ok((builds, lists))
         })?;
-        let mut roots = HashSet::new();
+        let mut inputs = Inputs::default();
+        for (build, name) in builds {
+            inputs.add_tree(
+                self.lab,
+                build,
+                &format!("the build {} ({name})", build.short()),
+            );
+        }
         for PlannedTarget { target, .. } in lists.iter().flatten() {
-            roots.extend(attachments(target));
-            trees.extend(data_in_lab(target));
+            inputs.blobs.extend(attachments(target));
+            if let Some(tree) = data_in_lab(target) {
+                inputs.add_tree(
+                    self.lab,
+                    tree,
+                    &format!("the game of the target {:?}", target.id),
+                );
+            }
         }
-        for tree in trees {
-            roots.insert(Blob::file(tree));
-            roots.extend(files(&self.stored_tree(tree)?));
-        }
-        Ok(roots)
+        Ok(inputs)
     }
 }

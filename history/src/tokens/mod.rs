@@ -134,6 +134,9 @@ impl Tokens<'_> {
 
     /// Makes an admin's token and gives its secret, if the lab has never had one.
     pub fn create_first_admin(&self) -> Result<Option<String>> {
+        if self.lab.is_read_only() {
+            return Ok(None);
+        }
         self.lab.write_durably(|db| {
             if db.value(
                 "SELECT EXISTS (SELECT 1 FROM tokens WHERE role = 'admin')",

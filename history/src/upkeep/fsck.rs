@@ -117,7 +117,12 @@ impl Upkeep<'_> {
             }));
         };
         report_lost(holdings::of_results(db)?);
-        report_lost(self.lab.fleet().pushed_roots()?);
+        let pushed = self.lab.fleet().pushed_inputs()?;
+        report_lost(pushed.blobs);
+        checked.problems.extend(pushed.unlisted);
+        checked
+            .problems
+            .extend(holdings::of_inputs(self.lab, db)?.unlisted);
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::Upkeep;
 use super::{holdings, trim};
 use crate::blobs::FRESH;
+use crate::database::Reserve;
 use crate::lab::DATABASE;
 use crate::sql::Db;
 use crate::sql::codes::NOT_RUN;
@@ -41,6 +42,10 @@ pub struct Collected {
     pub removed_blobs: usize,
     pub bytes_before: u64,
     pub bytes_after: u64,
+    /// A sentence for each build or game whose list of files cannot be read. While there is one,
+    /// no file goes that could be its own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unlisted: Vec<String>,
 }
 
 /// One collection. A dry run does all the same to a copy of the database, and unlinks nothing.
@@ -51,6 +56,7 @@ struct Collector<'a> {
     rows: &'a Lab,
     is_dry: bool,
     removed: HashSet<Blob>,
+    unlisted: BTreeSet<String>,
 }
 
 impl Upkeep<'_> {
@@ -58,24 +64,34 @@ impl Upkeep<'_> {
     /// series, runs and uploads under way, every baseline, and every undecided or reviewed change.
     pub fn gc(&self, retention: Retention, dry_run: bool) -> Result<Collected> {
         let _held = self.upkeep_lock(File::lock)?;
-        if !dry_run {
-            return Collector {
+        // Rows that cannot be read would have their files taken for unused.
+        let finding: String = self.lab.read(|db| db.value("PRAGMA quick_check(1)", []))?;
+        if finding != "ok" {
+            return Err(Error::Invalid(format!(
+                "the database is damaged, so nothing was removed: {finding}"
+            )));
+        }
+        let collect = |rows: &Lab| {
+            Collector {
                 lab: self.lab,
-                rows: self.lab,
-                is_dry: false,
+                rows,
+                is_dry: dry_run,
                 removed: HashSet::new(),
+                unlisted: BTreeSet::new(),
             }
-            .collect(retention);
+            .collect(retention)
+        };
+        if dry_run {
+            let scratch = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
+            self.copy_database(&scratch.path().join(DATABASE))?;
+            let copy = Lab::open(scratch.path())?;
+            return collect(&copy);
         }
-        let scratch = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
-        self.copy_database(&scratch.path().join(DATABASE))?;
-        Collector {
-            lab: self.lab,
-            rows: &Lab::open(scratch.path())?,
-            is_dry: true,
-            removed: HashSet::new(),
-        }
-        .collect(retention)
+        let reserve = Reserve::of(self.lab.dir());
+        reserve.give_up();
+        let collected = collect(self.lab);
+        reserve.keep();
+        collected
     }
 }
 
@@ -119,6 +135,7 @@ impl Collector<'_> {
             removed_blobs: self.removed.len(),
             bytes_before,
             bytes_after,
+            unlisted: self.unlisted.into_iter().collect(),
         })
     }
 
@@ -135,12 +152,14 @@ impl Collector<'_> {
             .collect();
         trim::trim(self.rows, &runs)?;
         let rows = self.rows;
+        rows.empty_log()?;
         // The rows go first, for good: if files went with them and the commit failed, rows would
         // be left without their files.
         let of_old_results = rows.write(|db| {
             let blobs = holdings::of_results(db)?;
             trim::drop_unused_rows(db).map(|()| blobs)
         })?;
+        rows.empty_log()?;
         rows.write(|db| self.sweep(db, &of_old_results))?;
         rows.write(|db| {
             db.all("PRAGMA incremental_vacuum", [], |_| Ok(()))
@@ -153,8 +172,13 @@ impl Collector<'_> {
     fn sweep(&mut self, db: &Connection, of_old_results: &HashSet<Blob>) -> Result<()> {
         let mut needed = holdings::of_results(db)?;
         holdings::add_bases(self.lab, &mut needed);
-        needed.extend(holdings::of_inputs(self.lab, db)?);
-        needed.extend(self.lab.fleet().pushed_roots()?);
+        for inputs in [
+            holdings::of_inputs(self.lab, db)?,
+            self.lab.fleet().pushed_inputs()?,
+        ] {
+            needed.extend(inputs.blobs);
+            self.unlisted.extend(inputs.unlisted);
+        }
         let is_busy: bool = db.value(
             &format!("SELECT EXISTS (SELECT 1 FROM runs r WHERE {})", under_way()),
             [Time::now().0 - UNDER_WAY_SECONDS],
@@ -165,7 +189,10 @@ impl Collector<'_> {
                 .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > GRACE))
         };
         for (blob, metadata) in holdings::stored(self.lab)? {
-            let is_free = is_stale(&metadata) || !is_busy && of_old_results.contains(&blob);
+            let is_of_result = of_old_results.contains(&blob);
+            let is_known =
+                self.unlisted.is_empty() || is_of_result || blob.kind == BlobKind::Picture;
+            let is_free = is_known && is_stale(&metadata) || !is_busy && is_of_result;
             if is_free && !needed.contains(&blob) && self.removed.insert(blob) && !self.is_dry {
                 let path = self.lab.blobs().path(blob);
                 fs::remove_file(&path).map_err(Error::io(&path))?;

@@ -1,36 +1,18 @@
 //! The blobs that a lab has, and the ones that it needs.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::Metadata;
 
-use framelab_model::{Blob, BlobKind, Digest, Frame, Output, Target, Tree};
+use framelab_model::{Blob, BlobKind, Digest, Frame, Output, Target};
 use rusqlite::Connection;
-use walkdir::WalkDir;
 
+use crate::fleet::Inputs;
 use crate::sql::{Columns, Db};
-use crate::{Error, Lab, Result};
+use crate::{Lab, Result};
 
 /// Every file that is where a blob belongs.
 pub(super) fn stored(lab: &Lab) -> Result<Vec<(Blob, Metadata)>> {
-    let mut found = Vec::new();
-    for kind in [BlobKind::Picture, BlobKind::File] {
-        let folder = lab.blobs().folder(kind);
-        if !folder.exists() {
-            continue;
-        }
-        for entry in WalkDir::new(&folder).min_depth(2).max_depth(2) {
-            let entry = entry.map_err(|error| Error::io(&folder)(error.into()))?;
-            let digest = entry
-                .path()
-                .file_stem()
-                .and_then(|stem| stem.to_str()?.parse().ok());
-            let blob = digest
-                .map(|digest| Blob { kind, digest })
-                .filter(|&blob| lab.blobs().path(blob) == entry.path());
-            found.extend(blob.zip(entry.metadata().ok()));
-        }
-    }
-    Ok(found)
+    lab.blobs().stored().collect()
 }
 
 /// The pictures, logs, traces and attachments of all stored results.
@@ -54,37 +36,33 @@ pub(super) fn of_results(db: &Connection) -> Result<HashSet<Blob>> {
 
 /// The builds, game data and expected files of the runs that are whole. The lab need not have
 /// them: a run on one machine leaves its build and its games where they are.
-pub(super) fn of_inputs(lab: &Lab, db: &Connection) -> Result<HashSet<Blob>> {
-    let mut blobs = HashSet::new();
-    let sql = "SELECT digest FROM builds WHERE id IN (SELECT build_id FROM runs WHERE NOT trimmed)";
-    let mut trees: HashSet<Digest> = db.all(sql, [], |row| row.digest(0))?.into_iter().collect();
+pub(super) fn of_inputs(lab: &Lab, db: &Connection) -> Result<Inputs> {
+    let mut inputs = Inputs::default();
+    let mut trees = HashMap::new();
+    let sql = "SELECT digest, max(r.id) FROM builds b JOIN runs r ON r.build_id = b.id WHERE NOT r.trimmed GROUP BY b.id";
+    for (build, run) in db.all(sql, [], |row| Ok((row.digest(0)?, row.get::<_, u32>(1)?)))? {
+        trees.insert(build, format!("the build {} of run {run}", build.short()));
+    }
     let sql = "SELECT packed FROM specs WHERE id IN (SELECT spec_id FROM run_targets t JOIN runs r ON r.id = t.run_id WHERE NOT r.trimmed)";
     db.all(sql, [], |row| {
         let target: Target = row.unpack(0)?;
-        trees.extend(target.data.digest);
-        blobs.extend(
+        trees.extend(
             target
-                .cases
-                .iter()
-                .flat_map(|case| case.attachments())
-                .map(|file| Blob::file(file.digest)),
+                .data
+                .digest
+                .map(|tree| (tree, format!("the game of the target {:?}", target.id))),
         );
+        let files = target.cases.iter().flat_map(|case| case.attachments());
+        inputs
+            .blobs
+            .extend(files.map(|file| Blob::file(file.digest)));
         Ok(())
     })?;
-    for blob in trees
-        .into_iter()
-        .map(Blob::file)
-        .filter(|&blob| lab.blobs().contains(blob))
-    {
-        let tree: Tree = serde_json::from_slice(&lab.blobs().read(blob)?).unwrap_or_default();
-        blobs.extend(
-            tree.files
-                .iter()
-                .map(|file| Blob::file(file.digest))
-                .chain([blob]),
-        );
+    trees.retain(|&tree, _| lab.blobs().contains(Blob::file(tree)));
+    for (tree, owner) in trees {
+        inputs.add_tree(lab, tree, &owner);
     }
-    Ok(blobs)
+    Ok(inputs)
 }
 
 /// Adds the pictures that those among some blobs are stored as differences from.

@@ -7,6 +7,7 @@ mod holdings;
 mod trim;
 
 use std::fs::File;
+use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
 
 pub use fsck::Checked;
 pub use gc::{Collected, Retention};
@@ -22,13 +23,21 @@ pub struct Upkeep<'a> {
 
 impl Upkeep<'_> {
     /// Waits until no `gc` is at work, and keeps one from starting while the file is held.
-    fn keep_from_gc(&self) -> Result<File> {
-        self.upkeep_lock(File::lock_shared)
+    fn keep_from_gc(&self) -> Result<Option<File>> {
+        match self.upkeep_lock(File::lock_shared) {
+            Err(Error::Io { source, .. })
+                if matches!(source.kind(), ReadOnlyFilesystem | PermissionDenied) =>
+            {
+                Ok(None)
+            }
+            held => held.map(Some),
+        }
     }
 
     fn upkeep_lock(&self, take: fn(&File) -> std::io::Result<()>) -> Result<File> {
         let path = self.lab.dir().join("upkeep.lock");
-        let file = File::options().append(true).create(true).open(&path);
+        let file =
+            File::open(&path).or_else(|_| File::options().append(true).create(true).open(&path));
         file.and_then(|file| take(&file).map(|()| file))
             .map_err(Error::io(&path))
     }
