@@ -4,6 +4,7 @@
 //! `templates/` and its styles and scripts under `assets/`.
 
 mod browse;
+mod connections;
 mod detection;
 mod diagnose;
 pub mod fleet;

@@ -14,15 +14,17 @@ use axum::http::{HeaderValue, Uri};
 use axum::middleware::{from_fn_with_state, map_request_with_state, map_response_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::serve::ListenerExt;
 use framelab_history::Lab;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::timeout::RequestBodyTimeoutLayer;
 
 use crate::metrics::RequestMetrics;
 use crate::web::{self, Problem, Section, Settings, Site, files, links};
-use crate::{browse, detection, diagnose, fleet, github, imagediff, monitor, openapi, session};
+use crate::{
+    browse, connections, detection, diagnose, fleet, github, imagediff, monitor, openapi, session,
+};
 
 /// The largest body of a route that sets no limit of its own.
 const BODY_BYTES: usize = 1 << 20;
@@ -87,17 +89,13 @@ impl Server {
 
     /// Answers requests until `stop` is cancelled.
     pub async fn run(self, stop: CancellationToken) -> Result<(), ServeError> {
-        let listener = self
-            .listener
-            .tap_io(|stream| drop(stream.set_nodelay(true)));
-        let serving = axum::serve(listener, app(self.site))
-            .with_graceful_shutdown(stop.clone().cancelled_owned());
+        let serving = connections::serve(self.listener, app(self.site), stop.clone());
         let timed_out = async {
             stop.cancelled().await;
             tokio::time::sleep(SHUTDOWN_TIMEOUT).await;
         };
         tokio::select! {
-            served = serving => Ok(served?),
+            () = serving => Ok(()),
             () = timed_out => Ok(()),
         }
     }
@@ -132,7 +130,12 @@ fn app(site: Site) -> Router {
         .merge(for_workers)
         .fallback(unknown)
         .layer(DefaultBodyLimit::max(BODY_BYTES))
+        .layer(RequestBodyTimeoutLayer::new(web::STALL_TIMEOUT))
         .layer(CatchPanicLayer::new())
+        .layer(from_fn_with_state(
+            Arc::new(web::Bodies::default()),
+            web::limit_bodies,
+        ))
         .layer(from_fn_with_state(site.clone(), web::present_problems))
         .layer(from_fn_with_state(site.clone(), web::identify))
         .layer(from_fn_with_state(metrics, monitor::observe))

@@ -7,7 +7,7 @@ use framelab_model::LineDifference;
 pub const SILENT_AT_STOP: &str = "framelab: nothing more was printed";
 
 /// The first line at which two texts differ. A side that is not whole was cut short, so lines
-/// that only the other side has are no difference.
+/// that only the other side has are no difference. A long line is quoted in part, with its digest.
 pub fn first_difference(
     old: &str,
     new: &str,
@@ -26,8 +26,8 @@ pub fn first_difference(
             (old, new) => {
                 return Some(LineDifference {
                     line,
-                    old: old.map(str::to_owned),
-                    new: new.map(str::to_owned),
+                    old: old.map(crate::log::clip),
+                    new: new.map(crate::log::clip),
                 });
             }
         }
@@ -44,6 +44,13 @@ mod tests {
             old: old.map(String::from),
             new: new.map(String::from),
         })
+    }
+
+    #[test]
+    fn a_long_line_is_quoted_in_part_and_still_differs() {
+        let [old, new] = ["a", "b"].map(|end| "x".repeat(5 << 20) + end);
+        let found = first_difference(&old, &new, true, true).unwrap();
+        assert!(found.old != found.new && found.new.unwrap().len() < 1100);
     }
 
     #[test]

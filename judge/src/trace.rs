@@ -125,13 +125,13 @@ pub fn compare(
         let change = |key: &str, old: Option<String>, new: Option<String>| TraceChange {
             trace: name.to_owned(),
             frame: match own_frame {
-                Some(Value::String(text)) => text.clone(),
-                Some(value) => value.to_string(),
+                Some(Value::String(text)) => crate::log::clip(text),
+                Some(value) => crate::log::clip(&value.to_string()),
                 None => position.to_string(),
             },
-            key: key.to_owned(),
-            old,
-            new,
+            key: crate::log::clip(key),
+            old: old.as_deref().map(crate::log::clip),
+            new: new.as_deref().map(crate::log::clip),
         };
         let (Some(old), Some(new)) = (&old, &new) else {
             if both_whole && old_line != new_line {

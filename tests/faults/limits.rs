@@ -110,6 +110,8 @@ fn movie_sources() {
     let refuses = |words| folder.refuses("movie build m", words);
     folder.write_vast("m/movie.toml", "frames = 1\n");
     refuses("16 MiB");
+    folder.write("m/movie.toml", format!("a = [{}]", "1,".repeat(5_000_000)));
+    refuses("2 MiB");
     for (toml, words) in [
         ("stage = [60000, 60000]".into(), "4000"),
         ("frames = 2000000000".into(), "32000"),
@@ -256,6 +258,8 @@ fn target_files() {
         folder.write_vast(name, "[");
         folder.refuses(&format!("targets list --targets {name}"), "64 MiB");
     }
+    folder.write("long.toml", format!("a = [{}]", "1,".repeat(5_000_000)));
+    folder.refuses("targets list --targets long.toml", "2 MiB");
     folder.refuses("targets list --targets /dev/zero", "/dev/zero");
     for (name, start) in [("deep.toml", "target = "), ("deep.json", "")] {
         folder.write(name, format!("{start}{}", "[".repeat(100_000)));
@@ -277,4 +281,26 @@ fn target_files() {
         folder.write("framelab.toml", target);
         folder.refuses("run", words);
     }
+}
+
+#[test]
+fn an_archive_with_a_vast_name() {
+    let folder = Folder::new();
+    let mut header = tar::Header::new_gnu();
+    header.set_entry_type(tar::EntryType::GNULongName);
+    header.set_size(800 * MIB);
+    header.set_cksum();
+    let name = zstd::encode_all(&vec![b'n'; MIB as usize][..], 1)
+        .unwrap()
+        .repeat(800);
+    folder.write(
+        "build",
+        [zstd::encode_all(&header.as_bytes()[..], 1).unwrap(), name].concat(),
+    );
+    folder.write("game/A.DIR", "");
+    folder.write(
+        "framelab.toml",
+        "[[target]]\nname = 'g'\npath = 'game'\ncases = ['A.DIR']",
+    );
+    folder.refuses("run --engine build", "name or header is over 1 MiB");
 }

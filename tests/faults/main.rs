@@ -1,8 +1,10 @@
 //! What is left of a lab after kills, full disks and commands that race; and input past the limits.
 
+mod crowds;
 mod full_disk;
 mod killed;
 mod limits;
+mod lost;
 mod racing;
 mod rig;
 #[path = "../support/server.rs"]

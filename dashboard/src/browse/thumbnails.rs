@@ -1,6 +1,6 @@
 //! Pictures that the server makes: a limit on how many at once, and a cache of the small ones.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::body::Bytes;
 use framelab_frames::Picture;
@@ -62,14 +62,14 @@ impl Files {
 }
 
 pub(super) struct ThumbnailCache {
-    decoders: Semaphore,
+    decoders: Arc<Semaphore>,
     files: Mutex<Files>,
 }
 
 impl Default for ThumbnailCache {
     fn default() -> Self {
         Self {
-            decoders: Semaphore::new(DECODED_AT_ONCE),
+            decoders: Arc::new(Semaphore::new(DECODED_AT_ONCE)),
             files: Mutex::new(Files {
                 files: LruCache::unbounded(),
                 bytes: 0,
@@ -85,7 +85,12 @@ impl ThumbnailCache {
         site: &Site,
         work: impl FnOnce(&Lab) -> Result<Vec<u8>, Problem> + Send + 'static,
     ) -> Result<Bytes, Problem> {
-        let _permit = self.decoders.acquire().await.map_err(Problem::internal)?;
+        let permit = self.decoders.clone().acquire_owned().await;
+        // The work holds it, since that goes on if its client leaves.
+        let work = move |lab: &Lab| {
+            let _permit = permit;
+            work(lab)
+        };
         site.lab(work).await.map(Bytes::from)
     }
 

@@ -1,9 +1,8 @@
 //! Blobs, streamed in and out. A transfer goes at its client's pace, so it holds none of the slots
 //! that pages wait for.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Seek, Write};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
@@ -17,21 +16,43 @@ use framelab_history::tokens::Role;
 use framelab_model::{Blob, BlobKind, RunId};
 use futures_util::{StreamExt, stream};
 use serde::Deserialize;
-use tokio::io::AsyncReadExt;
 use tokio::runtime::Handle;
-use tokio::sync::mpsc;
+use tokio::sync::{Semaphore, mpsc};
 use tokio::task::spawn_blocking;
-use tokio_util::io::{StreamReader, SyncIoBridge};
 use utoipa::IntoParams;
 
 use super::grants::Grants;
-use crate::web::{Allowed, Caller, Problem, Site, can};
+use crate::web::{Allowed, Caller, Problem, STALL_TIMEOUT, Site, can};
 
 const PICTURE_BYTES: u64 = 64 << 20;
 const FILE_BYTES: u64 = 16 << 30;
 const MAX_ASKED: usize = 10_000;
-/// A client that moves no byte for this long is taken to be frozen.
-const STALL_TIMEOUT: Duration = Duration::from_secs(120);
+/// Each takes a thread and about a megabyte, at its client's pace.
+const DOWNLOADS_AT_ONCE: usize = 48;
+/// How long a download waits for its turn.
+const PATIENCE: Duration = Duration::from_secs(20);
+/// An upload waits in memory up to this size, and on the disk beyond it.
+const SMALL_BYTES: usize = 64 << 10;
+const LARGE_BYTES: u64 = 4 << 20;
+
+/// Whose turn it is.
+pub(super) struct Transfers {
+    downloads: Arc<Semaphore>,
+    /// For checking and storing a large upload, which takes long, or much memory.
+    large: Arc<Semaphore>,
+    /// For writing a part of an upload to the disk.
+    writes: Semaphore,
+}
+
+impl Default for Transfers {
+    fn default() -> Self {
+        Self {
+            downloads: Arc::new(Semaphore::new(DOWNLOADS_AT_ONCE)),
+            large: Arc::new(Semaphore::new(2)),
+            writes: Semaphore::new(8),
+        }
+    }
+}
 
 /// Proof that the caller may hand in results or push builds, and so may store their blobs.
 pub(super) struct Uploader;
@@ -82,6 +103,7 @@ pub(super) async fn download(
     State(site): State<Site>,
     Extension(caller): Extension<Caller>,
     Extension(grants): Extension<Arc<Grants>>,
+    Extension(transfers): Extension<Arc<Transfers>>,
     Path(blob): Path<Blob>,
     Query(Purpose { run }): Query<Purpose>,
 ) -> Result<Response, Problem> {
@@ -101,8 +123,11 @@ pub(super) async fn download(
         Ok(lab.clone())
     });
     let lab = lab.await?;
+    let turn = tokio::time::timeout(PATIENCE, transfers.downloads.clone().acquire_owned()).await;
+    let turn = turn.map_err(|_| Problem::busy("downloads"))?;
     let (sender, mut receiver) = mpsc::channel(4);
     spawn_blocking(move || {
+        let _turn = turn;
         let mut outlet = BodyWriter(sender);
         if let Err(error) = lab.blobs().copy_to(blob, &mut outlet) {
             let _ = outlet.send(Err(io::Error::other(error)));
@@ -141,6 +166,7 @@ impl Write for BodyWriter {
 pub(super) async fn upload(
     State(site): State<Site>,
     _: Uploader,
+    Extension(transfers): Extension<Arc<Transfers>>,
     Path(blob): Path<Blob>,
     headers: HeaderMap,
     body: Body,
@@ -152,49 +178,40 @@ pub(super) async fn upload(
     let declared = headers
         .get(CONTENT_LENGTH)
         .and_then(|it| it.to_str().ok()?.parse().ok());
+    let too_large = || Problem::too_large(format!("the {blob} is over {} MiB", most >> 20));
     if declared.is_some_and(|size: u64| size > most) {
-        return Err(Problem::too_large(format!(
-            "the {blob} is over {} MiB",
-            most >> 20
-        )));
+        return Err(too_large());
     }
-    let broke = Arc::new(AtomicBool::new(false));
-    let chunks = stream::unfold((body.into_data_stream(), broke.clone()), next_chunk);
-    // A longer body is cut, and then fails to match its digest.
-    let mut reader = StreamReader::new(Box::pin(chunks)).take(most);
-    let stored = match blob.kind {
-        // Decoding takes memory, so that is done in a slot, once the file is here.
-        BlobKind::Picture => {
-            let mut bytes = Vec::new();
-            let _ = reader.read_to_end(&mut bytes).await;
-            site.lab(move |lab| Ok(lab.blobs().put(blob, &mut bytes.as_slice())?))
-                .await
-        }
-        BlobKind::File => {
-            let lab = site.lab(|lab| Ok(lab.clone())).await?;
-            let mut reader = SyncIoBridge::new(reader);
-            let stored = spawn_blocking(move || lab.blobs().put(blob, &mut reader)).await;
-            stored.map_err(Problem::internal)?.map_err(Problem::from)
-        }
+    let path = site.lab_dir().to_owned();
+    let unwritten = |source| framelab_history::Error::Io {
+        path: path.clone(),
+        source,
     };
-    match stored {
-        Ok(()) => Ok(StatusCode::NO_CONTENT),
-        Err(_) if broke.load(Ordering::Relaxed) => Err(Problem::new(
-            StatusCode::REQUEST_TIMEOUT,
-            "the upload broke off",
-        )),
-        Err(problem) => Err(problem),
+    let mut spool = tempfile::spooled_tempfile_in(SMALL_BYTES, &path);
+    let (mut chunks, mut size) = (body.into_data_stream(), 0);
+    while let Some(chunk) = chunks.next().await {
+        let chunk =
+            chunk.map_err(|_| Problem::new(StatusCode::REQUEST_TIMEOUT, "the upload broke off"))?;
+        size += chunk.len() as u64;
+        if size > most {
+            return Err(too_large());
+        } else if size <= SMALL_BYTES as u64 {
+            spool.write_all(&chunk).map_err(unwritten)?;
+        } else {
+            let _turn = transfers.writes.acquire().await;
+            let written = spawn_blocking(move || spool.write_all(&chunk).map(|()| spool)).await;
+            spool = written.map_err(Problem::internal)?.map_err(unwritten)?;
+        }
     }
-}
-
-/// A request's body, and whether it has broken off.
-type RequestBody = (axum::body::BodyDataStream, Arc<AtomicBool>);
-
-async fn next_chunk((mut chunks, broke): RequestBody) -> Option<(io::Result<Bytes>, RequestBody)> {
-    let chunk = match tokio::time::timeout(STALL_TIMEOUT, chunks.next()).await {
-        Ok(chunk) => chunk?.map_err(io::Error::other),
-        Err(_) => Err(ErrorKind::TimedOut.into()),
+    spool.rewind().map_err(unwritten)?;
+    let turn = match size > LARGE_BYTES {
+        true => transfers.large.clone().acquire_owned().await.ok(),
+        false => None,
     };
-    broke.fetch_or(chunk.is_err(), Ordering::Relaxed);
-    Some((chunk, (chunks, broke)))
+    site.lab(move |lab| {
+        let _turn = turn;
+        lab.blobs().put(blob, &mut spool)?;
+        Ok(StatusCode::NO_CONTENT)
+    })
+    .await
 }

@@ -49,6 +49,7 @@ pub(crate) fn section() -> Section {
         .routes(routes!(ci_api::close))
         .routes(routes!(ci_api::report))
         .layer(DefaultBodyLimit::max(BODY_BYTES))
+        .layer(Extension(Arc::new(blobs::Transfers::default())))
         .layer(Extension(Arc::new(grants::Grants::default())));
     Section::new(for_readers).for_workers(for_machines)
 }

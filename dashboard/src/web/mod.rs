@@ -1,6 +1,7 @@
 //! What every page and API route shares: state, errors, access, links and templates.
 
 mod access;
+mod bodies;
 pub(crate) mod cookie;
 pub(crate) mod files;
 pub(crate) mod filters;
@@ -16,6 +17,7 @@ mod site;
 mod wording;
 
 pub(crate) use access::{Allowed, Caller, can};
+pub(crate) use bodies::{Bodies, STALL_TIMEOUT, limit_bodies};
 pub(crate) use gate::{cross_site, identify, limit_readers, require_token};
 pub use movies::Movies;
 pub(crate) use page::{Page, Templates};

@@ -70,6 +70,13 @@ impl Problem {
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, message)
     }
 
+    pub fn busy(with: &str) -> Self {
+        Self::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            format!("the lab has too many {with} under way; try again"),
+        )
+    }
+
     /// The lab itself failed. The causes, which may name paths, go to the server's log alone.
     pub fn internal(error: impl Error) -> Self {
         let causes = std::iter::successors(error.source(), |&cause| cause.source());

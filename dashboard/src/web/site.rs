@@ -92,6 +92,10 @@ impl Site {
         .map_err(Problem::internal)?
     }
 
+    pub fn lab_dir(&self) -> &std::path::Path {
+        self.0.lab.dir()
+    }
+
     pub fn settings(&self) -> &Settings {
         &self.0.settings
     }

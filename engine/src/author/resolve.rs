@@ -101,6 +101,10 @@ pub(super) fn input_script(folder: &Path) -> Result<Option<Vec<u8>>, Mistake> {
 }
 
 fn parse(toml: &TextFile) -> Result<MovieSource, Mistake> {
+    // Parsing takes up to a hundred times as much memory.
+    if toml.text.len() > 2 << 20 {
+        return Err(toml.mistake(0..0, "it is over the limit of 2 MiB"));
+    }
     toml::from_str(&toml.text)
         .map_err(|error| toml.mistake(error.span().unwrap_or(0..0), error.message()))
 }

@@ -94,7 +94,7 @@ pub(super) fn trim_ends(text: &str) -> String {
 }
 
 /// A line short enough to quote, that still differs where the whole lines do.
-pub(super) fn clip(line: &str) -> String {
+pub(crate) fn clip(line: &str) -> String {
     if line.len() <= MAX_QUOTED {
         return line.to_owned();
     }

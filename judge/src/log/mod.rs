@@ -18,6 +18,7 @@ use regex::Regex;
 
 use crate::replay::first_difference;
 pub use detection::Detection;
+pub(crate) use lines::clip;
 pub use masks::Surroundings;
 use reports::{Errors, Reports};
 pub use stack::sanitizer_backtrace;
@@ -209,12 +210,7 @@ impl Checks {
         let replay: Vec<_> = replay.split('\n').map(lines::on_screen).collect();
         let replay = replay.join("\n");
         let (wanted, replay) = (lines::trim_ends(&wanted), lines::trim_ends(&replay));
-        let found = first_difference(&wanted, &replay, !may_go_on, true)?;
-        Some(LineDifference {
-            line: found.line,
-            old: found.old.as_deref().map(lines::clip),
-            new: found.new.as_deref().map(lines::clip),
-        })
+        first_difference(&wanted, &replay, !may_go_on, true)
     }
 
     fn line(&self, bytes: &[u8], is_put: bool, surroundings: &Surroundings) -> Line {

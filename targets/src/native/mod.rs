@@ -32,11 +32,21 @@ pub(crate) struct Head<'i> {
     pub targets: Vec<Declared>,
 }
 
+/// Parsing takes up to a hundred times as much memory.
+const MAX_TOML_BYTES: usize = 2 << 20;
+
 pub(crate) fn read<'i>(
     sources: &Sources,
     source: &'i Source,
     inherited: &Defaults<'i>,
 ) -> Result<Head<'i>, Mistake> {
+    if source.text.len() > MAX_TOML_BYTES {
+        let mistake = source.mistake(
+            None,
+            format!("it is larger than {} MiB", MAX_TOML_BYTES >> 20),
+        );
+        return Err(mistake.mend("split it into files that it includes"));
+    }
     let root = DeTable::parse(&source.text).map_err(|error| not_toml(source, &error))?;
     let mut root = moved(root.into_inner(), source.start);
     let keys: syntax::File = parse(sources, unplaced(DeValue::Table(root.clone())))?;

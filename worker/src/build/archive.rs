@@ -1,5 +1,6 @@
 //! Unpacks a build. An archive is untrusted: nothing in it may reach outside its folder.
 
+use std::cell::Cell;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
@@ -15,6 +16,8 @@ use super::{BuildError, plain_path};
 const MAX_BYTES: u64 = 16 << 30;
 const MAX_ENTRIES: usize = 200_000;
 const MAX_LINK_LENGTH: u64 = 4096;
+/// What describes a tar entry, such as its long name, is read into memory.
+const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Format {
@@ -107,9 +110,40 @@ fn unpack(archive: &Path, format: Format, root: &Path) -> io::Result<()> {
     folder.make_links()
 }
 
+/// A stream that fails once it has given so many bytes.
+struct Rationed<'a, R> {
+    stream: R,
+    left: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.left.get() == 0 {
+            let most = MAX_HEADER_BYTES >> 20;
+            return Err(io::Error::other(format!(
+                "an entry's name or header is over {most} MiB"
+            )));
+        }
+        let count = self.stream.by_ref().take(self.left.get()).read(buffer)?;
+        self.left.set(self.left.get() - count as u64);
+        Ok(count)
+    }
+}
+
 fn untar(stream: impl Read, folder: &mut Folder<'_>) -> io::Result<()> {
-    let mut archive = tar::Archive::new(stream);
-    for entry in archive.entries()? {
+    let left = Cell::new(0);
+    let mut archive = tar::Archive::new(Rationed {
+        stream,
+        left: &left,
+    });
+    let mut entries = archive.entries()?;
+    let next = || {
+        left.set(MAX_HEADER_BYTES);
+        let entry = entries.next();
+        left.set(u64::MAX);
+        entry
+    };
+    for entry in std::iter::from_fn(next) {
         let mut entry = entry?;
         let kind = entry.header().entry_type();
         if kind == EntryType::XGlobalHeader {
