@@ -15,7 +15,9 @@ use crate::rig::{CASES, Rig, assert_finished, assert_sound};
 use crate::server::{self, Server};
 use crate::uploader::{self, Uploader, assert_kept};
 
-const KILLS: usize = 100;
+fn most_kills() -> usize {
+    std::env::var("FRAMELAB_KILLS").map_or(100, |it| it.parse().unwrap())
+}
 
 #[test]
 fn a_killed_server_keeps_every_result_and_review_that_it_acknowledged() {
@@ -24,7 +26,7 @@ fn a_killed_server_keeps_every_result_and_review_that_it_acknowledged() {
     uploader::plan(&rig.lab, CASES);
     let token = server::token(&rig.lab, "admin", "admin");
     let (next_case, mut acknowledged) = (AtomicU16::new(0), Vec::new());
-    for _ in 0..KILLS {
+    for _ in 0..most_kills() {
         let (server, known) = (Server::start(&rig.lab), acknowledged.len());
         let (sender, receiver) = mpsc::channel();
         thread::scope(|scope| {
@@ -59,7 +61,7 @@ fn a_killed_runner_keeps_what_it_has_stored_and_is_resumed() {
         cases.filter(|case| case.outcome.ran()).collect()
     };
     let (mut build, mut kills) = (1, 0);
-    while kills < KILLS {
+    while kills < most_kills() {
         let left = CASES - finished(build).len();
         if left == 0 {
             rig.assert_whole(build);
