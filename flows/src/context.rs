@@ -68,6 +68,30 @@ impl Context {
         }
     }
 
+    /// Hides a lab's folder and a token's file from engines, and keeps them from writing to the cache.
+    pub fn keep_from_engines(&mut self, lab: &Path, token: Option<&Path>) {
+        let sandbox = &mut self.options.sandbox;
+        sandbox.read_only.push(self.cache.clone());
+        sandbox
+            .hidden
+            .extend(token.filter(|it| it.is_file()).map(Path::to_owned));
+        let here = std::env::current_dir().unwrap_or_default();
+        // A folder that the user works in holds more than the lab.
+        if lab.canonicalize().is_ok_and(|lab| here.starts_with(lab)) {
+            let parts = [
+                "framelab.db",
+                "framelab.db-wal",
+                "framelab.db-shm",
+                "pictures",
+                "files",
+                "incoming",
+            ];
+            sandbox.hidden.extend(parts.map(|name| lab.join(name)));
+        } else {
+            sandbox.hidden.push(lab.to_owned());
+        }
+    }
+
     pub(crate) fn notify(&self, event: Event<'_>) {
         self.observer.notify(event);
     }

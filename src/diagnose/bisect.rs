@@ -77,7 +77,9 @@ struct BuildArgs {
 
 impl Args {
     pub fn run(self) -> Finish {
-        let context = self.machine.context(self.lab.cache(), Cases::Hidden);
+        let context =
+            self.machine
+                .context(self.lab.cache(), (&self.lab.dir, None), Cases::Hidden)?;
         let BuildArgs { build, engine, exe } = self.build;
         let mut request = BisectRequest::default();
         request.lab = self.lab.dir;

@@ -71,8 +71,9 @@ impl Args {
         self.machine.jobs = (self.machine.jobs).or(std::thread::available_parallelism().ok());
         let context = self.machine.context(
             self.files.cache.unwrap_or_else(|| self.lab.cache()),
+            (&self.lab.dir, self.access.token_file()),
             Cases::Hidden,
-        );
+        )?;
         let (selection, time) = (
             Selection::from(self.selection),
             Duration::from_millis(self.time.into()),

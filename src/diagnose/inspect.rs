@@ -4,7 +4,6 @@ use super::stored::CaseArgs;
 use crate::exit::{Exit, Finish};
 use crate::lab::location::LabDir;
 use crate::lab::machine::MachineArgs;
-use crate::observer::Cases;
 use crate::output;
 
 #[derive(Debug, clap::Args)]
@@ -29,7 +28,7 @@ pub struct Args {
 impl Args {
     pub async fn run(self) -> Finish {
         let stored = self.which.find(&self.lab).await?;
-        let context = self.machine.context(self.lab.cache(), Cases::Hidden);
+        let context = self.which.context(&self.machine, &self.lab)?;
         let engine = self
             .engine
             .map(|path| framelab_flows::Engine::new(Some(path), None));

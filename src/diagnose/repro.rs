@@ -7,11 +7,10 @@ use framelab_flows::bisect::BuildCommand;
 use framelab_worker::Screen;
 
 use super::stored::CaseArgs;
-use crate::exit::{Exit, Finish};
+use crate::exit::{Exit, Failure, Finish};
 use crate::lab::location::LabDir;
-use crate::lab::machine::MachineArgs;
+use crate::lab::machine::{MachineArgs, SandboxMode};
 use crate::lab::show::ShowArgs;
-use crate::observer::Cases;
 use crate::output;
 use crate::runtime::block_on;
 
@@ -71,9 +70,23 @@ impl Args {
         block_on(self.reproduce())
     }
 
-    async fn reproduce(self) -> Finish {
+    async fn reproduce(mut self) -> Finish {
+        let PrintArgs {
+            print,
+            window,
+            debugger,
+            folder,
+        } = &self.print;
+        if *print || *window || debugger.is_some() || folder.is_some() || self.watch.is_some() {
+            if self.machine.sandbox == Some(SandboxMode::Strict) {
+                return Err(Failure::usage(
+                    "a window or a printed command has no sandbox: give --sandbox open",
+                ));
+            }
+            self.machine.sandbox = Some(SandboxMode::Open);
+        }
         let stored = self.which.find(&self.lab).await?;
-        let context = self.machine.context(self.lab.cache(), Cases::Hidden);
+        let context = self.which.context(&self.machine, &self.lab)?;
         let engine = match self.build {
             Some(shell) => {
                 let made = self.engine.unwrap_or("scummvm".into());

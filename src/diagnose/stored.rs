@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
+use framelab_flows::Context;
 use framelab_flows::repro::{Address, StoredCase};
 
 use crate::exit::Failure;
 use crate::fleet::{TOKEN_VARIABLE, secret};
 use crate::lab::location::LabDir;
+use crate::lab::machine::{MachineArgs, SandboxMode};
+use crate::observer::Cases;
 
 #[derive(Debug, clap::Args)]
 pub struct CaseArgs {
@@ -27,6 +30,19 @@ pub struct CaseArgs {
 }
 
 impl CaseArgs {
+    /// A server's build runs in the strict sandbox, unless the user says otherwise.
+    pub fn context(&self, machine: &MachineArgs, lab: &LabDir) -> Result<Context, Failure> {
+        let mut machine = machine.clone();
+        machine.sandbox = machine
+            .sandbox
+            .or(Address::parse(&self.run).map(|_| SandboxMode::Strict));
+        machine.context(
+            lab.cache(),
+            (&lab.dir, self.token_file.as_deref()),
+            Cases::Hidden,
+        )
+    }
+
     pub async fn find(&self, lab: &LabDir) -> Result<StoredCase, Failure> {
         match (Address::parse(&self.run).transpose()?, &self.case) {
             (Some(address), None) => {

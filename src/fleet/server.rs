@@ -25,6 +25,10 @@ pub struct ServerArgs {
 }
 
 impl ServerArgs {
+    pub fn token_file(&self) -> Option<&Path> {
+        self.access.token_file()
+    }
+
     pub fn connect(&self) -> Result<RemoteLab, Failure> {
         self.access.connect(&self.server)
     }
@@ -47,6 +51,10 @@ pub struct Access {
 }
 
 impl Access {
+    pub fn token_file(&self) -> Option<&Path> {
+        self.token_file.as_deref()
+    }
+
     pub fn connect(&self, server: &str) -> Result<RemoteLab, Failure> {
         if let Err(error) = framelab_flows::fleet::hide_from_engines() {
             tracing::warn!("cannot keep other processes from reading the token: {error}");

@@ -63,7 +63,10 @@ impl Args {
     pub fn run(self) -> Finish {
         let lab = self.server.connect()?;
         let cache = self.files.cache.unwrap_or_else(users_cache);
-        let mut context = self.machine.context(cache, Cases::Listed);
+        let own_lab = std::env::var_os("FRAMELAB_LAB").map_or(".framelab".into(), PathBuf::from);
+        let mut context =
+            self.machine
+                .context(cache, (&own_lab, self.server.token_file()), Cases::Listed)?;
         context.options.name = self.name.unwrap_or(context.options.name);
         let mut request = WorkRequest::new(self.run);
         request.shard = self.shard;

@@ -38,7 +38,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Finish {
-        let context = MachineArgs::default().context(self.lab.cache(), Cases::Hidden);
+        let context = MachineArgs::default().context(
+            self.lab.cache(),
+            (&self.lab.dir, None),
+            Cases::Hidden,
+        )?;
         let selection = Selection::from(self.selection);
         let engine = selection.engine_or_own(self.engine.into())?;
         let mut request = RecordRequest::new(engine, selection, self.out.clone());

@@ -98,7 +98,11 @@ struct RemoteArgs {
 impl Args {
     pub fn run(self) -> Finish {
         self.show.check()?;
-        let context = self.machine.context(self.lab.cache(), Cases::Counted);
+        let context = self.machine.context(
+            self.lab.cache(),
+            (&self.lab.dir, self.remote.access.token_file()),
+            Cases::Counted,
+        )?;
         let (engine, selection) = (self.engine.into(), Selection::from(self.selection));
         if let Some(run) = &self.resume {
             let lab = self.lab.open()?;

@@ -147,3 +147,81 @@ fn a_server_says_so_goes_on_serving_and_recovers_by_itself() {
     assert_kept(&lab, &acknowledged);
     assert_sound(&lab);
 }
+
+#[test]
+fn a_lab_on_a_full_disk_is_read_and_copied_and_gc_makes_room() {
+    let Some(disk) = Disk::mounted() else { return };
+    let mut rig = Rig::new();
+    rig.lab = disk.0.join("lab");
+    for _ in 0..4 {
+        assert_finished(&rig.run(1).output().unwrap());
+    }
+    disk.leave_only(0);
+    let copy = rig.path("copy");
+    for args in [
+        &["fsck"][..],
+        &["report", "latest"],
+        &["backup", copy.to_str().unwrap()],
+        &["gc", "--keep=1"],
+    ] {
+        let output = rig.command(args).output().unwrap();
+        assert!(output.status.success(), "{args:?}: {output:?}");
+        assert!(
+            args[0] != "gc" || output.stdout.starts_with(b"Removed 1 run"),
+            "{output:?}"
+        );
+    }
+    assert_sound(&rig.lab);
+    assert_sound(&copy);
+    rig.assert_whole(1);
+}
+
+#[test]
+fn a_backup_is_read_where_nothing_can_be_written() {
+    let Some(disk) = Disk::mounted() else { return };
+    let mut rig = Rig::new();
+    assert_finished(&rig.run(1).output().unwrap());
+    let copy = disk.0.join("a copy? 100%");
+    assert!(
+        rig.command(&["backup"])
+            .arg(&copy)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let mut remount = Command::new("mount");
+    assert!(
+        remount
+            .args(["-o", "remount,bind,ro"])
+            .arg(&disk.0)
+            .status()
+            .unwrap()
+            .success()
+    );
+    rig.lab = copy;
+    assert_sound(&rig.lab);
+    rig.assert_whole(1);
+    Server::start(&rig.lab).get("/runs/1").expect(200);
+    let restored = rig.command(&["backup", "restored"]).output().unwrap();
+    assert!(restored.status.success(), "{restored:?}");
+    assert!(errors(&rig.run(2).output().unwrap()).contains("readonly"));
+}
+
+#[test]
+fn a_case_that_fills_the_scratch_disk_fails_alone() {
+    let Some(disk) = Disk::mounted() else { return };
+    let rig = Rig::new();
+    let mut run = rig.run(1);
+    let script = "if [ $1 = case-0 ]; then cat /dev/zero >$2/all; sleep 1; else sleep 0.2; cp \"${0%/*}/1.png\" $2; fi";
+    framelab_testkit::write_script(rig.path("build-1/play"), script);
+    assert_finished(&run.env("TMPDIR", &disk.0).output().unwrap());
+    for case in rig.run_of(1).unwrap().1 {
+        let wanted = (case.case == "case-0").then_some("it filled the scratch disk");
+        assert_eq!(
+            (case.detail.as_deref(), case.picture.is_none()),
+            (wanted, wanted.is_some()),
+            "{case:?}"
+        );
+    }
+}

@@ -75,6 +75,7 @@ fn a_server_judges_shows_and_reproduces_a_playthrough() {
         "play",
         "--targets",
         "framelab.toml",
+        concat!("--grant=read=", env!("CARGO_TARGET_TMPDIR")),
     ];
     let again = lab.framelab(&[&["repro", &page][..], &flags].concat());
     assert_eq!(again.code, 0, "{again:#?}");

@@ -29,7 +29,10 @@ fn movie(folder: &Path, step: u32) {
 }
 
 fn inspect(lab: &Fixture, words: &[&str]) -> Value {
-    let ended = lab.framelab(&[&["inspect", "--json"], words].concat());
+    // A server's build is in the strict sandbox, and these start a ScummVM that lies elsewhere.
+    let grant = format!("--grant=read={}", crate::fixture::engines().display());
+    let grant = Vec::from_iter(words[0].starts_with("http").then_some(&*grant));
+    let ended = lab.framelab(&[&["inspect", "--json"], words, &grant].concat());
     assert_eq!(ended.code, 0, "{ended:?}");
     serde_json::from_str(&ended.stdout).unwrap()
 }

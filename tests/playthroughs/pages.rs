@@ -456,3 +456,13 @@ fn a_canvas_has_the_pixels_that_a_screenshot_shows() {
         );
     }
 }
+
+#[test]
+fn a_page_plays_alike_in_the_strict_sandbox() {
+    let Some(page) = game("canvas", "", "1s click 9 9") else {
+        return;
+    };
+    run(&page).is(0, "new");
+    let strict = page.framelab(&["run", "--json", "--engine=site", "--sandbox=strict"]);
+    assert_eq!(strict.is(0, "same")["exact"], true);
+}

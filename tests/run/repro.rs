@@ -140,8 +140,10 @@ fn a_result_is_fetched_by_its_address_with_its_build_and_data() {
     );
     assert_eq!(count_files(&ours.path(".framelab")), 0);
     write(ours.path("token"), server.token("maintainer", "reviewer"));
+    // The scripted engine reaches outside its build, which the strict sandbox must be told to allow.
+    let grant = format!("--grant=write={}", theirs.path("").display());
     assert_eq!(
-        ours.framelab(&["repro", &page, "--token-file", "token", "--json"])
+        ours.framelab(&["repro", &page, "--token-file", "token", "--json", &grant])
             .is(0, "same")["frames"],
         2
     );

@@ -16,6 +16,7 @@ mod pictures;
 mod recipes;
 #[path = "../support/samples.rs"]
 mod samples;
+mod sandbox;
 mod scummvm;
 mod seeding;
 mod stopping;

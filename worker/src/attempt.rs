@@ -17,10 +17,13 @@ use crate::driver::sdl::Capture;
 use crate::driver::seeds::Seeding;
 use crate::driver::{Engine, Invocation, Layout, Player, Screen, scummvm};
 use crate::error::{Context, WorkError};
-use crate::isolation::{DiskUsage, Game, Isolation, PreparedSlot, Slot};
+use crate::isolation::{DiskUsage, Game, Isolation, Needs, PreparedSlot, Slot};
 use crate::playthrough::{self, Progress, Recorder};
 use crate::rules::Rules;
 use crate::supervisor::{self, LaunchSpec, Report, Watched};
+
+/// How often a case is played again because another had filled the scratch disk.
+const MAX_STARVED: u32 = 8;
 
 /// A case that can be run here.
 pub(crate) struct Task<'a> {
@@ -98,22 +101,23 @@ impl ShardContext {
         // A case that hung last time would be waited for twice.
         let hung = task.assignment.millis >= Some(task.player.timeout_ms());
         let mut seeding = self.seeding.as_ref().filter(|_| may_seed && !hung);
-        let program = task.turn.unwrap_or(&self.program);
-        let mut wasted = Duration::ZERO;
+        let (mut wasted, mut starved) = (Duration::ZERO, 0);
         loop {
             let is_copied = task.game.is_copied();
-            let stage = match is_copied {
-                true => Ok(slot.with_copy(task.game, |name| task.player.draws_in(name))?),
-                false => slot.with_overlay(
-                    task.game,
-                    &task.player.program(&program.engine),
-                    &program.read_only,
-                )?,
-            };
-            let tried = match stage {
-                Ok(stage) => self.start(task, slot, stage, seeding)?,
-                Err(reason) => PlayResult::NotIsolated(reason),
-            };
+            let began = Instant::now();
+            let tried = self.stage_and_start(task, slot, seeding, is_copied);
+            if let Some(mut attempt) = self.blame_for_full_disk(slot, began)? {
+                attempt.took = began.elapsed();
+                return Ok(Some(attempt));
+            }
+            if starved < MAX_STARVED
+                && self.scratch.was_full_since(began)
+                && self.scratch.gets_room()
+            {
+                starved += 1;
+                continue;
+            }
+            let tried = tried?;
             match tried {
                 PlayResult::Done(mut attempt) => {
                     attempt.cpu += wasted;
@@ -145,6 +149,46 @@ impl ShardContext {
                 }
             }
         }
+    }
+
+    fn stage_and_start(
+        &self,
+        task: &Task<'_>,
+        slot: &mut Slot,
+        seeding: Option<&Seeding>,
+        is_copied: bool,
+    ) -> Result<PlayResult, WorkError> {
+        slot.written.set(0);
+        let program = task.turn.unwrap_or(&self.program);
+        let needs = Needs {
+            program,
+            engine: &task.player.program(&program.engine),
+            game: &task.game.folder,
+            is_page: task.player.target.browser.is_some(),
+        };
+        let stage = match is_copied {
+            true => Ok(slot.with_copy(task.game, |name| task.player.draws_in(name))?),
+            false => slot.with_overlay(task.game, &self.sandbox, &needs)?,
+        };
+        match stage {
+            Ok(stage) => self.start(task, slot, stage, seeding),
+            Err(reason) => Ok(PlayResult::NotIsolated(reason)),
+        }
+    }
+
+    /// The result of a case that has filled the scratch disk, whose room is given back at once.
+    fn blame_for_full_disk(
+        &self,
+        slot: &mut Slot,
+        began: Instant,
+    ) -> Result<Option<Attempt>, WorkError> {
+        if !self.scratch.was_full_since(began) || !self.scratch.is_to_blame(slot.written.get()) {
+            return Ok(None);
+        }
+        slot.empty()?;
+        let mut attempt = Attempt::not_made(Outcome::TimedOut, "it filled the scratch disk".into());
+        attempt.collected.output.ended = Ending::OutputCap;
+        Ok(Some(attempt))
     }
 
     /// Where an attempt hung or crashed. For a crash, the case may have to be played again.
@@ -230,8 +274,16 @@ impl ShardContext {
             .map(|it| Recorder::new(task, it, &layout, &self.store));
         let (mut recorder, mut progress) = (recorder.transpose()?, Progress::new(task, &layout));
         let (started, clock) = (Instant::now(), Time::now());
-        let mut supervise =
-            |progress| self.supervise(task, &launch, &layout, &written, &mut capture, progress);
+        let mut supervise = |progress| {
+            self.supervise(
+                task,
+                &launch,
+                (slot, &layout),
+                &written,
+                &mut capture,
+                progress,
+            )
+        };
         let Watched {
             report,
             mut ended,
@@ -257,6 +309,11 @@ impl ShardContext {
                 cost,
                 backtrace,
             }) => (exit, set_up_failed, Some(cost), backtrace),
+            Some(Report::OverCap(words)) => {
+                let mut attempt = Attempt::not_made(Outcome::Crashed, words);
+                (attempt.raw_log, attempt.took) = (playthrough::strip_marks(&raw_log).0, took);
+                return Ok(PlayResult::Done(Box::new(attempt)));
+            }
             Some(Report::NotStarted(reason)) => return not_run(reason),
             Some(Report::NotIsolated(reason)) => return Ok(PlayResult::NotIsolated(reason)),
             None if ended.is_cut() => (Exit::Signal(Signal::KILL.as_raw()), false, None, None),
@@ -344,7 +401,7 @@ impl ShardContext {
         &self,
         task: &Task<'_>,
         launch: &LaunchSpec,
-        layout: &Layout,
+        (slot, layout): (&Slot, &Layout),
         written: &Path,
         capture: &mut Option<Capture<'_>>,
         mut progress: Option<&mut Progress>,
@@ -358,10 +415,17 @@ impl ShardContext {
             {
                 return Some(Ending::FrameLimit);
             }
-            if is_running && !meter.is_due(limits.output_bytes / 4) {
+            let is_full = self.scratch.is_full();
+            if is_running && !is_full && !meter.is_due(limits.output_bytes / 4) {
                 return None;
             }
             let used = meter.measure();
+            if is_full {
+                slot.written.set(used);
+                if self.scratch.is_to_blame(used) {
+                    return Some(Ending::OutputCap);
+                }
+            }
             let frames = || {
                 task.player
                     .frames(layout, written, task.rules.frames.as_ref(), "")

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use crate::driver::seeds::Seeding;
 use crate::isolation::{Games, Isolation, Scratch, Slot};
 use crate::store::Store;
-use crate::{Options, Places, WorkError};
+use crate::{Options, Places, Sandbox, WorkError};
 
 /// A build on this machine.
 pub(crate) struct Program {
@@ -40,6 +40,7 @@ impl Program {
 pub(crate) struct ShardContext {
     pub program: Program,
     pub isolation: Isolation,
+    pub sandbox: Sandbox,
     pub seeding: Option<Seeding>,
     pub store: Store,
     pub stop: CancellationToken,
@@ -54,11 +55,16 @@ impl ShardContext {
         options: &Options,
         stop: CancellationToken,
     ) -> Result<(Self, Games), WorkError> {
+        let isolation = match options.sandbox.is_strict {
+            true => Isolation::Overlay,
+            false => options.isolation,
+        };
         let scratch = Scratch::new(&options.scratch)?;
-        let games = Games::new(&places.folders, scratch.path(), options.isolation);
+        let games = Games::new(&places.folders, scratch.path(), isolation);
         let context = Self {
             program: Program::new(build, &places.build_root, games.folders())?,
-            isolation: options.isolation,
+            isolation,
+            sandbox: options.sandbox.clone(),
             seeding: options.seed_frames.then(Seeding::default),
             store: Store::new(lab, runtime, stop.clone(), scratch.path().to_owned()),
             stop,

@@ -14,7 +14,9 @@ pub enum WorkError {
     Scratch { path: PathBuf, source: io::Error },
     #[error("cannot make a working copy of {folder:?}")]
     Copy { folder: PathBuf, source: io::Error },
-    #[error("cannot isolate a case of {folder:?}: {reason}; --isolation copy needs no namespaces")]
+    #[error(
+        "cannot isolate a case of {folder:?}: {reason}; --isolation copy with --sandbox open needs no namespaces"
+    )]
     Isolation { folder: PathBuf, reason: String },
     #[error("cannot supervise the engine")]
     Supervision(#[source] io::Error),

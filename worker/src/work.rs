@@ -10,7 +10,7 @@ use framelab_model::{CaseKey, CompactShard, LabLink, Outcome, Shard, Verdict};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
-use crate::{EarlierBuilds, Isolation, WorkError, runner};
+use crate::{EarlierBuilds, Isolation, Sandbox, WorkError, runner};
 
 /// Engines mostly sleep; beyond this many, each only takes longer.
 const JOBS_PER_CORE: usize = 4;
@@ -24,7 +24,7 @@ pub struct Places {
     pub folders: HashMap<String, PathBuf>,
 }
 
-/// How to work. None of it alters a result.
+/// How to work. None of it alters the result of an engine that stays in its sandbox.
 #[derive(Debug, Clone)]
 pub struct Options {
     /// The worker's name in its results.
@@ -36,6 +36,7 @@ pub struct Options {
     /// Whether ScummVM gets the baseline's frames, so that it need not encode equal ones.
     pub seed_frames: bool,
     pub isolation: Isolation,
+    pub sandbox: Sandbox,
 }
 
 impl Default for Options {
@@ -49,6 +50,7 @@ impl Default for Options {
             scratch: std::env::temp_dir(),
             seed_frames: true,
             isolation: Isolation::Auto,
+            sandbox: Sandbox::default(),
         }
     }
 }

@@ -132,6 +132,8 @@ impl Settings {
                 "jobs": worker.jobs,
                 "games": worker.games,
                 "cache_size": worker.cache_size,
+                "sandbox": self.sandbox,
+                "grants": worker.grants,
             })
         });
         let runners = self.workers.iter().filter(|worker| worker.runs).count();

@@ -40,6 +40,7 @@ pub struct Settings {
     pub(crate) every_commit: bool,
     #[serde(default)]
     pub(crate) paths: Vec<RepoPath>,
+    pub(crate) sandbox: Option<Sandbox>,
     pub(crate) poll: Option<Seconds>,
     pub(crate) program: Option<Text>,
     #[serde(default)]
@@ -88,6 +89,13 @@ pub(crate) struct Run {
     pub at_once: Option<std::num::NonZeroU8>,
 }
 
+#[derive(Debug, Clone, Copy, Deserialize, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Sandbox {
+    Open,
+    Strict,
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Explore {
@@ -120,6 +128,8 @@ pub(crate) struct Worker {
     pub jobs: Option<NonZeroU32>,
     pub games: Option<Text>,
     pub cache_size: Option<Size>,
+    #[serde(default)]
+    pub grants: Vec<Text>,
 }
 
 const fn yes() -> bool {

@@ -31,7 +31,7 @@ pub(super) async fn check() -> Result<String> {
         &LocalBuild::resolve(&site, None, &cache)?,
         target,
         &[],
-        Isolation::Auto,
+        (Isolation::Auto, false),
     )
     .await?;
     if case.outcome != Outcome::Ok {

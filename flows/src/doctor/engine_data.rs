@@ -21,7 +21,9 @@ pub(super) async fn check(build: &LocalBuild) -> Result<String> {
         ..Target::default()
     };
     let game = [("lingotests", ""), (SCRIPT, "put 1\n")];
-    let log = Trial::run(build, target, &game, Isolation::Copy).await?.log;
+    let log = Trial::run(build, target, &game, (Isolation::Copy, false))
+        .await?
+        .log;
     let found = EngineData::find(&build.program());
     let missing: Vec<&str> = if log.contains(SCRIPT) && log.contains(" Director game") {
         let is_warned_of = |file: &&str| {

@@ -75,7 +75,7 @@ pub(super) fn fixed_addresses() -> Result<String> {
 }
 
 /// Runs one case, whose engine is this program.
-pub(super) async fn trial(isolation: Isolation) -> Result<String> {
+pub(super) async fn trial(isolation: Isolation, is_strict: bool) -> Result<String> {
     let cache = tempfile::tempdir().map_err(Error::system)?;
     let build = LocalBuild::builtin(cache.path())?;
     let command = ["{engine}", "--version"].map(String::from).into();
@@ -87,7 +87,9 @@ pub(super) async fn trial(isolation: Isolation) -> Result<String> {
         }),
         ..Target::default()
     };
-    let case = Trial::run(&build, target, &[], isolation).await?.case;
+    let case = Trial::run(&build, target, &[], (isolation, is_strict))
+        .await?
+        .case;
     match case.outcome {
         Outcome::Ok => Ok("a trial case was started, supervised and stored".to_owned()),
         _ => Err(Problem::TrialFailed {

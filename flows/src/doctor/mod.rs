@@ -11,7 +11,7 @@ use std::path::Path;
 use framelab_history::{FORMAT_VERSION, Lab};
 use framelab_model::{BuildKind, Driver};
 use framelab_report::count;
-use framelab_worker::{Isolation, LocalBuild};
+use framelab_worker::{Isolation, LocalBuild, Sandbox};
 use serde::Serialize;
 
 use self::machine::{room, trial};
@@ -51,15 +51,18 @@ pub async fn check(
     targets: Option<&Selection>,
     context: &Context,
 ) -> Vec<Check> {
-    let overlay = match trial(Isolation::Overlay).await {
+    let overlay = match trial(Isolation::Overlay, false).await {
         Ok(_) => Ok("cases get the game through an overlay, at no cost per byte".to_owned()),
         Err(error) => {
-            Err(error.context("each job will copy the game; allow user namespaces to avoid that"))
+            Err(error.context("each job will copy the game, and engines can reach the lab; allow user namespaces to avoid that"))
         }
     };
+    let strict = trial(Isolation::Overlay, true).await;
+    let strict = strict.map(|_| format!("--sandbox strict works, with {}", Sandbox::default()));
     let mut checks = vec![
-        Check::new("running a case", true, trial(Isolation::Copy).await),
+        Check::new("running a case", true, trial(Isolation::Copy, false).await),
         Check::new("overlay", false, overlay),
+        Check::new("sandbox", false, strict),
         Check::new("fixed addresses", false, machine::fixed_addresses()),
         Check::new("scratch space", true, room(&std::env::temp_dir())),
         Check::new("cache", true, room(&context.cache)),

@@ -25,7 +25,7 @@ impl Trial {
         build: &LocalBuild,
         mut target: Target,
         files: &[(&str, &str)],
-        isolation: Isolation,
+        (isolation, is_strict): (Isolation, bool),
     ) -> Result<Self> {
         let dir = tempfile::tempdir().map_err(Error::system)?;
         let game = dir.path().join("game");
@@ -47,7 +47,7 @@ impl Trial {
             folders: [(TARGET.to_owned(), game)].into(),
         };
         let mut context = Context::new(dir.path().join("cache"), ());
-        context.options.isolation = isolation;
+        (context.options.isolation, context.options.sandbox.is_strict) = (isolation, is_strict);
         run_locally(&lab, run, places, &context).await?;
         let case = lab.report(run)?.cases.pop();
         let case = case.ok_or(Problem::NoTrialResult)?;

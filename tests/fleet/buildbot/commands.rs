@@ -100,6 +100,7 @@ fn a_master_and_two_workers_judge_a_push_after_five_commands() {
         let mut command = framelab(dir);
         command
             .env("FRAMELAB_CACHE", top.join("cache"))
+            .env("FRAMELAB_GRANTS", format!("read={}", real.display()))
             .env("TARGETS_BASEDIR", top);
         command
     };

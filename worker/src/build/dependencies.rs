@@ -10,7 +10,7 @@ use std::{fs, io};
 use framelab_model::{Build, BuildKind, Digest, Target, Tree};
 use framelab_targets::{HashCache, snapshot_file};
 
-use super::engine_data::{EngineData, is_data_file};
+use super::engine_data::EngineData;
 use super::libraries::{Libraries, is_library};
 use super::{BuildError, LocalBuild, named, with_hashes};
 
@@ -91,10 +91,7 @@ impl LocalBuild {
         if self.build.kind == BuildKind::Builtin {
             return files;
         }
-        let EngineData { data, themes } = EngineData::find(&self.program());
-        for folder in data.iter().chain(&themes) {
-            files.extend(files_in(folder, is_data_file));
-        }
+        files.extend(EngineData::find(&self.program()).files());
         if self.build.kind == BuildKind::Program
             && let Ok(real) = self.program().canonicalize()
             && let Some(folder) = real.parent().filter(|folder| !is_of_system(folder))

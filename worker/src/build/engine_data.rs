@@ -35,6 +35,12 @@ pub struct EngineData {
 }
 
 impl EngineData {
+    /// The data files and themes themselves.
+    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let folders = self.data.iter().chain(&self.themes);
+        folders.flat_map(|folder| super::dependencies::files_in(folder, is_data_file))
+    }
+
     /// What the Director engine loads as it starts. Without them it draws text and windows wrongly.
     pub const NEEDED: [&str; 2] = [DATA_FILES[0], DATA_FILES[1]];
 

@@ -1,6 +1,7 @@
 //! Measures what a case has written. Walking its folder is slow, so while the case runs that is
 //! done only now and then, or as soon as the disk as a whole is filling.
 
+use std::io::ErrorKind;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -8,6 +9,8 @@ use walkdir::WalkDir;
 
 /// The longest time between two walks. Others may free room as fast as a case takes it.
 const MAX_WAIT: Duration = Duration::from_secs(2);
+/// A folder that lies deeper may hold what no path can name, so it counts as past any limit.
+const MAX_DEPTH: usize = 100;
 
 pub(crate) struct DiskUsage<'a> {
     folder: &'a Path,
@@ -53,13 +56,20 @@ fn room(folder: &Path) -> u64 {
 }
 
 fn bytes_under(folder: &Path) -> u64 {
-    let entries = WalkDir::new(folder)
+    let walk = WalkDir::new(folder)
         .follow_root_links(false)
-        .into_iter()
-        .flatten();
-    let sizes = entries.map(|entry| match entry.file_type().is_file() {
-        true => entry.metadata().map_or(0, |file| file.len()),
-        false => 0,
+        .max_depth(MAX_DEPTH);
+    let sizes = walk.into_iter().map(|entry| match entry {
+        Ok(entry) if entry.depth() == MAX_DEPTH => u64::MAX,
+        Ok(entry) if entry.file_type().is_file() => entry.metadata().map_or(0, |file| file.len()),
+        Err(error)
+            if error
+                .io_error()
+                .is_some_and(|it| it.kind() == ErrorKind::InvalidFilename) =>
+        {
+            u64::MAX
+        }
+        _ => 0,
     });
     sizes.fold(0, |sum, size| {
         sum.saturating_add(size.max(DiskUsage::MIN_BYTES))

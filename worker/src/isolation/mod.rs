@@ -5,7 +5,9 @@ mod games;
 mod links;
 mod meter;
 mod scratch;
+mod view;
 
+use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -17,10 +19,11 @@ pub(crate) use games::Games;
 pub(crate) use meter::DiskUsage;
 pub(crate) use scratch::Scratch;
 use scratch::remove;
+pub(crate) use view::Needs;
 
 use crate::error::{Context, WorkError};
-use crate::lock;
 use crate::supervisor::Overlay;
+use crate::{Sandbox, lock};
 
 /// How a case gets a game folder of its own.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -111,6 +114,8 @@ impl Game {
 /// The folder in which one job plays its cases, one after another.
 pub(crate) struct Slot {
     pub folder: PathBuf,
+    /// How much its case had written when the scratch disk was full.
+    pub written: Cell<u64>,
     copy: Option<WorkingCopy>,
 }
 
@@ -123,7 +128,11 @@ pub(crate) struct PreparedSlot {
 
 impl Slot {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, copy: None }
+        Self {
+            folder,
+            written: Cell::new(0),
+            copy: None,
+        }
     }
 
     /// Where the engine finds the game.
@@ -141,24 +150,28 @@ impl Slot {
     pub fn with_overlay(
         &mut self,
         game: &Game,
-        engine: &Path,
-        read_only: &[PathBuf],
+        sandbox: &Sandbox,
+        needs: &Needs<'_>,
     ) -> Result<Result<PreparedSlot, String>, WorkError> {
-        self.copy = None;
-        self.clear()?;
+        self.empty()?;
         for name in [Overlay::GAME, Overlay::UPPER, Overlay::WORK] {
             fs::create_dir(self.folder.join(name)).writing(&self.folder)?;
         }
         let layers = game
             .layers()
             .map_err(|error| format!("copying linked files: {error}"));
+        let (view, strict) = view::view(sandbox, needs);
         Ok(layers.map(|layers| PreparedSlot {
             written: self.folder.join(Overlay::UPPER),
             overlay: Some(Overlay {
                 layers: layers.into_iter().map(Into::into).collect(),
                 slot: self.folder.clone().into(),
-                read_only: read_only.iter().map(Into::into).collect(),
-                engine: engine.into(),
+                view: view
+                    .into_iter()
+                    .map(|(path, how)| (path.into(), how))
+                    .collect(),
+                engine: needs.engine.into(),
+                strict,
             }),
         }))
     }
@@ -189,6 +202,11 @@ impl Slot {
             written,
             overlay: None,
         })
+    }
+
+    pub fn empty(&mut self) -> Result<(), WorkError> {
+        self.copy = None;
+        self.clear()
     }
 
     /// Leaves nothing but the working copy.

@@ -4,16 +4,30 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use crate::error::{Context, WorkError};
+use crate::lock;
 
 const PREFIX: &str = "framelab-run-";
 /// Locked for as long as the run lives.
 const LOCK: &str = "lock";
+/// A disk with less room than this is full.
+const MIN_ROOM: u64 = 64 << 10;
+/// No case that has written less is to blame for that.
+const MIN_BLAMED: u64 = 4 << 20;
+/// How long the case that is to blame may take to end and to give its room back.
+const ROOM_TIMEOUT: Duration = Duration::from_secs(4);
+/// Deeper folders are moved up before they are removed, so that no path is too long.
+const MAX_REMOVED_DEPTH: u32 = 8;
 
 /// A run's folder, which goes when the run does.
 pub(crate) struct Scratch {
     path: PathBuf,
+    room_at_start: u64,
+    /// When a job last found the disk full.
+    full_at: Mutex<Option<Instant>>,
     _lock: File,
 }
 
@@ -39,7 +53,12 @@ impl Scratch {
             .persist(path.join(LOCK))
             .map_err(io::Error::from)
             .writing(&path)?;
-        Ok(Self { path, _lock: lock })
+        Ok(Self {
+            room_at_start: room(&path),
+            full_at: Mutex::default(),
+            path,
+            _lock: lock,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -48,15 +67,44 @@ impl Scratch {
 
     /// An engine on a full disk leaves broken frames, which must not count against the build.
     pub fn check_room(&self) -> Result<(), WorkError> {
-        match rustix::fs::statvfs(&self.path) {
-            Ok(disk)
-                if disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < 64 << 10 =>
-            {
-                Err(io::Error::from(io::ErrorKind::StorageFull)).writing(&self.path)
-            }
-            _ => Ok(()),
+        match self.is_full() {
+            true => Err(io::Error::from(io::ErrorKind::StorageFull)).writing(&self.path),
+            false => Ok(()),
         }
     }
+
+    pub fn is_full(&self) -> bool {
+        let is_full = room(&self.path) < MIN_ROOM;
+        if is_full {
+            *lock(&self.full_at) = Some(Instant::now());
+        }
+        is_full
+    }
+
+    pub fn was_full_since(&self, moment: Instant) -> bool {
+        self.is_full() || *lock(&self.full_at) >= Some(moment)
+    }
+
+    /// Whether a case that has written so much is what filled the disk.
+    pub fn is_to_blame(&self, written: u64) -> bool {
+        written >= MIN_BLAMED.max(self.room_at_start / 3)
+    }
+
+    /// Waits for the room that a case which is to blame gives back.
+    pub fn gets_room(&self) -> bool {
+        let deadline = Instant::now() + ROOM_TIMEOUT;
+        while self.room_at_start >= MIN_BLAMED && self.is_full() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        self.room_at_start >= MIN_BLAMED && !self.is_full()
+    }
+}
+
+fn room(folder: &Path) -> u64 {
+    let disk = rustix::fs::statvfs(folder)
+        .ok()
+        .filter(|it| it.f_blocks > 0);
+    disk.map_or(u64::MAX, |it| it.f_bavail.saturating_mul(it.f_frsize))
 }
 
 impl Drop for Scratch {
@@ -106,13 +154,38 @@ pub(super) fn open_folder(path: &Path) -> io::Result<()> {
 pub(super) fn remove(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
-            open_folder(path)?;
-            fs::read_dir(path)?.try_for_each(|entry| remove(&entry?.path()))?;
+        Ok(found) if found.is_dir() => {
+            let mut moved = 0;
+            while remove_inside(path, path, 0, &mut moved)? {}
             fs::remove_dir(path)
-        }),
+        }
         _ => fs::remove_file(path),
     }
+}
+
+/// Empties a folder, but moves those that lie too deep to `top`. Says whether it moved any.
+fn remove_inside(folder: &Path, top: &Path, depth: u32, moved: &mut u64) -> io::Result<bool> {
+    let before = *moved;
+    let writable = |folder: &Path| fs::set_permissions(folder, Permissions::from_mode(0o700));
+    open_folder(folder)?;
+    for entry in fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()? {
+        let path = entry.path();
+        if !entry.file_type()?.is_dir() {
+            fs::remove_file(path)?;
+        } else if depth < MAX_REMOVED_DEPTH {
+            remove_inside(&path, top, depth + 1, moved)?;
+            fs::remove_dir(path)?;
+        } else {
+            writable(&path)?;
+            let names = std::iter::repeat_with(|| {
+                *moved += 1;
+                top.join(format!("moved-{moved}"))
+            });
+            let free = { names }.find(|it| it.symlink_metadata().is_err());
+            fs::rename(path, free.unwrap_or_default())?;
+        }
+    }
+    Ok(*moved > before)
 }
 
 /// Whether a folder is no part of a game that it lies in, as for its digest.

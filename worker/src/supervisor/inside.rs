@@ -17,7 +17,7 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 
 use super::memory::MemorySamples;
 use super::stacks::{CrashTracer, Stack, sample_hang};
-use super::{GRACE, LaunchSpec, Report, TIME_IS_UP, addresses, processes};
+use super::{GRACE, LaunchSpec, Report, TIME_IS_UP, addresses, caps, processes};
 use crate::lock;
 
 /// What the thread that waits and the thread that listens to the lab share.
@@ -69,6 +69,9 @@ fn supervise(launch: &LaunchSpec, mut lab: UnixStream) -> io::Result<Report> {
     // Polling is too slow for an engine that writes one file as fast as it can.
     lower_limit(Resource::Fsize, launch.largest_file)?;
     lower_limit(Resource::Core, 0)?;
+    if let Some(strict) = launch.overlay.as_ref().and_then(|it| it.strict) {
+        caps::hold(strict.caps)?;
+    }
     // Cases still run where the system refuses, which `framelab doctor` reports.
     let _ = addresses::turn_off_randomisation();
     thread::Builder::new().spawn(move || {
@@ -83,6 +86,9 @@ fn supervise(launch: &LaunchSpec, mut lab: UnixStream) -> io::Result<Report> {
     })?;
     let ended = play(launch);
     end_children();
+    if let Some(words) = caps::PASSED.get() {
+        return Ok(Report::OverCap(words.clone()));
+    }
     let (mut cost, stack) = (processes::children_cost(), lock(&STATE).stack.take());
     cost.memory_mib = std::mem::take(&mut lock(&STATE).memory_mib);
     Ok(match ended {
@@ -112,7 +118,7 @@ fn listen(lab: &mut UnixStream) -> Option<u8> {
     }
 }
 
-fn lower_limit(resource: Resource, most: u64) -> io::Result<()> {
+pub(super) fn lower_limit(resource: Resource, most: u64) -> io::Result<()> {
     let most = Some(most.min(process::getrlimit(resource).current.unwrap_or(u64::MAX)));
     Ok(process::setrlimit(
         resource,

@@ -6,8 +6,11 @@
 //! with a [`Report`]. Its standard output and error are the case's log.
 
 mod addresses;
+mod caps;
 mod inside;
 mod memory;
+#[cfg(target_os = "linux")]
+mod mounts;
 #[cfg(target_os = "linux")]
 mod namespace;
 mod processes;
@@ -62,9 +65,32 @@ pub(crate) struct Overlay {
     pub layers: Vec<OsString>,
     /// The case's folder, which holds the three named below. Its neighbours are hidden.
     pub slot: OsString,
-    pub read_only: Vec<OsString>,
+    /// Each after those that hold it.
+    pub view: Vec<(OsString, Shown)>,
     /// The program, which the user of the namespace must still be able to reach.
     pub engine: OsString,
+    /// With this, the case has nothing but its view.
+    pub strict: Option<Strict>,
+}
+
+/// How a case sees a file or a folder. Of two for one path, the later holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Shown {
+    Hidden,
+    ReadOnly,
+    Writable,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Strict {
+    pub has_network: bool,
+    pub caps: Caps,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Caps {
+    pub memory_bytes: u64,
+    pub processes: u32,
 }
 
 impl Overlay {
@@ -87,6 +113,8 @@ pub(crate) enum Report {
         cost: Cost,
         backtrace: Option<Backtrace>,
     },
+    /// It was ended at a cap of the sandbox, which this names.
+    OverCap(String),
     /// The program could not be started.
     NotStarted(String),
     /// The system refused the namespaces or the mounts, and nothing ran.

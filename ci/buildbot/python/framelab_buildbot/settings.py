@@ -1,7 +1,7 @@
 """A fleet's settings, as `framelab buildbot init` checked and completed them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -22,6 +22,8 @@ class Machine:
     jobs: int | None
     games: str | None
     cache_size: str | None
+    sandbox: str | None = None
+    grants: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -157,8 +157,15 @@ class PushBuild(WorkerStep):
 
 def machine_options(machine: Machine, cache: str) -> list[str]:
     """Give the flags that a worker's own settings stand for."""
-    options = {"cache-size": machine.cache_size, "games": machine.games, "jobs": machine.jobs}
-    return [f"--cache={cache}", *(f"--{name}={value}" for name, value in options.items() if value)]
+    options = [
+        ("cache", cache),
+        ("cache-size", machine.cache_size),
+        ("games", machine.games),
+        ("jobs", machine.jobs),
+        ("sandbox", machine.sandbox),
+        *(("grant", grant) for grant in machine.grants),
+    ]
+    return [f"--{name}={value}" for name, value in options if value]
 
 
 class RunShard(WorkerStep):
