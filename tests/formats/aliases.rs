@@ -65,3 +65,8 @@ fn other_new_fields_are_off_by_default() {
     assert_eq!(framelab_detection::Entry::default().form, None);
     assert_eq!(framelab_detection::propose::Details::default().engine, None);
 }
+
+#[test]
+fn a_workers_options_have_no_strict_sandbox_by_default() {
+    assert!(!framelab_worker::Options::default().sandbox.is_strict);
+}

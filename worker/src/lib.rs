@@ -11,6 +11,7 @@ mod driver;
 mod error;
 mod inspect;
 mod isolation;
+mod limits;
 pub mod playthrough;
 pub mod remote;
 mod rules;

@@ -118,6 +118,28 @@ impl ThumbnailCache {
 mod tests {
     use super::*;
 
+    #[tokio::test]
+    async fn a_picture_whose_client_has_left_still_counts_until_it_is_drawn() {
+        let folder = tempfile::tempdir().unwrap();
+        let (lab, origin) = (
+            Lab::create(&folder).unwrap(),
+            "http://localhost".parse().unwrap(),
+        );
+        let site = Site::new(lab, Default::default(), origin).unwrap();
+        let cache = ThumbnailCache::default();
+        let (begin, begun) = tokio::sync::oneshot::channel();
+        let (_end, ended) = std::sync::mpsc::channel();
+        let draw = move |_: &Lab| {
+            begin.send(()).unwrap();
+            Ok(ended.recv().unwrap_or_default())
+        };
+        tokio::select! {
+            _ = cache.render(&site, draw) => panic!("it was drawn at once"),
+            _ = begun => {}
+        }
+        assert_eq!(cache.decoders.available_permits(), DECODED_AT_ONCE - 1);
+    }
+
     #[test]
     fn a_full_cache_drops_only_what_was_used_longest_ago() {
         let cache = ThumbnailCache::default();
