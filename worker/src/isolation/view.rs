@@ -74,16 +74,14 @@ pub(crate) fn view(
         // All else is there already.
         own = real(&own);
         own.retain(|path| hidden.iter().any(|it| path.starts_with(it)));
-        own.extend(
-            needs
-                .program
-                .read_only
-                .iter()
-                .chain(&sandbox.read_only)
-                .cloned(),
-        );
+        own.extend_from_slice(&sandbox.read_only);
     }
     show(own, Shown::ReadOnly);
+    if !sandbox.is_strict {
+        // These are real paths already, and there is one for every game of the shard.
+        let folders = needs.program.read_only.iter();
+        view.extend(folders.map(|it| (it.clone(), Shown::ReadOnly)));
+    }
     view.sort();
     view.dedup();
     let strict = sandbox.is_strict.then(|| Strict {
