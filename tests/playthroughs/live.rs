@@ -70,6 +70,19 @@ fn until(what: &str, holds: impl Fn() -> bool) {
     assert!(found, "waited in vain for {what}");
 }
 
+/// Presses Ctrl-C, asserts that the script replays, and gives what was printed.
+#[track_caller]
+fn end_recording(record: Child) -> String {
+    kill_process(Pid::from_child(&record), Signal::INT).unwrap();
+    let output = record.wait_with_output().unwrap();
+    let said = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        output.status.success() && said.contains("It replays to the same"),
+        "{said}"
+    );
+    said
+}
+
 #[test]
 fn what_is_recorded_in_a_window_replays_to_the_same_pictures() {
     let (Some(lab), Some(display)) = (Fixture::of(Build::Sdl2), Display::start()) else {
@@ -103,13 +116,7 @@ fn what_is_recorded_in_a_window_replays_to_the_same_pictures() {
     display.xdotool("mousemove 81 122 click 1 sleep 0.2 key shift+h sleep 0.2 key Escape");
     let script = || fs::read_to_string(lab.path("plays/mine.input")).unwrap();
     until("the last key", || script().contains("keyup Escape"));
-    kill_process(Pid::from_child(&record), Signal::INT).unwrap();
-    let output = record.wait_with_output().unwrap();
-    let said = String::from_utf8(output.stdout).unwrap();
-    assert!(
-        output.status.success() && said.contains("It replays to the same"),
-        "{said}"
-    );
+    let said = end_recording(record);
 
     let script = script();
     let duration = script.lines().last().unwrap().strip_prefix("# ").unwrap();
@@ -202,11 +209,5 @@ fn a_page_is_recorded_as_an_engine_is() {
         script().contains("300 200")
     });
     display.xdotool("sleep 2 click 1 sleep 0.5");
-    kill_process(Pid::from_child(&record), Signal::INT).unwrap();
-    let output = record.wait_with_output().unwrap();
-    let said = String::from_utf8(output.stdout).unwrap();
-    assert!(
-        output.status.success() && said.contains("It replays to the same"),
-        "{said}"
-    );
+    end_recording(record);
 }

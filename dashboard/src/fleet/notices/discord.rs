@@ -2,7 +2,6 @@
 
 use framelab_model::Time;
 use framelab_report::notice::{DiscordMessage, discord_news};
-use reqwest::Method;
 use serde_json::json;
 
 use super::{MAX_AGE_SECONDS, Refusal, Watch};
@@ -24,12 +23,7 @@ pub(super) async fn catch_up(watch: &Watch, most: u32) -> Result<(), Refusal> {
         // Without this, Discord answers before it knows that the message was saved.
         to.query_pairs_mut().append_pair("wait", "true");
         let body = json!(DiscordMessage::new(&report, &watch.page(run)));
-        watch
-            .tell(&format!("run {run}"), Method::POST, to, &body)
-            .await?;
-        watch
-            .lab(move |lab| lab.fleet().record_notice(run, name, &said))
-            .await?;
+        watch.tell_of_run(run, to, &body, said).await?;
     }
     Ok(())
 }

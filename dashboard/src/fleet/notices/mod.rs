@@ -157,6 +157,21 @@ impl Watch {
         }
     }
 
+    /// Posts a notice about a run, and records what it said so that it is not sent again.
+    async fn tell_of_run(
+        &self,
+        run: RunId,
+        to: Url,
+        body: &Value,
+        said: String,
+    ) -> Result<(), Refusal> {
+        self.tell(&format!("run {run}"), Method::POST, to, body)
+            .await?;
+        let name = self.name;
+        self.lab(move |lab| lab.fleet().record_notice(run, name, &said))
+            .await
+    }
+
     async fn lab<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Lab) -> Result<T> + Send + 'static,

@@ -33,12 +33,7 @@ pub(super) async fn catch_up(watch: &Watch, most: u32) -> Result<(), Refusal> {
         let said = format!("{} {}", body["state"], body["description"]);
         if watched.said.as_ref() != Some(&said) {
             let to = watch.service.address(["statuses", commit]);
-            watch
-                .tell(&format!("run {run}"), Method::POST, to, &body)
-                .await?;
-            watch
-                .lab(move |lab| lab.fleet().record_notice(run, name, &said))
-                .await?;
+            watch.tell_of_run(run, to, &body, said).await?;
         }
     }
     Ok(())
