@@ -189,6 +189,8 @@ if (!self.window) {
   delete sessionStorage[CARRIED];
   holdWindow(lab);
   lab.holdNavigation();
+  // The browser waits for a turn of the wheel to be handled only if a listener could cancel it.
+  self.addEventListener('wheel', () => {}, { passive: false });
   const fail = (error) => lab.ask('fail', { why: describe(error) });
   self.addEventListener('load', () => nextTask().then(() => lab.play()).catch(fail));
 }
