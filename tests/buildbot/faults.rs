@@ -190,13 +190,13 @@ pub fn green_shards_without_results_fail_after_bounded_resends(fleet: &mut Fleet
         [Some(SUCCESS); SHARDS + 1]
     );
 
-    let missing = &fleet.api(&format!("runs/{}/progress", build.run()))["missing"][0]["case"];
-    assert!(
-        fleet
-            .master
-            .logs(&build)
-            .contains(missing.as_str().unwrap())
-    );
+    // Shards go by the times that cases took, and several cases are only counted.
+    let progress = fleet.api(&format!("runs/{}/progress", build.run()));
+    let missing = match &progress["missing"].as_array().unwrap()[..] {
+        [only] => only["case"].as_str().unwrap().to_owned(),
+        several => format!("game ({} cases)", several.len()),
+    };
+    assert!(fleet.master.logs(&build).contains(&missing));
     fleet.services.wait_for_status(&commit, "error");
 }
 
