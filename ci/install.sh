@@ -67,11 +67,17 @@ sdl3() {
     micromamba create --quiet --yes --prefix "$FRAMELAB_ENGINES/sdl3" --channel conda-forge sdl3
 }
 
+seaweedfs() {
+  [[ -x $FRAMELAB_ENGINES/seaweedfs/bin/weed ]] ||
+    micromamba create --quiet --yes --prefix "$FRAMELAB_ENGINES/seaweedfs" --channel conda-forge seaweedfs=4.18
+}
+
 install_for_tests() {
   provide "Chromium (Debian's chromium and chromium-driver)" browser &&
     provide "ImageMagick" imagemagick &&
     provide "SDL 2, Mesa, Chocolate Doom and Xvfb" sdl_tools &&
     provide "SDL 3 (conda-forge's, through micromamba)" sdl3 &&
+    provide "SeaweedFS, an S3 server (conda-forge's, through micromamba)" seaweedfs &&
     provide "Buildbot" python_tools &&
     provide "ScummVM 2.7.0" ci/get-scummvm bookworm "$FRAMELAB_ENGINES/bookworm" &&
     provide "ScummVM 2.9.0" ci/get-scummvm trixie "$FRAMELAB_ENGINES/trixie" &&

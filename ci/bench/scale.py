@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure a lab of ScummVM's size at 100 and at 1,000 runs.
+"""Measure a lab of ScummVM's size at 200 and at 10,000 runs.
 
 Needs the generator: `cargo build --release -p framelab-history --example scale_lab`.
 The labs are made once, and kept in the work folder. Exits with 1 if a figure falls short.
@@ -34,7 +34,10 @@ WORKERS = 2
 RESULTS_A_SECOND = 25  # For each worker.
 REQUESTS_ALONE = 20
 TIMED_RUNS = 5
-MAX_MILLIS = 100
+FLEET_RUNS = 5
+MIN_RESULTS_A_SECOND = 3000
+MIN_SPEEDUP = 0.8  # Of the number of cores.
+MAX_MILLIS = 50
 MAX_MEMORY = 200e6
 MAX_BYTES = 1e6
 MAX_SECONDS = 5
@@ -69,7 +72,7 @@ Place = dict[str, object]
 
 @dataclass(frozen=True)
 class Server:
-    """A running `framelab serve`, and the secret of a token that may do everything."""
+    """A running `framelab serve`, and the secret of a token."""
 
     lab: Path
     pid: int
@@ -153,10 +156,14 @@ def size(lab: Path) -> int:
 
 
 @contextmanager
-def serve(framelab: Path, lab: Path) -> Iterator[Server]:
+def serve(
+    framelab: Path, lab: Path, role: str, *, is_on_one_core: bool = False
+) -> Iterator[Server]:
     """Serve a lab on a free port of the loopback address."""
-    token = output(framelab, "token", "create", "bench", "--role", "admin", "--lab", lab).strip()
-    command = [str(framelab), "serve", "--lab", str(lab), "--listen", "127.0.0.1:0"]
+    name = f"bench-{time.time_ns()}"
+    token = output(framelab, "token", "create", name, "--role", role, "--lab", lab).strip()
+    command = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))] if is_on_one_core else []
+    command += [str(framelab), "serve", "--lab", str(lab), "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             lines = (re.match(r"Listening on http://(\S+)", line) for line in process.stdout or [])
@@ -172,14 +179,17 @@ def peak_memory(server: Server) -> int:
 
 
 def find_places(client: Client, newest: int, plan: dict[str, Any]) -> list[Place]:
-    """Return 200 changed cases from all over the lab's history, to fill routes in with."""
+    """Return about 200 changed cases from all over the lab's history, to fill routes in with."""
     chance = random.Random(0)
     places: list[Place] = []
     for _ in range(200):
         run: Place = {"run": chance.randint(2, newest), "newest": newest, "open": newest + 1}
         listed = client.send("GET", "/api/v1/runs/{run}/cases?verdict=changed", run)
         cases = json.loads(listed)["items"]
-        case = chance.choice([case for case in cases if case["frame_changes"]])
+        # The history starts over now and then, with a run in which all is new.
+        if not (cases := [case for case in cases if case["frame_changes"]]):
+            continue
+        case = chance.choice(cases)
         frame = case["frame_changes"][0]
         places.append(
             run
@@ -279,11 +289,9 @@ def measure_server(
     every = [millis for route in ROUTES for millis in loaded[f"GET {route}"]]
     figures.show(f"{title}: p95 of all {len(every)} reads in the crowd: {p95(every):.1f} ms")
 
-    rest, start = script["cases"][paced:], time.monotonic()
-    crowd(server, rest, math.inf, places, 0)
-    rate = len(rest) / (time.monotonic() - start)
-    figures.show(f"{title}: {WORKERS} workers that never pause: {rate:.0f} results a second")
-    if not json.loads(client.send("GET", "/api/v1/runs/{open}", places[0]))["complete"]:
+    crowd(server, script["cases"][paced:], math.inf, places, 0)
+    bulk.connection.close()  # The server has, since it was idle.
+    if not json.loads(Client(server).send("GET", "/api/v1/runs/{open}", places[0]))["complete"]:
         sys.exit("the uploaded run is not complete")
     rect = {"x": 0, "y": 0, "width": 8, "height": 8}
     bulk.post("/api/v1/masks", {"target": "game-43", "case": "FOLDER00/MOVIE000.MMM", "rect": rect})
@@ -292,9 +300,49 @@ def measure_server(
     for route, times in bulk.millis.items():
         line = ", ".join(f"{millis:.0f} ms" for millis in times) + notes.get(route, "")
         figures.show(f"{title}: the bulk call {route}, which is held to no bound: {line}")
+    show_memory(server, f"{title}, after all that", figures)
+
+
+def show_memory(server: Server, title: str, figures: Figures) -> None:
+    """Hold the server's peak to its bound."""
     memory = peak_memory(server)
     figures.show(
         f"{title}: the server's peak memory: {memory / 1e6:.0f} MB", is_met=memory < MAX_MEMORY
+    )
+
+
+def work_runs(generator: Path, server: Server, *loads: str) -> list[dict[str, Any]]:
+    """Have a hundred workers hand in a run for each load, and add its `rate` to its figures."""
+    lines = output(generator, "fleet", server.lab, server.address, server.token, *loads)
+    runs = [json.loads(line) for line in lines.splitlines()]
+    return [run | {"rate": run["results"] / run["seconds"]} for run in runs]
+
+
+def measure_fleet(framelab: Path, generator: Path, lab: Path, title: str, figures: Figures) -> None:
+    """Time a hundred workers, on runs in which nothing changed and in which every picture did."""
+    with serve(framelab, lab, "worker") as server:
+        runs = work_runs(generator, server, *["unchanged", "baselines"] * FLEET_RUNS)
+        if any(run["verdicts"].keys() - {"same", "flaky"} for run in runs):
+            sys.exit("an unchanged run has changes")
+        for first, kind in enumerate(["", " that fetch each baseline's frames too"]):
+            own = sorted(runs[first::2], key=lambda run: run["rate"])
+            median = own[FLEET_RUNS // 2]
+            figures.show(
+                f"{title}: 100 workers{kind}: {median['rate']:.0f} unchanged results a second "
+                f"(from {own[0]['rate']:.0f} to {own[-1]['rate']:.0f}), each within "
+                f"{median['p95_millis']} ms at p95; "
+                f"their shards took {median['shard_seconds']:.2f} s",
+                is_met=bool(kind) or median["rate"] >= MIN_RESULTS_A_SECOND,
+            )
+        on_all = work_runs(generator, server, "redrawn")[0]["rate"]
+        show_memory(server, f"{title}, with 100 workers", figures)
+    with serve(framelab, lab, "worker", is_on_one_core=True) as server:
+        on_one = work_runs(generator, server, "redrawn")[0]["rate"]
+    cores = len(os.sched_getaffinity(0))
+    figures.show(
+        f"{title}: every picture changed: {on_one:.0f} cases a second on one core, "
+        f"and {on_all:.0f} on {cores}: {on_all / on_one:.2f} times as many",
+        is_met=on_all / on_one >= MIN_SPEEDUP * cores,
     )
 
 
@@ -302,11 +350,14 @@ def main() -> int:
     """Print a line for each figure."""
     parser = arguments(__doc__)
     parser.add_argument("--generator", type=Path, help="by default examples/scale_lab beside it")
-    parser.add_argument("--runs", type=int, nargs="+", default=[100, 1000])
+    parser.add_argument("--runs", type=int, nargs="+", default=[200, 10000])
+    parser.add_argument("--fsck", action="store_true", help="check labs of over 200 runs too")
     parser.add_argument("--seconds", type=int, default=30, help="how long the crowd stays")
     args = parser.parse_args()
-    if not 10 <= args.seconds <= 200 or min(args.runs) < 2:
-        parser.error("--seconds must be from 10 to 200, and --runs at least 2")
+    if not 10 <= args.seconds <= 200 or any(
+        runs < 2 or (runs % 200 and runs > 200) for runs in args.runs
+    ):
+        parser.error("--seconds must be from 10 to 200, and --runs from 2 to 200 or a multiple")
     framelab, work = args.framelab, args.work
     generator = (args.generator or framelab.parent / "examples" / "scale_lab").resolve()
     if not generator.is_file():
@@ -317,14 +368,16 @@ def main() -> int:
     for runs in sorted(args.runs):
         lab, title = generate(generator, work, runs, lab), f"{runs} runs"
         figures.show(f"{title}: the lab has {size(lab) / 1e6:.0f} MB")
-        measure_runs(generator, copy_lab(lab, work / "in-use"), title, figures)
         copy = copy_lab(lab, work / "in-use")
         script = json.loads(output(generator, "script", copy))
-        with serve(framelab, copy) as server:
+        with serve(framelab, copy, "admin") as server:
             measure_server(server, script, args.seconds, title, figures)
-        start = time.monotonic()
-        output(framelab, "fsck", "--lab", copy)
-        figures.show(f"{title}: fsck finds it sound in {time.monotonic() - start:.0f} s")
+        measure_runs(generator, copy_lab(lab, copy), title, figures)
+        measure_fleet(framelab, generator, copy_lab(lab, copy), title, figures)
+        if runs <= 200 or args.fsck:
+            start = time.monotonic()
+            output(framelab, "fsck", "--lab", copy)
+            figures.show(f"{title}: fsck finds it sound in {time.monotonic() - start:.0f} s")
         shutil.rmtree(copy)
     return 0 if figures.are_met else 1
 

@@ -78,14 +78,7 @@ impl Context {
         let here = std::env::current_dir().unwrap_or_default();
         // A folder that the user works in holds more than the lab.
         if lab.canonicalize().is_ok_and(|lab| here.starts_with(lab)) {
-            let parts = [
-                "framelab.db",
-                "framelab.db-wal",
-                "framelab.db-shm",
-                "pictures",
-                "files",
-                "incoming",
-            ];
+            let parts = framelab_history::Lab::PARTS.iter();
             sandbox.hidden.extend(parts.map(|name| lab.join(name)));
         } else {
             sandbox.hidden.push(lab.to_owned());

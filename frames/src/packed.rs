@@ -41,6 +41,25 @@ pub struct Packed<'a> {
 }
 
 impl<'a> Packed<'a> {
+    /// So many of a file's first bytes are enough for [`Packed::base_in`].
+    pub const HEAD_BYTES: usize = SIGNATURE.len() + 64;
+
+    /// The base that the start of a file names, unchecked. A file that is not packed names none.
+    pub fn base_in(head: &[u8]) -> Option<Digest> {
+        let (base, _) = head
+            .strip_prefix(SIGNATURE)?
+            .get(32..)?
+            .split_first_chunk()?;
+        (*base != [0; 32]).then(|| Digest::from_bytes(*base))
+    }
+
+    /// The size that the start of a file names, unchecked.
+    pub fn size_in(head: &[u8]) -> Option<Size> {
+        let numbers = head.strip_prefix(SIGNATURE)?.get(64..72)?.as_chunks().0;
+        let [width, height] = [0, 1].map(|at| u32::from_be_bytes(numbers[at]));
+        Some(Size { width, height })
+    }
+
     pub fn is_packed(file: &[u8]) -> bool {
         file.starts_with(SIGNATURE)
     }

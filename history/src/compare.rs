@@ -103,7 +103,7 @@ pub(crate) fn compare_case(
             else {
                 return not_compared(context, case, &row, old).map(Some);
             };
-            let mut judged = inputs.evaluate(lab);
+            let mut judged = inputs.evaluate(lab)?;
             identity::find_released(lab, db, (new, case), &inputs, &mut judged)?;
             judged
         }

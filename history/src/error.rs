@@ -94,6 +94,11 @@ impl Error {
         }
     }
 
+    /// Whether the lab's bucket failed, which may pass.
+    pub fn is_of_bucket(&self) -> bool {
+        matches!(self, Self::Io { path, .. } if path.as_os_str().as_encoded_bytes().starts_with(b"s3://"))
+    }
+
     /// For `map_err`: names the file that an I/O error is about.
     pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self + '_ {
         move |source| Self::Io {

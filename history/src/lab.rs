@@ -9,6 +9,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::ancestry::Ancestry;
+use crate::blobs::{Bucket, Disk, StoreSettings};
 use crate::database::Mode;
 use crate::evidence::Measurements;
 use crate::judging::Queue;
@@ -16,6 +17,8 @@ use crate::specs::Specs;
 use crate::{Blobs, Error, Result, schema};
 
 pub(crate) const DATABASE: &str = "framelab.db";
+/// Held shared by whoever has the lab open, so that its blobs are not moved from under them.
+const OPEN_LOCK: &str = "open.lock";
 /// How long a write waits for another process's.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(120);
 /// How often it asks meanwhile. SQLite's own pauses grow to 100 ms, in which a series of short
@@ -31,6 +34,7 @@ struct Shared {
     dir: PathBuf,
     mode: Mode,
     blobs: Blobs,
+    in_use: Option<File>,
     writer: Mutex<Connection>,
     readers: Mutex<Vec<Connection>>,
     caches: Caches,
@@ -42,9 +46,22 @@ pub(crate) struct Caches {
     pub ancestry: Ancestry,
     pub specs: Specs,
     pub measurements: Measurements,
+    pub tokens: crate::tokens::Remembered,
 }
 
 impl Lab {
+    /// The names within a lab's folder that hold what it stores.
+    pub const PARTS: &[&str] = &[
+        DATABASE,
+        "framelab.db-wal",
+        "framelab.db-shm",
+        "pictures",
+        "files",
+        "incoming",
+        StoreSettings::FILE,
+        Bucket::FOLDER,
+    ];
+
     /// Opens the lab in a folder, and makes it first if there is none.
     pub fn create(dir: impl AsRef<Path>) -> Result<Self> {
         let dir = dir.as_ref();
@@ -90,8 +107,11 @@ impl Lab {
         // A run's results come in no order, each in a transaction of its own. With SQLite's defaults,
         // the same pages would be read, and moved from the log to the database, over and over.
         writer.execute_batch("PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000; PRAGMA temp_store = MEMORY")?;
+        // A read-only place or a full disk may have no such file, and can have no move either.
+        let in_use = lock_file(&dir.join(OPEN_LOCK), File::lock_shared).ok();
         let lab = Self(Arc::new(Shared {
-            blobs: Blobs::new(&dir),
+            blobs: Blobs::new(&dir, StoreSettings::read(&dir)?.bucket.as_ref()),
+            in_use,
             dir,
             mode,
             writer: Mutex::new(writer),
@@ -111,6 +131,16 @@ impl Lab {
 
     pub fn blobs(&self) -> &Blobs {
         &self.0.blobs
+    }
+
+    /// Does some work while nobody else has the lab open. None if somebody has.
+    pub(crate) fn alone<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        let Some(in_use) = &self.0.in_use else {
+            return Ok(None);
+        };
+        let answer = in_use.try_lock().is_ok().then(work).transpose();
+        in_use.lock_shared().map_err(Error::io(self.dir()))?;
+        answer
     }
 
     pub(crate) fn is_read_only(&self) -> bool {
@@ -196,7 +226,7 @@ impl std::fmt::Debug for Lab {
 
 /// A new database beside stored files would have `gc` take them all for unused.
 pub(crate) fn refuse_if_used(dir: &Path) -> Result<()> {
-    if Blobs::new(dir).stored().flatten().next().is_none() {
+    if !dir.join(StoreSettings::FILE).exists() && Disk::new(dir).walk().flatten().next().is_none() {
         return Ok(());
     }
     Err(Error::Invalid(format!(
@@ -204,6 +234,13 @@ pub(crate) fn refuse_if_used(dir: &Path) -> Result<()> {
          restore that file from a backup, or name another folder to start anew",
         dir.display()
     )))
+}
+
+/// Takes a lock on an empty file, which is made if it is not there.
+pub(crate) fn lock_file(path: &Path, take: fn(&File) -> std::io::Result<()>) -> Result<File> {
+    let file = File::open(path).or_else(|_| File::options().append(true).create(true).open(path));
+    file.and_then(|file| take(&file).map(|()| file))
+        .map_err(Error::io(path))
 }
 
 fn wait_for_lock(tries: i32) -> bool {

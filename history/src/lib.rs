@@ -1,5 +1,5 @@
-//! What a lab stores: one SQLite database and a folder of blobs. It plans runs, takes in results,
-//! and keeps the verdicts that `judge` gives on them. It starts no engine and speaks no HTTP.
+//! What a lab stores: one SQLite database, and blobs in a folder or a bucket. It plans runs, takes in
+//! results, and keeps the verdicts that `judge` gives on them. It starts no engine and serves no HTTP.
 
 mod ancestry;
 mod backtraces;
@@ -36,6 +36,7 @@ mod results;
 mod reuse;
 mod reviews;
 mod runs;
+mod sandboxes;
 mod schema;
 mod shards;
 mod specs;
@@ -46,7 +47,7 @@ mod tracks;
 pub mod upkeep;
 mod verdicts;
 
-pub use blobs::Blobs;
+pub use blobs::{Blobs, BucketAddress};
 pub use error::{Error, Result};
 pub use lab::Lab;
 pub use masks::Mask;

@@ -52,7 +52,7 @@ impl LabLink for Lab {
 
     fn missing<'a>(&'a self, blobs: &'a [Blob]) -> Reply<'a, Vec<Blob>> {
         let blobs = blobs.to_vec();
-        self.aside(move |lab| Ok(lab.blobs().missing(&blobs)))
+        self.aside(move |lab| lab.blobs().try_missing(&blobs))
     }
 
     fn upload<'a>(&'a self, blob: Blob, from: &'a Path) -> Reply<'a, ()> {

@@ -64,7 +64,7 @@ impl Quarantines<'_> {
 
     /// Those that held in a run, up to `most`.
     pub fn of_run(&self, run: RunId, most: u32) -> Result<Vec<Quarantine>> {
-        let sql = &format!("{SELECT} WHERE q.id IN (SELECT quarantine_id FROM verdicts WHERE run_id = ? AND quarantine_id IS NOT NULL)
+        let sql = &format!("{SELECT} WHERE q.id IN (SELECT quarantine_id FROM verdicts INDEXED BY verdicts_quarantined WHERE run_id = ? AND quarantine_id IS NOT NULL)
                             ORDER BY t.name, c.name LIMIT ?");
         self.lab.read(|db| db.all(sql, (run.0, most), read))
     }

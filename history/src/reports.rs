@@ -16,6 +16,7 @@ pub(crate) fn whole(lab: &Lab, run: RunId) -> Result<RunReport> {
     lab.read(|db| {
         let mut summary = runs::summary(db, run)?;
         summary.counts.slowdown = costs::slowdown(db, run)?;
+        summary.counts.sandboxes = crate::sandboxes::of_run(db, run)?;
         let cases = CaseRow::of_run(db, run)?
             .iter()
             .map(|case| case_report(db, run, case))
@@ -47,11 +48,7 @@ pub(crate) fn case_report(db: &Connection, run: RunId, case: &CaseRow) -> Result
         report.baseline_outcome = VerdictRow::get(db, baseline, case.id)?.map(|row| row.outcome);
     }
     if let Some(id) = row.comparison_id {
-        let sql = "SELECT packed FROM comparisons WHERE id = ?";
-        report.set_comparison(
-            db.first(sql, [id], |row| row.unpack(0))?
-                .unwrap_or_default(),
-        );
+        report.set_comparison(comparison(db, Some(id))?);
     }
     if let Some((output, comparison)) = row.output_id.zip(row.comparison_id) {
         report.comparison.engine_changes =
@@ -60,7 +57,9 @@ pub(crate) fn case_report(db: &Connection, run: RunId, case: &CaseRow) -> Result
     if let Some(id) = row.quarantine_id {
         report.comparison.quarantine = quarantine::by_id(db, id)?;
     }
-    if let Some(change) = row.change_id {
+    // Only a complete play is returned to, and the search for one reads the case's history.
+    let is_cut_short = matches!(row.outcome, Outcome::Crashed | Outcome::TimedOut);
+    if let Some(change) = row.change_id.filter(|_| !is_cut_short) {
         report.comparison.returns_to = returns_to(db, run, change)?;
     }
     let sql = "SELECT digest, news, title, severity FROM changes WHERE id = ?";
@@ -74,6 +73,14 @@ pub(crate) fn case_report(db: &Connection, run: RunId, case: &CaseRow) -> Result
         report.suspects = crate::diagnose::suspects(db, run, &row)?;
     }
     Ok(report)
+}
+
+/// A verdict's stored comparison. One in which nothing differs has no id.
+pub(crate) fn comparison(db: &Connection, id: Option<i64>) -> Result<Comparison> {
+    let sql = "SELECT packed FROM comparisons WHERE id = ?";
+    Ok(db
+        .first(sql, [id], |row| row.unpack(0))?
+        .unwrap_or_default())
 }
 
 /// The baseline of the latest change that left the output at which this one arrives.

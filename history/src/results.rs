@@ -18,7 +18,7 @@ use crate::outputs::Loader;
 use crate::sql::codes::NOT_RUN;
 use crate::sql::{self, Columns, Db};
 use crate::verdicts::VerdictRow;
-use crate::{Error, Lab, Result, backtraces, costs, outputs};
+use crate::{Error, Lab, Result, backtraces, costs, outputs, sandboxes};
 
 const MAX_ATTEMPTS: u32 = 100;
 /// So much of a run's budget of attempts is not spent on notes.
@@ -79,7 +79,7 @@ pub(crate) enum Source {
 }
 
 /// A result on its way in.
-struct Intake<'a> {
+pub(crate) struct Intake<'a> {
     lab: &'a Lab,
     submission: &'a Submission,
     result: &'a CaseResult,
@@ -89,34 +89,40 @@ struct Intake<'a> {
 }
 
 /// How far one transaction got with it.
-enum Progress {
+pub(crate) enum Progress {
     Done(Receipt),
-    /// Its output is stored, and judging that takes files.
+    /// Its output is stored, and judging that takes files, or has later verdicts judged again.
     ToEvaluate(CaseRow, AttemptRow),
 }
 
 /// Records a result, judges it, and judges again what rests on it.
 pub(crate) fn take_in(lab: &Lab, submission: &Submission, source: Source) -> Result<Receipt> {
-    let result = &submission.result;
-    check(result)?;
-    let intake = Intake {
-        lab,
-        submission,
-        result,
-        output: Arc::new(result.output.clone()),
-        digest: Digest::of_json(&result.output),
-        source,
-    };
+    let intake = Intake::new(lab, submission, source)?;
     let (mut queue, mut prepared) = (Queue::new(lab), None);
     loop {
-        match lab.write(|db| intake.commit(db, prepared.take(), &mut queue))? {
+        match lab.write(|db| intake.commit(db, prepared.take(), Some(&mut queue)))? {
             Progress::Done(receipt) => return queue.finish().map(|()| receipt),
             Progress::ToEvaluate(case, attempt) => prepared = intake.evaluate(&case, attempt)?,
         }
     }
 }
 
-impl Intake<'_> {
+impl<'a> Intake<'a> {
+    pub fn new(lab: &'a Lab, submission: &'a Submission, source: Source) -> Result<Self> {
+        let result = &submission.result;
+        check(result)?;
+        let sandbox = submission.sandbox.as_deref().unwrap_or_default();
+        check_length("a sandbox's description", sandbox, sandboxes::MAX_LENGTH)?;
+        Ok(Self {
+            lab,
+            submission,
+            result,
+            output: Arc::new(result.output.clone()),
+            digest: Digest::of_json(&result.output),
+            source,
+        })
+    }
+
     fn loader(&self, attempt: AttemptRow) -> Loader {
         Loader::knowing(attempt.output_id, Arc::clone(&self.output))
     }
@@ -141,16 +147,17 @@ impl Intake<'_> {
         let Some((snapshot, inputs)) = loaded else {
             return Ok(None);
         };
-        let mut judged = inputs.evaluate(lab);
+        let mut judged = inputs.evaluate(lab)?;
         lab.read(|db| identity::find_released(lab, db, (run, case), &inputs, &mut judged))?;
         Ok(Some((snapshot, judged)))
     }
 
-    fn commit(
+    /// Without a queue, it leaves a result that later verdicts may rest on.
+    pub fn commit(
         &self,
         db: &Connection,
         prepared: Option<(Snapshot, Judged)>,
-        queue: &mut Queue<'_>,
+        queue: Option<&mut Queue<'_>>,
     ) -> Result<Progress> {
         let result = self.result;
         let context = RunContext::new(self.lab, db, result.run)?;
@@ -169,6 +176,9 @@ impl Intake<'_> {
             under_load: result.under_load,
             is_reused: self.source == Source::Reuse,
         };
+        if queue.is_none() && Queue::has_descendants(&context, case.id)? {
+            return Ok(Progress::ToEvaluate(case, attempt));
+        }
         let further = self
             .output
             .outcome
@@ -182,7 +192,7 @@ impl Intake<'_> {
                 if now.is_repeat() || now.is_first() && self.output.outcome == Outcome::Ok =>
             {
                 let inputs = Inputs::load(&context, &case, &now, &mut self.loader(attempt))?;
-                Some(inputs.evaluate(self.lab))
+                Some(inputs.evaluate(self.lab)?)
             }
             (Some(_), _) => return Ok(Progress::ToEvaluate(case, attempt)),
         };
@@ -193,7 +203,9 @@ impl Intake<'_> {
         self.record(db, &case, attempt, again)?;
         if let Some(judged) = &judged {
             judging::store(&context, &case, judged, false)?;
-            queue.push_descendants(&context, case.id)?;
+            if let Some(queue) = queue {
+                queue.push_descendants(&context, case.id)?;
+            }
         } else {
             let sql =
                 "UPDATE verdicts SET outcome = ?, output_id = ? WHERE (run_id, case_id) = (?, ?)";
@@ -234,10 +246,7 @@ impl Intake<'_> {
 
     /// For use within the transaction, so that `gc` cannot take a blob between the check and the row.
     fn expect_uploaded(&self, blobs: impl IntoIterator<Item = Blob>) -> Result<()> {
-        match blobs
-            .into_iter()
-            .find(|&blob| !self.lab.blobs().contains(blob))
-        {
+        match self.lab.blobs().first_absent(blobs)? {
             Some(blob) => Err(Error::Invalid(format!(
                 "the result for {} needs the {blob}, which was not uploaded",
                 self.result.key
@@ -291,6 +300,9 @@ impl Intake<'_> {
             ),
         )?;
         costs::store(db, case.id, self.submission)?;
+        if !attempt.is_reused && self.output.outcome.ran() {
+            sandboxes::store(db, self.submission)?;
+        }
         let sql = "UPDATE runs SET updated = ?2 WHERE id = ?1 AND updated != ?2";
         db.run(sql, (result.run.0, Time::now().0)).map(drop)
     }

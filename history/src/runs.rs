@@ -71,7 +71,7 @@ impl RunRow {
     }
 }
 
-fn no_such_run(run: RunId) -> Error {
+pub(crate) fn no_such_run(run: RunId) -> Error {
     Error::NotFound(format!(
         "the lab has no run {run}; `framelab runs` lists those that it has"
     ))
@@ -121,7 +121,7 @@ fn counts(db: &Connection, run: RunId) -> Result<Counts> {
         filtered,
         quarantined: db
             .value::<u32>(
-                "SELECT count(*) FROM verdicts WHERE run_id = ? AND quarantine_id IS NOT NULL",
+                "SELECT count(*) FROM verdicts INDEXED BY verdicts_quarantined WHERE run_id = ? AND quarantine_id IS NOT NULL",
                 [run.0],
             )?
             .into(),

@@ -10,7 +10,7 @@ use crate::lab::{DATABASE, refuse_if_used};
 use crate::{Error, Result, outputs};
 
 /// The format that this version writes.
-pub const FORMAT_VERSION: usize = 9;
+pub const FORMAT_VERSION: usize = 10;
 
 /// A released step is never edited: a change of format is a new step at the end.
 fn steps() -> [M<'static>; FORMAT_VERSION] {
@@ -32,6 +32,7 @@ fn steps() -> [M<'static>; FORMAT_VERSION] {
         }),
         M::up(include_str!("../migrations/8-attachments.sql")),
         M::up(include_str!("../migrations/9-teams.sql")),
+        M::up(include_str!("../migrations/10-sandboxes.sql")),
     ]
 }
 

@@ -2,6 +2,7 @@
 //! Nothing here reads a file, a socket or a database, and nothing here decides a verdict.
 
 mod backtrace;
+mod bucket;
 mod build;
 mod change;
 mod cost;
@@ -26,6 +27,7 @@ mod tree;
 mod verdict;
 
 pub use backtrace::{Backtrace, Call};
+pub use bucket::{BlobLink, BucketInfo, UploadOffer};
 pub use build::{Build, BuildKind};
 pub use change::{
     Cause, ChangeKind, Commit, Comparison, Difference, Explanation, ExplanationKind, FrameChange,

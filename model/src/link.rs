@@ -228,6 +228,9 @@ pub struct Submission {
     /// The cost of the baseline's build, played on the same worker just before.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub turn: Option<Cost>,
+    /// What the engine could reach, in a few words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sandbox: Option<String>,
 }
 
 impl From<CaseResult> for Submission {
@@ -237,6 +240,7 @@ impl From<CaseResult> for Submission {
             backtrace: None,
             cost: None,
             turn: None,
+            sandbox: None,
         }
     }
 }

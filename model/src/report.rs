@@ -46,6 +46,9 @@ pub struct Counts {
     /// Only in the report of a whole run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slowdown: Option<Slowdown>,
+    /// The sandboxes in which its cases were played, in words. Only in the report of a whole run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sandboxes: Vec<String>,
     /// Only verdicts that occur.
     pub verdicts: BTreeMap<Verdict, u64>,
     /// Of the planned cases; only outcomes that occur.

@@ -320,6 +320,12 @@ fn totals(report: &RunReport) -> Vec<String> {
             .iter()
             .map(|it| format!("Slower: {}", describe::slowdown(it))),
     );
+    lines.extend((!counts.sandboxes.is_empty()).then(|| {
+        format!(
+            "Sandbox: {}",
+            crate::printable(&counts.sandboxes.join("; "))
+        )
+    }));
     let present = || {
         report
             .cases

@@ -96,6 +96,12 @@ fn runtime() -> Result<Runtime, Failure> {
 }
 
 async fn bind(lab: &Lab, address: &str, mut settings: Settings) -> Result<Server, Failure> {
+    match lab.blobs().reach_bucket() {
+        Err(error) if error.is_bad_input() => return Err(error.into()),
+        // It may come back, and most pages do without it.
+        Err(error) => tracing::warn!("{}", error.in_full()),
+        Ok(_) => {}
+    }
     let context = context(framelab_flows::default_cache(lab.dir()), Cases::Hidden);
     settings.movies = Some(Movies::new(move |lab, case, movie| {
         movie_outline(lab, case, movie, &context)

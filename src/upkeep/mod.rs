@@ -5,6 +5,7 @@ mod completions;
 mod doctor;
 mod fsck;
 mod gc;
+mod store;
 
 use crate::exit::Finish;
 
@@ -16,6 +17,9 @@ pub enum Command {
     Gc(gc::Args),
     /// Copy the lab, even while it is in use
     Backup(backup::Args),
+    /// Keep the lab's files on its disk or in S3
+    #[command(subcommand)]
+    Store(store::Command),
     /// Say what is missing on this machine
     Doctor(doctor::Args),
     /// Print a script that completes commands in a shell
@@ -28,6 +32,7 @@ impl Command {
             Self::Fsck(args) => args.run(),
             Self::Gc(args) => args.run(),
             Self::Backup(args) => args.run(),
+            Self::Store(command) => command.run(),
             Self::Doctor(args) => args.run(),
             Self::Completions(args) => args.run(),
         }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, thread};
 
+use framelab_frames::Picture;
 use framelab_history::Lab;
-use framelab_model::Digest;
+use framelab_model::{Digest, Size};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::rig::Rig;
@@ -150,4 +151,30 @@ fn forty_large_uploads_take_turns() {
         });
         crowd.assert_well();
     }
+}
+
+#[test]
+fn large_difference_pictures_are_drawn_one_at_a_time_and_not_for_those_who_have_left() {
+    let crowd = Crowd::new();
+    let lab = Lab::open(&crowd.rig.lab).unwrap();
+    let size = Size {
+        width: 4096,
+        height: 3072,
+    };
+    let store = |shade| {
+        lab.blobs()
+            .add_picture(&Picture::from_fn(size, |_, _| [shade, 0, 0, 255]))
+    };
+    let path = format!(
+        "/api/v1/pictures/{}/difference/{}",
+        store(0).unwrap(),
+        store(99).unwrap()
+    );
+    drop(crowd.stall(40, &crowd.head(&format!("GET {path}"), 0)));
+    thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| crowd.server.get(&path).expect(200));
+        }
+    });
+    crowd.assert_well();
 }

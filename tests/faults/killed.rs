@@ -15,18 +15,38 @@ use crate::rig::{CASES, Rig, assert_finished, assert_sound};
 use crate::server::{self, Server};
 use crate::uploader::{self, Uploader, assert_kept};
 
-fn most_kills() -> usize {
+/// Of the server and of a runner, on the disk. Each other test makes a share of that.
+pub fn most_kills() -> usize {
     std::env::var("FRAMELAB_KILLS").map_or(100, |it| it.parse().unwrap())
 }
 
 #[test]
 fn a_killed_server_keeps_every_result_and_review_that_it_acknowledged() {
+    kill_server(&Rig::new(), most_kills());
+}
+
+#[test]
+fn a_killed_runner_keeps_what_it_has_stored_and_is_resumed() {
+    kill_runner(&Rig::new(), most_kills());
+}
+
+#[test]
+fn so_does_a_server_with_a_bucket() {
+    Rig::in_bucket().inspect(|rig| kill_server(rig, most_kills() / 5));
+}
+
+#[test]
+fn so_does_a_runner_with_a_bucket() {
+    Rig::in_bucket().inspect(|rig| kill_runner(rig, most_kills() / 5));
+}
+
+fn kill_server(rig: &Rig, most_kills: usize) {
     const CASES: u16 = 2000;
-    let (rig, mut random) = (Rig::new(), fastrand::Rng::with_seed(1));
+    let mut random = fastrand::Rng::with_seed(1);
     uploader::plan(&rig.lab, CASES);
     let token = server::token(&rig.lab, "admin", "admin");
     let (next_case, mut acknowledged) = (AtomicU16::new(0), Vec::new());
-    for _ in 0..most_kills() {
+    for _ in 0..most_kills {
         let (server, known) = (Server::start(&rig.lab), acknowledged.len());
         let (sender, receiver) = mpsc::channel();
         thread::scope(|scope| {
@@ -53,15 +73,14 @@ fn a_killed_server_keeps_every_result_and_review_that_it_acknowledged() {
     assert_kept(&rig.lab, &acknowledged);
 }
 
-#[test]
-fn a_killed_runner_keeps_what_it_has_stored_and_is_resumed() {
-    let (rig, mut random) = (Rig::new(), fastrand::Rng::with_seed(2));
+fn kill_runner(rig: &Rig, most_kills: usize) {
+    let mut random = fastrand::Rng::with_seed(2);
     let finished = |build| -> Vec<CaseReport> {
         let cases = rig.run_of(build).into_iter().flat_map(|(_, cases)| cases);
         cases.filter(|case| case.outcome.ran()).collect()
     };
     let (mut build, mut kills) = (1, 0);
-    while kills < most_kills() {
+    while kills < most_kills {
         let left = CASES - finished(build).len();
         if left == 0 {
             rig.assert_whole(build);
@@ -99,7 +118,7 @@ fn a_killed_runner_keeps_what_it_has_stored_and_is_resumed() {
             rig.assert_whole(build);
         }
     }
-    assert!(build > 10);
+    assert!(usize::from(build) > most_kills / 10);
     for build in 2..build {
         let is_approved = |case: &CaseReport| case.news && case.decision() == Decision::Approved;
         assert!(finished(build).iter().all(is_approved));

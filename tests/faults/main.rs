@@ -2,6 +2,7 @@
 
 mod crowds;
 mod full_disk;
+mod interrupted;
 mod killed;
 mod limits;
 mod lost;
@@ -9,4 +10,6 @@ mod racing;
 mod rig;
 #[path = "../support/server.rs"]
 mod server;
+#[path = "../support/stores.rs"]
+mod stores;
 mod uploader;

@@ -7,7 +7,7 @@ use std::process::{Command, Output, Stdio};
 use framelab_frames::Picture;
 use framelab_history::Lab;
 use framelab_model::{CaseReport, RunId};
-use framelab_testkit::{flat_png, write, write_script};
+use framelab_testkit::{S3, flat_png, write, write_script};
 use tempfile::TempDir;
 
 pub const FRAMELAB: &str = env!("CARGO_BIN_EXE_framelab");
@@ -16,6 +16,7 @@ pub const CASES: usize = 6;
 pub struct Rig {
     dir: TempDir,
     pub lab: PathBuf,
+    pub s3: Option<S3>,
 }
 
 impl Rig {
@@ -29,7 +30,23 @@ impl Rig {
         );
         write(dir.path().join("framelab.toml"), target);
         let lab = dir.path().join("lab");
-        Self { dir, lab }
+        Self { dir, lab, s3: None }
+    }
+
+    /// With a lab whose blobs are in a bucket.
+    pub fn in_bucket() -> Option<Self> {
+        let rig = Self {
+            s3: Some(S3::start()?),
+            ..Self::new()
+        };
+        Lab::create(&rig.lab).unwrap();
+        assert_finished(&rig.move_to("s3://lab").output().unwrap());
+        Some(rig)
+    }
+
+    pub fn move_to(&self, store: &str) -> Command {
+        let endpoint = format!("http://{}", self.s3.as_ref().unwrap().address());
+        self.command(&["store", "move", store, "--endpoint", &endpoint])
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -46,26 +63,31 @@ impl Rig {
             // A killed runner cannot remove its scratch folder.
             .env("TMPDIR", self.dir.path())
             .env_remove("FRAMELAB_SERVER")
+            .envs(S3::KEYS)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         command
     }
 
-    /// A run of the build with this number, which is its label too.
-    pub fn run(&self, build: u8) -> Command {
+    /// The folder of the build with this number.
+    pub fn build(&self, build: u8) -> PathBuf {
         let folder = self.path(&format!("build-{build}"));
         if !folder.exists() {
             write(folder.join("1.png"), frame(build));
             let script = format!(
-                "echo >>'{}'\necho \"$1 on build {build}\"\ncp '{}/1.png' \"$2\"",
+                "echo >>'{}'\necho \"$1 on build {build}\"\ncp \"${{0%/*}}/1.png\" \"$2\"",
                 self.path("starts").display(),
-                folder.display()
             );
             write_script(folder.join("play"), &script);
         }
+        folder
+    }
+
+    /// A run of the build with this number, which is its label too.
+    pub fn run(&self, build: u8) -> Command {
         let mut command = self.command(&["run", "--exe=play", "--jobs=2", "--confirm=0"]);
         command.arg(format!("--label=build-{build}"));
-        command.arg("--engine").arg(folder);
+        command.arg("--engine").arg(self.build(build));
         command
     }
 
@@ -117,6 +139,11 @@ pub fn assert_finished(output: &Output) {
 #[track_caller]
 pub fn assert_sound(lab: &Path) {
     let mut fsck = Command::new(FRAMELAB);
-    let output = fsck.args(["fsck", "--lab"]).arg(lab).output().unwrap();
+    let output = fsck
+        .args(["fsck", "--lab"])
+        .arg(lab)
+        .envs(S3::KEYS)
+        .output()
+        .unwrap();
     assert!(output.status.success(), "{output:?}");
 }

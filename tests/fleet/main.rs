@@ -9,6 +9,7 @@ mod samples;
 mod server;
 
 mod access;
+mod bucket;
 mod buildbot;
 mod cache;
 mod ci_jobs;
@@ -22,5 +23,7 @@ mod pulls;
 mod rig;
 mod services;
 mod stale;
+#[path = "../support/stores.rs"]
+mod stores;
 mod transfers;
 mod work;

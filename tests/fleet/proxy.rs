@@ -20,6 +20,8 @@ pub enum Action {
     LoseAnswer,
     /// The first letter `e` in the answer's body becomes an `E`.
     Garble,
+    /// The connection breaks after so many bytes of the answer.
+    Cut(usize),
     /// The proxy answers, with this status and body.
     Answer(u16, String),
 }
@@ -198,6 +200,13 @@ fn relay_answers(mut server: TcpStream, mut client: TcpStream, action: &Mutex<Ac
         let mut action = action.lock().unwrap();
         if *action == Action::LoseAnswer {
             break;
+        }
+        if let Action::Cut(left) = &mut *action {
+            let Some(rest) = left.checked_sub(length) else {
+                let _ = client.write_all(&bytes[..*left]);
+                break;
+            };
+            *left = rest;
         }
         if *action == Action::Garble {
             let body = body_start(bytes).filter(|_| bytes.starts_with(b"HTTP/"));

@@ -94,6 +94,14 @@ pub fn isolate(command: &mut Command, dir: &Path) {
     ] {
         command.env_remove(format!("FRAMELAB_{name}"));
     }
+    for name in [
+        "ACCESS_KEY_ID",
+        "SECRET_ACCESS_KEY",
+        "ENDPOINT_URL",
+        "REGION",
+    ] {
+        command.env_remove(format!("AWS_{name}"));
+    }
     command.env("FRAMELAB_CACHE", dir.join("cache"));
 }
 
@@ -228,12 +236,22 @@ cp "$here/$1.png" "$2/1.png" 2>/dev/null || cp "$here/plain.png" "$2/1.png""#,
             .json()
     }
 
+    /// Does something while the lab's server is stopped.
+    pub fn without_server<T>(&mut self, work: impl FnOnce(&Self) -> T) -> T {
+        self.server.kill();
+        let answer = work(self);
+        self.server = Server::start(&self.path("lab"));
+        self.proxy.retarget(&self.server.address);
+        answer
+    }
+
     /// A command on the server's own machine.
     pub fn in_lab(&self, line: &str) -> Ran {
         Ran::of(
             framelab(self.dir.path())
                 .args(line.split(' '))
-                .args(["--lab", "lab"]),
+                .args(["--lab", "lab"])
+                .envs(framelab_testkit::S3::KEYS),
         )
     }
 }

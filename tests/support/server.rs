@@ -42,6 +42,7 @@ impl Server {
     pub fn start_with(lab: &Path, args: &[&str]) -> Self {
         let mut command = Command::new(FRAMELAB);
         command.args(["serve", "--lab"]).arg(lab).args(args);
+        command.envs(framelab_testkit::S3::KEYS);
         if !args.contains(&"--listen") {
             command.args(["--listen", "127.0.0.1:0"]);
         }
@@ -60,6 +61,11 @@ impl Server {
             prefix: prefix.trim_end_matches('/').to_owned(),
             greeting,
         }
+    }
+
+    pub fn kill(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 
     pub fn pid(&self) -> u32 {
@@ -126,8 +132,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        self.kill();
     }
 }
 

@@ -229,3 +229,33 @@ fn flags_that_cannot_hold_are_refused() {
         );
     }
 }
+
+#[test]
+fn the_report_says_which_sandbox_was_in_force_and_names_no_path() {
+    let said = |fixture: &Fixture, flags: &[&str]| {
+        play(fixture, &[], flags);
+        let report = fixture
+            .framelab()
+            .args(["report", "latest"])
+            .output()
+            .unwrap();
+        let text = String::from_utf8(report.stdout).unwrap();
+        text.lines()
+            .find_map(|it| it.strip_prefix("Sandbox: "))
+            .map(str::to_owned)
+    };
+    each_isolation(|fixture| {
+        if fixture.isolation == "overlay" {
+            let flags = [
+                "--sandbox=strict",
+                "--grant=memory=1GiB",
+                "--grant=read=bin",
+            ];
+            let strict = "strict, with no network, 1024 MiB, 128 processes, and paths granted: 1";
+            assert_eq!(said(&fixture, &flags).unwrap(), strict);
+            assert_eq!(said(&fixture, &[]).unwrap(), "open");
+        } else {
+            assert_eq!(said(&fixture, &[]).unwrap(), "none");
+        }
+    });
+}

@@ -244,6 +244,8 @@ impl<'a> ShardRunner<'a> {
             raw_log: None,
         });
         (submission.cost, submission.turn) = (made.cost.clone(), turn);
+        let described = |task: &Task<'_>| self.context.sandbox.describe(!task.game.is_copied());
+        submission.sandbox = task.as_ref().ok().map(described);
         let receipt = store.submit(&submission)?;
         if receipt.wants_raw_log && outcome.ran() {
             submission.result.raw_log = Some(store.add_file(made.raw_log.clone())?);

@@ -83,6 +83,19 @@ impl Sandbox {
         granted.unwrap_or(Self::PROCESSES)
     }
 
+    /// For a result, which anyone may see, so it names no path. Without an overlay nothing is in force.
+    pub(crate) fn describe(&self, has_overlay: bool) -> String {
+        let mut bare = self.clone();
+        bare.grants
+            .retain(|it| !matches!(it, Grant::Read(_) | Grant::Write(_)));
+        match (self.is_strict, self.grants.len() - bare.grants.len()) {
+            _ if !has_overlay => "none".to_owned(),
+            (false, _) => "open".to_owned(),
+            (true, 0) => format!("strict, with {bare}"),
+            (true, paths) => format!("strict, with {bare}, and paths granted: {paths}"),
+        }
+    }
+
     pub fn has_network(&self) -> bool {
         self.grants.contains(&Grant::Network)
     }

@@ -4,9 +4,11 @@
 mod files;
 mod outside;
 mod repo;
+mod s3;
 mod skipping;
 
 pub use files::{flat_png, png, write, write_script};
 pub use outside::{Scummvm, corpus, corpus_with, lingo_tests, scummvm};
 pub use repo::Repo;
+pub use s3::S3;
 pub use skipping::{skip, skip_even_in_ci};

@@ -20,7 +20,7 @@ use crate::web::{Problem, Site};
 /// How many are kept, or under way. The one that was asked for longest ago is dropped.
 const MAX_COMPARISONS: usize = 4;
 /// How long a request waits before it says how far the work has come.
-const ANSWER_TIMEOUT: Duration = Duration::from_millis(50);
+const ANSWER_TIMEOUT: Duration = Duration::from_millis(20);
 
 /// How far a comparison has come, in cases whose output differs.
 #[derive(Debug, Clone, Copy, Default, Serialize, ToSchema)]

@@ -126,7 +126,12 @@ async fn get_difference(
     threshold.tolerance = tolerance.unwrap_or(threshold.tolerance);
     let draw = move |lab: &Lab| {
         let (old, new) = (lab.blobs().picture(old)?, lab.blobs().picture(new)?);
-        Ok(framelab_frames::draw_difference(&old, &new, &threshold).to_png())
+        let difference = framelab_frames::draw_difference(&old, &new, &threshold);
+        drop((old, new));
+        Ok(difference.to_png())
     };
-    cache.render(&site, draw).await.map(cacheable)
+    cache
+        .render_pair(&site, [old, new], draw)
+        .await
+        .map(cacheable)
 }

@@ -301,6 +301,7 @@ async fn page(
             "all_chip": chips.values().sum::<u64>(),
             "chips": chips,
             "slowdown": against.map_or_else(|| lab.browse().slowdown(run), |_| Ok(None))?.as_ref().map(describe::slowdown),
+            "sandboxes": lab.browse().sandboxes(run)?,
             "quarantines": lab.quarantines().of_run(run, if counts.quarantined > 0 { CASES } else { 0 })?,
             "run": summary,
             "old": old,

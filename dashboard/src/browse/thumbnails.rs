@@ -14,6 +14,7 @@ use crate::web::{Problem, Site};
 const MAX_CACHED_BYTES: usize = 16 << 20;
 /// A page asks for dozens of pictures at once, and they must not hold up other pages.
 const DECODED_AT_ONCE: usize = 2;
+const LARGE_PIXELS: u64 = 4 << 20;
 
 /// How a thumbnail is made from a picture.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -85,7 +86,36 @@ impl ThumbnailCache {
         site: &Site,
         work: impl FnOnce(&Lab) -> Result<Vec<u8>, Problem> + Send + 'static,
     ) -> Result<Bytes, Problem> {
-        let permit = self.decoders.clone().acquire_owned().await;
+        self.render_with(1, site, work).await
+    }
+
+    /// The same, from two pictures. Large ones take the place of every decoder.
+    pub async fn render_pair(
+        &self,
+        site: &Site,
+        pair: [Digest; 2],
+        work: impl FnOnce(&Lab) -> Result<Vec<u8>, Problem> + Send + 'static,
+    ) -> Result<Bytes, Problem> {
+        let sizes = site
+            .lab(move |lab| Ok(pair.map(|it| lab.blobs().picture_size(it))))
+            .await?;
+        let mut sizes = sizes.into_iter().flatten().flatten();
+        let is_large = sizes.any(|it| u64::from(it.width) * u64::from(it.height) > LARGE_PIXELS);
+        self.render_with(if is_large { DECODED_AT_ONCE } else { 1 }, site, work)
+            .await
+    }
+
+    async fn render_with(
+        &self,
+        decoders: usize,
+        site: &Site,
+        work: impl FnOnce(&Lab) -> Result<Vec<u8>, Problem> + Send + 'static,
+    ) -> Result<Bytes, Problem> {
+        let permit = self
+            .decoders
+            .clone()
+            .acquire_many_owned(decoders as u32)
+            .await;
         // The work holds it, since that goes on if its client leaves.
         let work = move |lab: &Lab| {
             let _permit = permit;

@@ -18,14 +18,15 @@ const MAX_RUNS: usize = 16;
 
 /// Refuses work on a run that is over.
 pub(super) fn check_run(lab: &Lab, role: Role, run: RunId) -> Result<(), Problem> {
-    let summary = lab.summary(run)?;
-    let silence = Time::now().0 - summary.updated.0;
-    let message = if summary.complete {
-        (role == Role::Worker && silence > LATE_RESULT_SECONDS).then_some("")
+    let silence = Time::now().0 - lab.fleet().last_heard_of(run)?.0;
+    if silence <= LATE_RESULT_SECONDS {
+        return Ok(());
+    }
+    let message = if lab.summary(run)?.complete {
+        (role == Role::Worker).then_some("")
     } else {
-        (silence > MAX_IDLE_SECONDS
-            || silence > LATE_RESULT_SECONDS && lab.fleet().is_closed(run)?)
-        .then_some("; planning it again, with its key, opens it for the cases that it lacks")
+        (silence > MAX_IDLE_SECONDS || lab.fleet().is_closed(run)?)
+            .then_some("; planning it again, with its key, opens it for the cases that it lacks")
     };
     message.map_or(Ok(()), |advice| {
         Err(Problem::forbidden(format!(

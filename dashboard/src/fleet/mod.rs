@@ -1,8 +1,10 @@
 //! What workers and CI call, the pages that show them, and the notices that the server sends.
 
 mod blobs;
+mod bucket;
 mod ci_api;
 mod grants;
+mod intake;
 mod notices;
 mod pages;
 mod worker_api;
@@ -40,6 +42,8 @@ pub(crate) fn section() -> Section {
         .routes(routes!(worker_api::report_session))
         .routes(routes!(blobs::missing))
         .routes(routes!(blobs::download, blobs::upload))
+        .routes(routes!(bucket::bucket))
+        .routes(routes!(bucket::download_links, bucket::upload_link))
         .routes(routes!(ci_api::push_build))
         .routes(routes!(ci_api::pushed_build))
         .routes(routes!(ci_api::target_list, ci_api::push_targets))
@@ -50,6 +54,7 @@ pub(crate) fn section() -> Section {
         .routes(routes!(ci_api::report))
         .layer(DefaultBodyLimit::max(BODY_BYTES))
         .layer(Extension(Arc::new(blobs::Transfers::default())))
+        .layer(Extension(Arc::new(intake::Intake::default())))
         .layer(Extension(Arc::new(grants::Grants::default())));
     Section::new(for_readers).for_workers(for_machines)
 }

@@ -13,6 +13,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::grants::{Grants, check_run};
+use super::intake::Intake;
 use crate::browse::query::{CaseQuery, Params};
 use crate::web::{Allowed, Problem, Site, can};
 
@@ -96,7 +97,9 @@ pub(super) async fn earlier_build(
     let found = site.lab(move |lab| {
         check_run(lab, caller.role, run)?;
         let found = lab.fleet().earlier_build(run, &which.key())?;
-        Ok(found.map(|(build, _)| (lab.fleet().blobs_of_tree(build.digest), build)))
+        let listed =
+            |(build, _): (Build, _)| Ok((lab.fleet().try_blobs_of_tree(build.digest)?, build));
+        found.map(listed).transpose()
     });
     let (blobs, build) = found.await?.unzip();
     grants.add(run, blobs.unwrap_or_default()).await;
@@ -115,13 +118,10 @@ fn pictures_of<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> impl Iterator
 pub(super) async fn hand_in(
     State(site): State<Site>,
     _: Allowed<can::Work>,
+    Extension(intake): Extension<Arc<Intake>>,
     Json(submission): Json<Submission>,
 ) -> Result<Json<Receipt>, Problem> {
-    site.lab(move |lab| {
-        check_run(lab, Role::Worker, submission.result.run)?;
-        Ok(Json(lab.submit(&submission)?))
-    })
-    .await
+    intake.submit(&site, submission).await.map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -14,6 +14,8 @@ use super::{Caller, Problem};
 
 /// A client that moves no byte for this long is taken to be frozen.
 pub(crate) const STALL_TIMEOUT: Duration = Duration::from_secs(120);
+/// A request that has waited this long for its turn is told to try again.
+pub(crate) const TURN_TIMEOUT: Duration = Duration::from_millis(500);
 /// A body up to this size waits for nothing.
 const SMALL_BYTES: u64 = 64 << 10;
 
@@ -26,19 +28,17 @@ pub(crate) struct Bodies {
 struct Room {
     free: Semaphore,
     bytes: u32,
-    patience: Duration,
 }
 
 impl Default for Bodies {
     fn default() -> Self {
-        let room = |bytes, millis| Room {
+        let room = |bytes| Room {
             free: Semaphore::new(bytes as usize),
             bytes,
-            patience: Duration::from_millis(millis),
         };
         Self {
-            known: room(48 << 20, 20_000),
-            strangers: room(16 << 20, 500),
+            known: room(48 << 20),
+            strangers: room(16 << 20),
         }
     }
 }
@@ -59,7 +59,7 @@ pub(crate) async fn limit_bodies(
         None => &bodies.strangers,
     };
     let wanted = room.free.acquire_many(length.min(room.bytes.into()) as u32);
-    let _held = tokio::time::timeout(room.patience, wanted)
+    let _held = tokio::time::timeout(TURN_TIMEOUT, wanted)
         .await
         .map_err(|_| Problem::busy("large requests"))?;
     Ok(next.run(request).await)

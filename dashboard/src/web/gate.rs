@@ -38,10 +38,14 @@ async fn caller(site: &Site, headers: &HeaderMap) -> Result<Option<Caller>, Prob
     let Some(secret) = secret.or_else(|| cookie::secret(site, headers)) else {
         return Ok(None);
     };
-    match site
-        .lab(move |lab| Ok(lab.access().token_for(&secret)?))
-        .await?
-    {
+    let token = match site.remembered_token(&secret) {
+        None => {
+            site.lab(move |lab| Ok(lab.access().token_for(&secret)?))
+                .await?
+        }
+        remembered => remembered,
+    };
+    match token {
         Some(token) => Ok(Some(Caller {
             name: token.name,
             role: token.role,

@@ -17,7 +17,7 @@ mod site;
 mod wording;
 
 pub(crate) use access::{Allowed, Caller, can};
-pub(crate) use bodies::{Bodies, STALL_TIMEOUT, limit_bodies};
+pub(crate) use bodies::{Bodies, STALL_TIMEOUT, TURN_TIMEOUT, limit_bodies};
 pub(crate) use gate::{cross_site, identify, limit_readers, require_token};
 pub use movies::Movies;
 pub(crate) use page::{Page, Templates};

@@ -117,6 +117,11 @@ impl From<framelab_history::Error> for Problem {
                 tracing::error!("{}", error.in_full());
                 Self::new(StatusCode::INSUFFICIENT_STORAGE, "the lab's disk is full")
             }
+            _ if error.is_of_bucket() => {
+                tracing::error!("{}", error.in_full());
+                let message = "the lab cannot use its bucket; the server's log says why";
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, message)
+            }
             _ => Self::internal(error),
         }
     }

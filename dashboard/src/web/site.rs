@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use framelab_history::Lab;
+use framelab_history::tokens::Token;
 use framelab_model::Digest;
 use tokio::sync::Semaphore;
 
@@ -12,7 +13,8 @@ use super::{Movies, Origin, Prefix, Problem, PublicUrl, Templates};
 /// page cache and perhaps some decoded pictures, so this is what bounds the server's memory.
 const READING_SLOTS: usize = 6;
 /// Writes wait for each other, and have slots of their own so that pages do not wait with them.
-const WRITING_SLOTS: usize = 4;
+/// Pictures are checked and compared in them, so there is one for each core where that is more.
+const MIN_WRITING_SLOTS: usize = 4;
 
 tokio::task_local! {
     /// Whether the request that a task is answering may write.
@@ -58,6 +60,7 @@ impl Site {
             "framelab-{}",
             Digest::of(dir.as_os_str().as_encoded_bytes()).short()
         );
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Self(Arc::new(Shared {
             address: PublicUrl {
                 origin,
@@ -65,7 +68,7 @@ impl Site {
             },
             templates: Templates::load(&settings.prefix)?,
             reading: Arc::new(Semaphore::new(READING_SLOTS)),
-            writing: Arc::new(Semaphore::new(WRITING_SLOTS)),
+            writing: Arc::new(Semaphore::new(cores.max(MIN_WRITING_SLOTS))),
             cookie_name,
             settings,
             lab,
@@ -90,6 +93,15 @@ impl Site {
         })
         .await
         .map_err(Problem::internal)?
+    }
+
+    pub(super) fn remembered_token(&self, secret: &str) -> Option<Token> {
+        self.0.lab.access().remembered_token(secret)
+    }
+
+    /// For work that goes on between requests, and bounds itself.
+    pub fn lab_without_slot(&self) -> Lab {
+        self.0.lab.clone()
     }
 
     pub fn lab_dir(&self) -> &std::path::Path {

@@ -33,6 +33,7 @@ pub fn join(
         None => {}
     }
     let mut worker = Command::new(python::install(Tool::Worker, &dir, context)?);
+    super::withhold_bucket_keys(&mut worker);
     // The master reads these from the environment that a worker reports.
     worker.env(
         "FRAMELAB_PROGRAM",

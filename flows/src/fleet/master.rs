@@ -165,6 +165,7 @@ impl Parts {
             .args(["start", "--nodaemon"])
             .arg(&master)
             .stdout(Stdio::null());
+        super::withhold_bucket_keys(&mut start);
         self.spawn(
             "Buildbot's master",
             start,

@@ -34,3 +34,14 @@ pub(crate) fn unique_key() -> String {
     let random = || RandomState::new().hash_one(std::time::SystemTime::now());
     format!("{:016x}{:016x}", random(), random())
 }
+
+/// Only the lab's server needs them. Buildbot shows its environment, and hands it to builds.
+fn withhold_bucket_keys(command: &mut std::process::Command) {
+    for name in [
+        "AWS_ACCESS_KEY_ID",
+        "AWS_SECRET_ACCESS_KEY",
+        "AWS_SESSION_TOKEN",
+    ] {
+        command.env_remove(name);
+    }
+}

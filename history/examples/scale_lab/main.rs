@@ -3,9 +3,13 @@
 //! - `grow LAB RUNS` adds runs until the lab has so many.
 //! - `changed LAB` and `unchanged LAB` add one run with every result handed in, and print its cost.
 //! - `script LAB` prints the next run's plan and results as JSON, for workers to send.
+//! - `fleet LAB ADDRESS TOKEN LOAD...` has a hundred workers hand in a run for each load: `unchanged`,
+//!   `baselines` or `redrawn`.
 //!
-//! `unchanged` leaves the invented history, so nothing may follow it.
+//! `unchanged` and `fleet` leave the invented history, so nothing may follow them.
 
+mod fleet;
+mod repeat;
 mod scenery;
 mod world;
 
@@ -18,14 +22,17 @@ use framelab_model::{Decision, RunId};
 use rusqlite::Connection;
 use serde_json::json;
 
+use crate::fleet::Load;
 use crate::scenery::Scenery;
-use crate::world::World;
+use crate::world::{PERIOD, World};
 
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 /// The verdicts that cases get in run `?1` if they do what they did in run `?2`.
 const QUIET_VERDICTS: &str =
     "SELECT ?1, case_id, 0, outcome, output_id, ?2 FROM verdicts WHERE run_id = ?2";
+
+const USAGE: &str = "usage: scale_lab grow LAB RUNS | changed LAB | unchanged LAB | script LAB | fleet LAB ADDRESS TOKEN LOAD...";
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -34,9 +41,22 @@ fn main() -> Result<()> {
         ["changed", dir] => Site::open(dir)?.time_run(World::advance),
         ["unchanged", dir] => Site::open(dir)?.time_run(World::idle),
         ["script", dir] => Site::open(dir)?.print_script(),
-        _ => {
-            Err("usage: scale_lab grow LAB RUNS | changed LAB | unchanged LAB | script LAB".into())
+        ["fleet", dir, address, token, ref loads @ ..] => {
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()?;
+            let mut site = Site::open(dir)?;
+            loads.iter().try_for_each(|&load| {
+                let load = match load {
+                    "unchanged" => Load::Unchanged,
+                    "baselines" => Load::WithBaselines,
+                    "redrawn" => Load::Redrawn,
+                    _ => return Err(USAGE.into()),
+                };
+                runtime.block_on(site.work_run((address, token), load))
+            })
         }
+        _ => Err(USAGE.into()),
     }
 }
 
@@ -67,7 +87,10 @@ impl Site {
     }
 
     fn grow(mut self, runs: u32) -> Result<()> {
-        while self.world.run < runs {
+        if runs > PERIOD && !runs.is_multiple_of(PERIOD) {
+            return Err(format!("more than {PERIOD} runs must be a multiple of that").into());
+        }
+        while self.world.run < runs.min(PERIOD) {
             self.world.advance();
             self.lab.plan(&self.world.plan(self.world.run == 1))?;
             for case in self.cases().filter(|&case| !self.world.is_quiet(case)) {
@@ -75,6 +98,9 @@ impl Site {
             }
             self.fill_in_quiet_cases()?;
             self.review()?;
+        }
+        for shift in (self.world.run..runs).step_by(PERIOD as usize) {
+            repeat::append(&mut self.db, shift)?;
         }
         Ok(())
     }

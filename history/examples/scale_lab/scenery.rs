@@ -97,6 +97,16 @@ fn draw(scene: usize, version: usize) -> Picture {
     })
 }
 
+/// A picture for a case that no other `salt` gives, and its file.
+pub fn redraw(case: usize, salt: u32) -> (Digest, Vec<u8>) {
+    let scene = draw(case % SCENES, VERSIONS);
+    let picture = Picture::from_fn(scene.size(), |x, y| match y {
+        ..8 if x < 320 && salt >> (x / 10) & 1 == 1 => [255; 4],
+        _ => scene.pixels()[(y * 640 + x) as usize],
+    });
+    (picture.digest(), picture.to_png())
+}
+
 fn log(scene: usize) -> String {
     let line = |n| format!("Score::update(): scene {scene}, step {n}: the stage is drawn again\n");
     (0..LOG_LINES).map(line).collect()

@@ -13,9 +13,11 @@ const TARGET_SIZES: [usize; 70] = [
     1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
 ];
 /// As many as `run --repo` lists.
-const ANCESTORS: u32 = 20_000;
+pub const ANCESTORS: u32 = 20_000;
 const COMMITS_A_RUN: u32 = 3;
 const SHARDS: u32 = 32;
+/// A longer history starts over after so many runs.
+pub const PERIOD: u32 = 200;
 /// With the crashes, their fixes and the flakes, these come to 1% of the cases.
 const REDRAWN_A_RUN: usize = 96;
 const CRASHES_A_RUN: usize = 4;
@@ -59,6 +61,8 @@ pub struct Play {
 pub struct World {
     pub keys: Vec<CaseKey>,
     pub run: u32,
+    /// How many runs came before the history last started over.
+    shift: u32,
     /// The newest run of the main branch before this one.
     pub baseline: u32,
     pub before: Vec<Play>,
@@ -73,14 +77,16 @@ impl World {
             .flat_map(|(target, &size)| (0..size).map(move |movie| key(target, movie)))
             .collect();
         let plays = vec![Play::default(); keys.len()];
+        let shift = (runs / PERIOD).saturating_sub(1) * PERIOD;
         let mut world = Self {
             keys,
-            run: 0,
+            run: shift,
+            shift,
             baseline: 0,
             before: plays.clone(),
             now: plays,
         };
-        (0..runs).for_each(|_| world.advance());
+        (shift..runs).for_each(|_| world.advance());
         world
     }
 
@@ -103,7 +109,7 @@ impl World {
     /// Goes on to a run in which 1% of the cases change.
     pub fn advance(&mut self) {
         self.idle();
-        let run = self.run;
+        let run = self.run - self.shift;
         if run == 1 {
             return;
         }
@@ -159,7 +165,7 @@ impl World {
             exe: "scummvm".into(),
             kind: BuildKind::Folder,
         };
-        let head = ANCESTORS + self.run * COMMITS_A_RUN;
+        let head = head(self.run);
         let oldest = if deep { head - ANCESTORS } else { ANCESTORS };
         let branch = self.is_branch().then(|| format!("pull/{}", self.run / 30));
         Plan {
@@ -191,6 +197,11 @@ fn key(target: usize, movie: usize) -> CaseKey {
     CaseKey::new(format!("game-{target:02}"), case)
 }
 
-fn commit(name: String) -> String {
+/// The number of a run's commit, or of the one that its pull request starts from.
+pub fn head(run: u32) -> u32 {
+    ANCESTORS + run * COMMITS_A_RUN
+}
+
+pub fn commit(name: String) -> String {
     Digest::of(name).to_string()[..40].to_owned()
 }

@@ -1,70 +1,81 @@
-//! Files stored by digest: pictures as plain PNG or packed, and everything else under zstd. A blob
-//! is checked before it gets its name, so no crash or full disk can leave a wrong one.
+//! Files stored by digest, on the disk or in a bucket. A blob gets its name only when it is whole,
+//! and is held to its digest whenever it is read.
 
+mod bucket;
+mod copying;
+mod direct;
+mod disk;
 mod packed;
+mod settings;
+mod store;
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 use framelab_frames::{DecodeError, Packed, Picture, identify};
-use framelab_model::{Blob, BlobKind, Digest};
+use framelab_model::{Blob, BlobKind, Digest, Size};
 use sha2::{Digest as _, Sha256};
 use tempfile::NamedTempFile;
-use walkdir::WalkDir;
+
+pub use bucket::BucketAddress;
+pub(crate) use bucket::{Bucket, Claim};
+pub(crate) use disk::Disk;
+pub(crate) use settings::StoreSettings;
+use store::{Draft, Store};
+pub(crate) use store::{FRESH, Stored};
 
 use crate::cache::Cache;
 use crate::{Error, Result};
 
 /// The most that is read into memory at once: a picture's file, a log, a tree.
 const MAX_IN_MEMORY: u64 = 256 << 20;
-/// A blob that a worker was told it need not send is younger than this, so `gc` can spare it.
-pub(crate) const FRESH: Duration = Duration::from_secs(3600);
 
 /// A lab's blobs.
 pub struct Blobs {
     dir: PathBuf,
-    /// The size and time of each file when this process last found it sound.
-    sound: Cache<Blob, (u64, SystemTime), 100_000>,
+    store: Arc<dyn Store>,
+    /// The store, where that is a bucket.
+    bucket: Option<Arc<Bucket>>,
     unpacked: Cache<Digest, Arc<Picture>, 16>,
 }
 
 impl Blobs {
-    pub(crate) fn new(dir: &Path) -> Self {
+    /// Those of the lab in `dir`: in a bucket, or else in that folder.
+    pub(crate) fn new(dir: &Path, bucket: Option<&Claim>) -> Self {
+        let bucket = bucket.map(|claim| Arc::new(Bucket::new(dir, claim.clone())));
         Self {
             dir: dir.to_owned(),
-            sound: Cache::default(),
+            store: match bucket.clone() {
+                Some(bucket) => bucket,
+                None => Arc::new(Disk::new(dir)),
+            },
+            bucket,
             unpacked: Cache::default(),
         }
     }
 
-    /// The folder of all blobs of a kind.
-    pub(crate) fn folder(&self, kind: BlobKind) -> PathBuf {
-        self.dir.join(match kind {
-            BlobKind::Picture => "pictures",
-            BlobKind::File => "files",
-        })
+    pub(crate) fn in_bucket(&self) -> Option<&Bucket> {
+        self.bucket.as_deref()
     }
 
-    /// Every file that is where a blob belongs.
-    pub(crate) fn stored(&self) -> impl Iterator<Item = Result<(Blob, fs::Metadata)>> {
-        let kinds = [BlobKind::Picture, BlobKind::File].into_iter();
-        kinds
-            .filter(|&kind| self.folder(kind).exists())
-            .flat_map(move |kind| {
-                let entries = WalkDir::new(self.folder(kind)).min_depth(2).max_depth(2);
-                entries.into_iter().filter_map(move |entry| match entry {
-                    Err(error) => Some(Err(Error::io(&self.folder(kind))(error.into()))),
-                    Ok(entry) => {
-                        let digest = entry.path().file_stem()?.to_str()?.parse().ok()?;
-                        let blob =
-                            Some(Blob { kind, digest }).filter(|&it| self.path(it) == entry.path());
-                        blob.zip(entry.metadata().ok()).map(Ok)
-                    }
-                })
-            })
+    pub(crate) fn stored(&self) -> Result<Vec<Stored>> {
+        self.store.list()
+    }
+
+    /// Removes those that have not been kept since they were listed, and says which.
+    pub(crate) fn remove(&self, listed: &[Stored]) -> Result<Vec<Blob>> {
+        self.store.remove(listed)
+    }
+
+    /// Does work that takes a blob which it cannot read for lost. It fails if the bucket has failed
+    /// meanwhile, since that says nothing about the blob.
+    pub(crate) fn unless_outage<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        match &self.bucket {
+            Some(bucket) => bucket.unless_outage(work),
+            None => work(),
+        }
     }
 
     /// Where files wait until they are whole.
@@ -72,71 +83,55 @@ impl Blobs {
         self.dir.join("incoming")
     }
 
-    /// Where a blob is, or would be.
+    /// Where a blob is, or would be. In a bucket that is an `s3://` address.
     pub fn path(&self, blob: Blob) -> PathBuf {
-        let packed = (blob.kind == BlobKind::Picture).then(|| self.packed_path(blob.digest));
-        packed
-            .filter(|path| path.is_file())
-            .unwrap_or_else(|| self.plain_path(blob))
+        self.store.path(blob)
     }
 
-    fn plain_path(&self, blob: Blob) -> PathBuf {
-        let digest = blob.digest.to_string();
-        let extension = match blob.kind {
-            BlobKind::Picture => "png",
-            BlobKind::File => "zst",
-        };
-        self.folder(blob.kind)
-            .join(&digest[..2])
-            .join(format!("{digest}.{extension}"))
-    }
-
-    /// Whether there is a file for it, sound or not.
+    /// Whether there is a file for it, sound or not. A bucket that fails has none.
     pub fn contains(&self, blob: Blob) -> bool {
-        self.path(blob).is_file()
+        self.has(blob).unwrap_or(false)
     }
 
-    /// Which of these should be sent: the absent and the damaged.
+    pub(crate) fn has(&self, blob: Blob) -> Result<bool> {
+        self.store.contains(blob)
+    }
+
+    /// The first of some blobs for which there is no file.
+    pub(crate) fn first_absent(
+        &self,
+        blobs: impl IntoIterator<Item = Blob>,
+    ) -> Result<Option<Blob>> {
+        let absent = |blob| self.has(blob).map(|has| (!has).then_some(blob)).transpose();
+        blobs.into_iter().find_map(absent).transpose()
+    }
+
+    /// As [`Blobs::try_missing`]. A bucket that fails lacks them all.
     pub fn missing(&self, blobs: &[Blob]) -> Vec<Blob> {
-        let mut depths = packed::Depths::new();
-        let is_missing = |blob: &Blob| match blob.kind {
-            BlobKind::Picture => self.keep_picture(blob.digest, &mut depths).is_none(),
-            BlobKind::File => !self.keep_plain(*blob),
-        };
-        blobs.iter().copied().filter(is_missing).collect()
+        self.try_missing(blobs).unwrap_or_else(|_| blobs.to_vec())
     }
 
-    /// Whether a blob is there and sound; if so it is kept from `gc` for a while.
-    fn keep(&self, blob: Blob) -> bool {
-        self.missing(&[blob]).is_empty()
+    /// Which of these should be sent: the absent and the damaged. The others are kept from `gc` for a while.
+    pub fn try_missing(&self, blobs: &[Blob]) -> Result<Vec<Blob>> {
+        let chains = self.keep(blobs)?;
+        let is_missing = |blob: &Blob| chains.depth(*blob).is_none();
+        Ok(blobs.iter().copied().filter(is_missing).collect())
     }
 
-    fn keep_plain(&self, blob: Blob) -> bool {
-        let path = self.plain_path(blob);
-        let Some((size, modified)) = stamp(&path) else {
-            return false;
-        };
-        let is_known = self.sound.get(&blob) == Some((size, modified));
-        if !is_known && let Err(error) = self.check(blob) {
-            tracing::warn!("{}", error.in_full());
-            return false;
-        }
-        freshen(&path);
-        self.remember(blob, &path)
-    }
-
-    fn remember(&self, blob: Blob, path: &Path) -> bool {
-        stamp(path)
-            .map(|stamp| self.sound.put(blob, stamp))
-            .is_some()
+    fn is_kept(&self, blob: Blob) -> Result<bool> {
+        Ok(self.try_missing(&[blob])?.is_empty())
     }
 
     /// Reads a blob through, and says what is wrong with it.
     pub fn check(&self, blob: Blob) -> Result<()> {
-        if blob.kind == BlobKind::Picture && self.packed_path(blob.digest).is_file() {
-            return self.picture_at(blob.digest, 0).map(drop);
+        if blob.kind == BlobKind::File {
+            return self.copy_to(blob, &mut io::sink()).map(drop);
         }
-        self.copy_to(blob, &mut io::sink()).map(drop)
+        let bytes = self.unchecked_picture(blob)?;
+        match Packed::is_packed(&bytes) {
+            true => self.unpack_stored(&bytes, blob.digest, 0).map(drop),
+            false => check_png(&bytes, blob.digest).map_err(|reason| self.damaged(blob, reason)),
+        }
     }
 
     /// A stored picture's pixels.
@@ -144,15 +139,22 @@ impl Blobs {
         self.picture_at(digest, 0).map(Arc::unwrap_or_clone)
     }
 
+    /// A stored picture's size, from the start of its file. It is not checked.
+    pub fn picture_size(&self, digest: Digest) -> Result<Option<Size>> {
+        let (blob, mut head) = (Blob::picture(digest), Vec::new());
+        let read = self.open(blob)?.take(128).read_to_end(&mut head);
+        read.map_err(|error| Error::io(&self.path(blob))(error))?;
+        Ok(Packed::size_in(&head).or_else(|| framelab_frames::png_size(&head)))
+    }
+
     /// `depth` pictures that are being read rest on it.
     fn picture_at(&self, digest: Digest, depth: u32) -> Result<Arc<Picture>> {
         let blob = Blob::picture(digest);
         let bytes = self.unchecked_picture(blob)?;
-        let picture = match Packed::is_packed(&bytes) {
-            true => self.unpack(&bytes, digest, depth),
-            false => decode(&bytes, digest).map(Arc::new),
-        };
-        picture.map_err(|reason| self.damaged(blob, reason))
+        match Packed::is_packed(&bytes) {
+            true => self.unpack_stored(&bytes, digest, depth),
+            false => (decode(&bytes, digest).map(Arc::new)).map_err(|it| self.damaged(blob, it)),
+        }
     }
 
     fn unchecked_picture(&self, blob: Blob) -> Result<Vec<u8>> {
@@ -160,7 +162,7 @@ impl Blobs {
         self.open(blob)?
             .take(MAX_IN_MEMORY)
             .read_to_end(&mut bytes)
-            .map_err(Error::io(&self.path(blob)))?;
+            .map_err(|error| Error::io(&self.path(blob))(error))?;
         Ok(bytes)
     }
 
@@ -190,46 +192,55 @@ impl Blobs {
         };
         if blob.kind == BlobKind::Picture {
             let bytes = self.unchecked_picture(blob)?;
-            let png = match Packed::is_packed(&bytes) {
-                true => self.unpack(&bytes, blob.digest, 0).map(|it| it.to_png()),
-                false => check_png(&bytes, blob.digest).map(|()| bytes),
+            let bytes = match Packed::is_packed(&bytes) {
+                true => self.unpack_stored(&bytes, blob.digest, 0)?.to_png(),
+                false => (check_png(&bytes, blob.digest).map(|()| bytes))
+                    .map_err(|reason| self.damaged(blob, reason))?,
             };
-            let bytes = png.map_err(|reason| self.damaged(blob, reason))?;
             return to
                 .write_all(&bytes)
                 .map(|()| bytes.len() as u64)
                 .map_err(not_written);
         }
-        let decoder = zstd::Decoder::new(self.open(blob)?).map_err(Error::io(&self.path(blob)))?;
-        match copy_hashed(&mut decoder.take(most), to) {
+        match copy_hashed(&mut self.content(blob)?.take(most), to) {
             Ok((digest, size)) if digest == blob.digest => Ok(size),
             Ok((_, size)) if size == most => Err(Error::Invalid(format!(
                 "the {blob} is larger than {} MiB, too large to show",
                 most >> 20
             ))),
             Ok(_) => Err(self.damaged(blob, "its content has another digest".into())),
-            Err(CopyError::Read(error)) => Err(self.damaged(blob, error.to_string())),
+            Err(CopyError::Read(error)) if self.store.is_compressed() => {
+                Err(self.damaged(blob, error.to_string()))
+            }
+            Err(CopyError::Read(error)) => Err(Error::io(&self.path(blob))(error)),
             Err(CopyError::Write(error)) => Err(not_written(error)),
         }
     }
 
-    fn open(&self, blob: Blob) -> Result<File> {
-        let path = self.path(blob);
-        File::open(&path).map_err(|error| match error.kind() {
-            ErrorKind::NotFound => Error::NotFound(format!("the lab has no {blob}")),
-            _ => Error::io(&path)(error),
-        })
+    fn open(&self, blob: Blob) -> Result<Box<dyn Read>> {
+        let absent = || Error::NotFound(format!("the lab has no {blob}"));
+        self.store.open(blob)?.ok_or_else(absent)
+    }
+
+    /// A file's bytes, unchecked.
+    fn content(&self, blob: Blob) -> Result<Box<dyn Read>> {
+        let stored = self.open(blob)?;
+        if !self.store.is_compressed() {
+            return Ok(stored);
+        }
+        let decoder = zstd::Decoder::new(stored).map_err(Error::io(&self.dir))?;
+        Ok(Box::new(decoder))
     }
 
     fn damaged(&self, blob: Blob, reason: String) -> Error {
-        self.sound.remove(&blob);
+        self.store.distrust(blob);
         Error::Damaged { blob, reason }
     }
 
     /// Stores bytes as a file blob.
     pub fn add(&self, bytes: &[u8]) -> Result<Digest> {
         let blob = Blob::file(Digest::of(bytes));
-        if !self.keep(blob) {
+        if !self.is_kept(blob)? {
             self.put(blob, &mut &*bytes)?;
         }
         Ok(blob.digest)
@@ -238,7 +249,7 @@ impl Blobs {
     /// Stores a picture.
     pub fn add_picture(&self, picture: &Picture) -> Result<Digest> {
         let blob = Blob::picture(picture.digest());
-        if !self.keep(blob) {
+        if !self.is_kept(blob)? {
             self.put(blob, &mut picture.to_png().as_slice())?;
         }
         Ok(blob.digest)
@@ -251,71 +262,78 @@ impl Blobs {
 
     /// Stores a stream as a blob, if it matches the digest. It replaces a damaged one.
     pub fn put(&self, blob: Blob, from: &mut dyn Read) -> Result<()> {
-        let incoming = self.incoming();
-        fs::create_dir_all(&incoming).map_err(Error::io(&incoming))?;
-        let mut file = new_file(&incoming).map_err(Error::io(&incoming))?;
         let refused =
             |reason: String| Error::Invalid(format!("what was sent is not the {blob}: {reason}"));
-        let mut is_packed = false;
-        match blob.kind {
-            BlobKind::Picture => {
-                let mut bytes = Vec::new();
-                from.take(MAX_IN_MEMORY)
-                    .read_to_end(&mut bytes)
-                    .map_err(|error| refused(error.to_string()))?;
-                is_packed = Packed::is_packed(&bytes);
-                match is_packed {
-                    true => bytes = self.admit_packed(bytes, blob.digest).map_err(refused)?,
-                    false => check_png(&bytes, blob.digest).map_err(refused)?,
-                }
-                file.write_all(&bytes).map_err(Error::io(&incoming))?;
-            }
-            BlobKind::File => {
-                let mut encoder =
-                    zstd::Encoder::new(file.as_file_mut(), 1).map_err(Error::io(&incoming))?;
-                match copy_hashed(from, &mut encoder) {
-                    Ok((digest, _)) if digest == blob.digest => {
-                        encoder.finish().map_err(Error::io(&incoming))?
-                    }
-                    Ok((digest, _)) => return Err(refused(format!("its digest is {digest}"))),
-                    Err(CopyError::Read(error)) => return Err(refused(error.to_string())),
-                    Err(CopyError::Write(error)) => return Err(Error::io(&incoming)(error)),
-                };
-            }
+        if blob.kind == BlobKind::File {
+            return self.put_content(blob, from, refused);
         }
-        let path = self.plain_path(blob);
-        file.as_file()
-            .sync_data()
-            .and_then(|()| path.parent().map_or(Ok(()), fs::create_dir_all))
-            .map_err(Error::io(&path))?;
-        if is_packed {
-            return self.store_packed(file, blob.digest);
+        let mut bytes = Vec::new();
+        from.take(MAX_IN_MEMORY)
+            .read_to_end(&mut bytes)
+            .map_err(|error| refused(error.to_string()))?;
+        match Packed::is_packed(&bytes) {
+            true => bytes = self.admit_packed(bytes, blob.digest)?.map_err(refused)?,
+            false => check_png(&bytes, blob.digest).map_err(refused)?,
         }
-        file.persist(&path)
-            .map_err(|failed| Error::io(&path)(failed.error))?;
-        if blob.kind == BlobKind::Picture {
-            let _ = fs::remove_file(self.packed_path(blob.digest));
-        }
-        self.remember(blob, &path);
-        Ok(())
+        self.save_picture(blob, &bytes)
     }
-}
 
-/// A temporary file that is as readable as any other the user makes.
-fn new_file(dir: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new().make_in(dir, |path| File::create_new(path))
-}
-
-/// Keeps a file from `gc` for a while.
-fn freshen(path: &Path) {
-    if stamp(path).is_some_and(|(_, modified)| modified.elapsed().is_ok_and(|age| age > FRESH)) {
-        let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+    fn put_content(
+        &self,
+        blob: Blob,
+        from: &mut dyn Read,
+        refused: impl Fn(String) -> Error,
+    ) -> Result<()> {
+        let (mut file, incoming) = (self.new_file()?, self.incoming());
+        let copied = match self.store.is_compressed() {
+            true => zstd::Encoder::new(file.as_file_mut(), 1)
+                .map_err(CopyError::Write)
+                .and_then(|mut encoder| {
+                    let copied = copy_hashed(from, &mut encoder)?;
+                    encoder.finish().map(|_| copied).map_err(CopyError::Write)
+                }),
+            false => copy_hashed(from, file.as_file_mut()),
+        };
+        match copied {
+            Ok((digest, _)) if digest == blob.digest => {}
+            Ok((digest, _)) => return Err(refused(format!("its digest is {digest}"))),
+            Err(CopyError::Read(error)) => return Err(refused(error.to_string())),
+            Err(CopyError::Write(error)) => return Err(Error::io(&incoming)(error)),
+        }
+        let draft = Draft {
+            file,
+            is_packed: false,
+            base: None,
+            replaces: true,
+        };
+        self.store.save(blob, draft)
     }
-}
 
-fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
+    /// Stores a picture's file, which has been checked.
+    fn save_picture(&self, blob: Blob, bytes: &[u8]) -> Result<()> {
+        let is_packed = Packed::is_packed(bytes);
+        let replaces = !is_packed || self.has(blob)?;
+        if is_packed && replaces && self.is_kept(blob)? {
+            return Ok(());
+        }
+        let mut file = self.new_file()?;
+        file.write_all(bytes).map_err(Error::io(&self.incoming()))?;
+        let draft = Draft {
+            file,
+            is_packed,
+            base: Packed::base_in(bytes),
+            replaces,
+        };
+        self.store.save(blob, draft)
+    }
+
+    /// A temporary file that is as readable as any other the user makes.
+    fn new_file(&self) -> Result<NamedTempFile> {
+        let incoming = self.incoming();
+        fs::create_dir_all(&incoming)
+            .and_then(|()| tempfile::Builder::new().make_in(&incoming, |it| File::create_new(it)))
+            .map_err(Error::io(&incoming))
+    }
 }
 
 fn decode(bytes: &[u8], digest: Digest) -> Result<Picture, String> {

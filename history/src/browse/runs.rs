@@ -31,6 +31,11 @@ impl RunFilter {
 }
 
 impl Browser<'_> {
+    /// The sandboxes in which a run's cases were played, as their workers describe them.
+    pub fn sandboxes(&self, run: RunId) -> Result<Vec<String>> {
+        self.lab.read(|db| crate::sandboxes::of_run(db, run))
+    }
+
     /// Runs, newest first.
     pub fn list_runs(&self, filter: &RunFilter, window: Window) -> Result<Paged<RunSummary>> {
         let conditions = filter.conditions().and("id <= ?", Some(window.newest()));

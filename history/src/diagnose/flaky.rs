@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use framelab_judge::{Rules, noise, transition};
-use framelab_model::{Blob, Comparison, Digest, Rect, RunId, Verdict};
+use framelab_model::{Comparison, Digest, Rect, RunId, Verdict};
 use rusqlite::Connection;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -80,10 +80,7 @@ impl Diagnosis<'_> {
             .iter()
             .flat_map(|comparison| &comparison.frame_changes)
             .find_map(|change| change.new);
-        let size = |picture| {
-            let file = std::fs::read(self.lab.blobs().path(Blob::picture(picture))).ok()?;
-            framelab_frames::png_size(&file)
-        };
+        let size = |picture| self.lab.blobs().picture_size(picture).ok().flatten();
         Ok(FlakyCase {
             target: case.key.target,
             case: case.key.case,

@@ -8,6 +8,7 @@ mod notices;
 mod progress;
 mod pushed;
 mod sessions;
+mod together;
 
 pub(crate) use needs::Inputs;
 

@@ -43,7 +43,7 @@ impl Fleet<'_> {
         let mut needs: HashSet<Blob> = targets.iter().flat_map(attachments).collect();
         for tree in trees.chain([self.lab.summary(run)?.build.digest]) {
             // One that was never pushed is reported when it is fetched.
-            needs.extend(self.blobs_of_tree(tree));
+            needs.extend(self.try_blobs_of_tree(tree)?);
         }
         self.lab.read(|db| {
             let context = RunContext::new(self.lab, db, run)?;
@@ -85,6 +85,13 @@ impl Fleet<'_> {
             .collect()
     }
 
+    /// As [`Fleet::blobs_of_tree`], but a bucket that fails is an error.
+    pub fn try_blobs_of_tree(&self, tree: Digest) -> Result<Vec<Blob>> {
+        self.lab
+            .blobs()
+            .unless_outage(|| Ok(self.blobs_of_tree(tree)))
+    }
+
     pub(super) fn stored_tree(&self, digest: Digest) -> Result<Tree> {
         let bytes = self.lab.blobs().read(Blob::file(digest))?;
         serde_json::from_slice(&bytes)
@@ -108,10 +115,7 @@ impl Fleet<'_> {
         blobs: impl IntoIterator<Item = Blob>,
         what: &str,
     ) -> Result<()> {
-        match blobs
-            .into_iter()
-            .find(|&blob| !self.lab.blobs().contains(blob))
-        {
+        match self.lab.blobs().first_absent(blobs)? {
             Some(blob) => Err(Error::Invalid(format!(
                 "{what} needs the {blob}, which was not uploaded"
             ))),

@@ -72,6 +72,15 @@ impl Fleet<'_> {
         self.lab.read(|db| db.value(sql, [run.0]))
     }
 
+    /// When a run was planned, or last had a result.
+    pub fn last_heard_of(&self, run: RunId) -> Result<Time> {
+        let sql = "SELECT updated FROM runs WHERE id = ?";
+        let time = self
+            .lab
+            .read(|db| db.first(sql, [run.0], |row| row.get(0)))?;
+        time.map(Time).ok_or_else(|| runs::no_such_run(run))
+    }
+
     pub fn progress(&self, run: RunId) -> Result<RunProgress> {
         let not_run = Verdict::NotRun.code();
         self.lab.read(|db| {

@@ -67,7 +67,7 @@ impl Fleet<'_> {
             })
         })?;
         match (found.pop(), found.is_empty()) {
-            (Some(build), true) if self.lab.blobs().contains(Blob::file(digest)) => Ok(build),
+            (Some(build), true) if self.lab.blobs().has(Blob::file(digest))? => Ok(build),
             (Some(_), false) => Err(Error::Invalid(format!(
                 "the build {digest} was pushed with several programs: name one with --exe"
             ))),

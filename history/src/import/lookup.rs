@@ -162,13 +162,13 @@ impl Imports<'_> {
         case: &CaseRow,
     ) -> Result<bool> {
         // The stored verdict spares decoding, where it was reached against the same run.
-        let report = if VerdictRow::get(db, new, case.id)?
-            .is_some_and(|row| row.frames_baseline == Some(old))
-        {
-            Some(reports::case_report(db, new, case)?)
-        } else {
-            compare::compare_case(&RunContext::new(self.lab, db, new)?, old, case)?
-        };
+        let stored = VerdictRow::get(db, new, case.id)?;
+        if let Some(row) = stored.filter(|row| row.frames_baseline == Some(old)) {
+            return Ok(!reports::comparison(db, row.comparison_id)?
+                .frame_changes
+                .is_empty());
+        }
+        let report = compare::compare_case(&RunContext::new(self.lab, db, new)?, old, case)?;
         Ok(report.is_none_or(|report| !report.comparison.frame_changes.is_empty()))
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn store(blobs: &Blobs, folder: &BuildFolder, written: &Written) -> R
         .iter()
         .filter_map(|(name, &digest)| Some((Blob::picture(digest?), folder.frames[name].as_path())))
         .collect();
-    let missing = blobs.missing(&files.keys().copied().collect::<Vec<_>>());
+    let missing = blobs.try_missing(&files.keys().copied().collect::<Vec<_>>())?;
     missing.into_par_iter().try_for_each(|blob| {
         let path = files[&blob];
         let altered = |reason| {

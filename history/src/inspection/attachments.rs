@@ -241,6 +241,7 @@ impl Inspection<'_> {
             .copy_to(Blob::file(digest), &mut &mut room[..])
         {
             Err(error @ (Error::NotFound(_) | Error::Damaged { .. })) => return Err(error),
+            Err(error) if error.is_of_bucket() => return Err(error),
             copied => copied.map_err(|_| refusal())?,
         };
         serde_json::from_slice(&room[..length as usize]).map_err(|_| refusal())

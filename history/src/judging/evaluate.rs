@@ -22,7 +22,7 @@ use crate::past::ResultRow;
 use crate::specs::Spec;
 use crate::sql::Json;
 use crate::verdicts::VerdictRow;
-use crate::{Result, costs};
+use crate::{Lab, Result, costs};
 
 /// A verdict with all that is stored or shown of it.
 pub(crate) struct Judged {
@@ -237,7 +237,12 @@ impl Inputs {
         }))
     }
 
-    pub fn evaluate(&self, evidence: &dyn Evidence) -> Judged {
+    /// A bucket that fails gives no verdict: its pictures are not lost, and the call can be made again.
+    pub fn evaluate(&self, lab: &Lab) -> Result<Judged> {
+        lab.blobs().unless_outage(|| Ok(self.evaluate_with(lab)))
+    }
+
+    fn evaluate_with(&self, evidence: &dyn Evidence) -> Judged {
         let assess =
             |history| self.with_cost(self.assess(history, &self.attempts, evidence), history);
         let mut judged = assess(&self.history);

@@ -138,7 +138,8 @@ pub(crate) fn find_released(
     for (change, run) in candidates {
         let rows = AttemptRow::all(db, RunId(run), case.id)?;
         let attempts = load_attempts(db, &mut Loader::default(), &rows)?;
-        if !attempts.is_empty() && inputs.step_of(&attempts, judged, lab) == Some(step) {
+        let is_alike = || Ok(inputs.step_of(&attempts, judged, lab) == Some(step));
+        if !attempts.is_empty() && lab.blobs().unless_outage(is_alike)? {
             judged.released.push((change, RunId(run)));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fs::{File, TryLockError};
 
-use framelab_model::{Rect, RunId};
+use framelab_model::{Rect, RunId, Verdict};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +10,7 @@ use super::rejudge;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
 use crate::sql::{self, Columns, Db};
+use crate::verdicts::VerdictRow;
 use crate::{Error, Lab, Result};
 
 /// Held shared by every process that has queued work, so that nobody takes that for abandoned.
@@ -65,10 +66,21 @@ impl<'a> Queue<'a> {
 
     /// For a case whose verdict has changed in a run that may have descendants.
     pub fn push_descendants(&mut self, context: &RunContext<'_>, case_id: i64) -> Result<()> {
-        if context.descendants()?.is_empty() {
+        if !Self::has_descendants(context, case_id)? {
             return Ok(());
         }
         self.push(context.db, case_id, Scope::Descendants(context.run.id))
+    }
+
+    /// Whether a later verdict can rest on a case's. One that still waits for its result cannot.
+    pub fn has_descendants(context: &RunContext<'_>, case_id: i64) -> Result<bool> {
+        for &run in context.descendants()?.iter() {
+            let row = VerdictRow::get(context.db, run, case_id)?;
+            if row.is_none_or(|row| row.verdict != Verdict::NotRun) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Does the work. To be called with no transaction open.

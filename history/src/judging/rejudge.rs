@@ -42,7 +42,7 @@ pub(super) fn one(
         })?;
         let mut prepared = None;
         if let Some((snapshot, inputs)) = loaded {
-            let mut judged = inputs.evaluate(lab);
+            let mut judged = inputs.evaluate(lab)?;
             lab.read(|db| identity::find_released(lab, db, (run, case), &inputs, &mut judged))?;
             prepared = Some((snapshot, judged));
         }

@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use framelab_model::{Digest, Time};
 use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
 
+use crate::cache::Cache;
 use crate::error::check_length;
 use crate::sql::{Columns, Db};
 use crate::{Error, Result};
@@ -22,6 +23,12 @@ pub struct Tokens<'a> {
 /// Starts every secret, so that one is known for what it is when it turns up in a log.
 const SECRET_PREFIX: &str = "flab_";
 const MAX_NAME_LENGTH: usize = 100;
+/// A worker's token is looked up again after this long. Revoking one takes as long, so that it is
+/// refused everywhere by the time that returns.
+const WORKER_REMEMBERED: Duration = Duration::from_millis(250);
+
+/// Workers' tokens by the digests of their secrets, each with a time at which it held.
+pub(crate) type Remembered = Cache<Digest, (Token, Instant), 1024>;
 
 /// What a token's holder is there to do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -198,8 +205,19 @@ impl Tokens<'_> {
             "{SELECT} WHERE digest = ?1 AND revoked IS NULL
              UNION ALL SELECT name, role, created, NULL FROM sign_ins WHERE digest = ?1 AND expires > ?2"
         );
-        self.lab
-            .read(|db| db.first(&sql, (Digest::of(secret).as_bytes(), Time::now().0), read))
+        let (digest, asked) = (Digest::of(secret), Instant::now());
+        let token =
+            (self.lab).read(|db| db.first(&sql, (digest.as_bytes(), Time::now().0), read))?;
+        if let Some(token) = token.as_ref().filter(|it| it.role == Role::Worker) {
+            self.lab.caches().tokens.put(digest, (token.clone(), asked));
+        }
+        Ok(token)
+    }
+
+    /// The same, if it is a worker's that was looked up a moment ago. It does not wait for the database.
+    pub fn remembered_token(&self, secret: &str) -> Option<Token> {
+        let (token, asked) = self.lab.caches().tokens.get(&Digest::of(secret))?;
+        (asked.elapsed() < WORKER_REMEMBERED).then_some(token)
     }
 
     /// Every token there has been, oldest first.
@@ -210,10 +228,17 @@ impl Tokens<'_> {
 
     /// Revokes the token of that name or ends its sign-ins, and says whether there was one.
     pub fn revoke_token(&self, name: &str) -> Result<bool> {
-        let sql = "UPDATE tokens SET revoked = ? WHERE name = ? AND revoked IS NULL";
-        self.lab.write_durably(|db| {
+        let sql = "UPDATE tokens SET revoked = ? WHERE name = ? AND revoked IS NULL RETURNING role = 'worker'";
+        let (ended, is_worker) = self.lab.write_durably(|db| {
             let ended = db.run("DELETE FROM sign_ins WHERE name = ?", [name])?;
-            Ok(ended + db.run(sql, (Time::now().0, name))? > 0)
-        })
+            Ok((
+                ended,
+                db.first(sql, (Time::now().0, name), |row| row.get(0))?,
+            ))
+        })?;
+        if is_worker == Some(true) {
+            std::thread::sleep(WORKER_REMEMBERED);
+        }
+        Ok(ended > 0 || is_worker.is_some())
     }
 }

@@ -1,19 +1,18 @@
 //! A copy of a lab as it was at one moment.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 
 use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
 
-use super::Upkeep;
-use super::holdings;
+use super::{Upkeep, flush};
 use crate::lab::DATABASE;
 use crate::{Error, Lab, Result};
 
 impl Upkeep<'_> {
     /// Copies the lab into a new or empty folder, and opens the copy. A copy that was interrupted
-    /// has no database, so it cannot be taken for a whole one.
+    /// has no database, so it cannot be taken for a whole one. The copy has its blobs in its folder.
     pub fn backup(&self, to: &Path) -> Result<Lab> {
         if to.exists() && !fs::read_dir(to).is_ok_and(|mut entries| entries.next().is_none()) {
             return Err(Error::Invalid(format!(
@@ -22,18 +21,12 @@ impl Upkeep<'_> {
             )));
         }
         let _held = self.keep_from_gc()?;
+        self.lab.blobs().reach_bucket()?;
         fs::create_dir_all(to).map_err(Error::io(to))?;
         // The database first: every blob that it names was stored before the row that names it.
         let partial = to.join("unfinished.db");
         self.copy_database(&partial)?;
-        for (blob, _) in holdings::stored(self.lab)? {
-            let from = self.lab.blobs().path(blob);
-            let copy = to.join(from.strip_prefix(self.lab.dir()).unwrap_or(&from));
-            copy.parent()
-                .map_or(Ok(()), fs::create_dir_all)
-                .and_then(|()| fs::copy(&from, &copy))
-                .map_err(Error::io(&copy))?;
-        }
+        self.lab.blobs().back_up(to)?;
         flush(to)
             .and_then(|()| fs::rename(&partial, to.join(DATABASE)))
             .and_then(|()| flush(to))
@@ -52,12 +45,4 @@ impl Upkeep<'_> {
             _ => Err(Error::io(to)(std::io::ErrorKind::ResourceBusy.into())),
         }
     }
-}
-
-/// Waits until what was written under a folder is on the disk.
-fn flush(folder: &Path) -> std::io::Result<()> {
-    let folder = File::open(folder)?;
-    #[cfg(target_os = "linux")]
-    rustix::fs::syncfs(&folder)?;
-    folder.sync_all()
 }

@@ -65,15 +65,20 @@ impl Upkeep<'_> {
     /// Checks the database, that every blob which it needs is there, and every blob's content.
     pub fn fsck(&self) -> Result<Checked> {
         let _held = self.keep_from_gc()?;
+        self.lab.blobs().unless_outage(|| self.check_all())
+    }
+
+    fn check_all(&self) -> Result<Checked> {
         let mut checked = Checked::default();
+        // First, since a bucket's index learns from it what has been lost.
+        let stored = self.lab.blobs().stored()?;
         // A damaged database may fail any query; that is a finding, and the blobs are still checked.
         if let Err(error) = self.lab.read(|db| self.check_database(db, &mut checked)) {
             checked.problems.push(error.in_full());
         }
-        let stored = holdings::stored(self.lab)?;
         let damage = stored
             .par_iter()
-            .filter_map(|(blob, _)| self.lab.blobs().check(*blob).err());
+            .filter_map(|it| self.lab.blobs().check(it.blob).err());
         checked
             .problems
             .par_extend(damage.map(|error| error.in_full()));

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use framelab_model::{Blob, BlobKind, RunId, Time};
 use rusqlite::Connection;
 use serde::Serialize;
 
 use super::Upkeep;
-use super::{holdings, trim};
-use crate::blobs::FRESH;
+use super::{holdings, sweep, trim};
+use crate::blobs::{FRESH, Stored};
 use crate::database::Reserve;
 use crate::lab::DATABASE;
 use crate::sql::Db;
@@ -55,6 +55,8 @@ struct Collector<'a> {
     /// The lab whose database is changed.
     rows: &'a Lab,
     is_dry: bool,
+    /// Those that are left. Listing a bucket is slow, so it is done once, with no lock held.
+    stored: Vec<Stored>,
     removed: HashSet<Blob>,
     unlisted: BTreeSet<String>,
 }
@@ -76,6 +78,7 @@ impl Upkeep<'_> {
                 lab: self.lab,
                 rows,
                 is_dry: dry_run,
+                stored: self.lab.blobs().stored()?,
                 removed: HashSet::new(),
                 unlisted: BTreeSet::new(),
             }
@@ -170,12 +173,11 @@ impl Collector<'_> {
     /// Removes unused blobs. It holds the write lock, under which a result's blobs are checked too,
     /// so no result can come to rest on a blob as it goes.
     fn sweep(&mut self, db: &Connection, of_old_results: &HashSet<Blob>) -> Result<()> {
+        let lab = self.lab;
         let mut needed = holdings::of_results(db)?;
-        holdings::add_bases(self.lab, &mut needed);
-        for inputs in [
-            holdings::of_inputs(self.lab, db)?,
-            self.lab.fleet().pushed_inputs()?,
-        ] {
+        holdings::add_bases(lab, &mut needed)?;
+        let inputs = || Ok([holdings::of_inputs(lab, db)?, lab.fleet().pushed_inputs()?]);
+        for inputs in lab.blobs().unless_outage(inputs)? {
             needed.extend(inputs.blobs);
             self.unlisted.extend(inputs.unlisted);
         }
@@ -183,21 +185,16 @@ impl Collector<'_> {
             &format!("SELECT EXISTS (SELECT 1 FROM runs r WHERE {})", under_way()),
             [Time::now().0 - UNDER_WAY_SECONDS],
         )?;
-        let is_stale = |metadata: &fs::Metadata| {
-            metadata
-                .modified()
-                .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > GRACE))
-        };
-        for (blob, metadata) in holdings::stored(self.lab)? {
+        let is_stale = |time: SystemTime| time.elapsed().is_ok_and(|age| age > GRACE);
+        let is_free = |&Stored { blob, kept, .. }: &Stored| {
             let is_of_result = of_old_results.contains(&blob);
             let is_known =
                 self.unlisted.is_empty() || is_of_result || blob.kind == BlobKind::Picture;
-            let is_free = is_known && is_stale(&metadata) || !is_busy && is_of_result;
-            if is_free && !needed.contains(&blob) && self.removed.insert(blob) && !self.is_dry {
-                let path = self.lab.blobs().path(blob);
-                fs::remove_file(&path).map_err(Error::io(&path))?;
-            }
-        }
+            !needed.contains(&blob) && (is_known && is_stale(kept) || !is_busy && is_of_result)
+        };
+        let removed = sweep::remove(lab.blobs(), &self.stored, is_free, self.is_dry)?;
+        self.removed.extend(removed);
+        self.stored.retain(|it| !self.removed.contains(&it.blob));
         let gone: Vec<_> = self
             .removed
             .iter()
@@ -214,7 +211,12 @@ impl Collector<'_> {
             .flatten()
             .flatten()
         {
-            if !self.is_dry && entry.metadata().is_ok_and(|metadata| is_stale(&metadata)) {
+            if !self.is_dry
+                && entry
+                    .metadata()
+                    .and_then(|it| it.modified())
+                    .is_ok_and(is_stale)
+            {
                 fs::remove_file(entry.path()).map_err(Error::io(&entry.path()))?;
             }
         }
@@ -227,13 +229,7 @@ impl Collector<'_> {
             .rows
             .read(|db| db.value::<i64>(sql, []))?
             .unsigned_abs();
-        let stored = holdings::stored(self.lab)?;
-        Ok(database
-            + stored
-                .iter()
-                .filter(|(blob, _)| !self.removed.contains(blob))
-                .map(|(_, file)| file.len())
-                .sum::<u64>())
+        Ok(database + self.stored.iter().map(|it| it.bytes).sum::<u64>())
     }
 }
 

@@ -1,7 +1,6 @@
-//! The blobs that a lab has, and the ones that it needs.
+//! The blobs that a lab needs.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::Metadata;
 
 use framelab_model::{Blob, BlobKind, Digest, Frame, Output, Target};
 use rusqlite::Connection;
@@ -9,11 +8,6 @@ use rusqlite::Connection;
 use crate::fleet::Inputs;
 use crate::sql::{Columns, Db};
 use crate::{Lab, Result};
-
-/// Every file that is where a blob belongs.
-pub(super) fn stored(lab: &Lab) -> Result<Vec<(Blob, Metadata)>> {
-    lab.blobs().stored().collect()
-}
 
 /// The pictures, logs, traces and attachments of all stored results.
 pub(super) fn of_results(db: &Connection) -> Result<HashSet<Blob>> {
@@ -58,19 +52,21 @@ pub(super) fn of_inputs(lab: &Lab, db: &Connection) -> Result<Inputs> {
             .extend(files.map(|file| Blob::file(file.digest)));
         Ok(())
     })?;
-    trees.retain(|&tree, _| lab.blobs().contains(Blob::file(tree)));
     for (tree, owner) in trees {
-        inputs.add_tree(lab, tree, &owner);
+        if lab.blobs().has(Blob::file(tree))? {
+            inputs.add_tree(lab, tree, &owner);
+        }
     }
     Ok(inputs)
 }
 
 /// Adds the pictures that those among some blobs are stored as differences from.
-pub(super) fn add_bases(lab: &Lab, blobs: &mut HashSet<Blob>) {
+pub(super) fn add_bases(lab: &Lab, blobs: &mut HashSet<Blob>) -> Result<()> {
     let pictures = blobs.iter().filter(|blob| blob.kind == BlobKind::Picture);
     let mut waiting: Vec<Digest> = pictures.map(|blob| blob.digest).collect();
     while let Some(picture) = waiting.pop() {
-        let base = lab.blobs().base_of(picture);
+        let base = lab.blobs().base_of(picture)?;
         waiting.extend(base.filter(|&base| blobs.insert(Blob::picture(base))));
     }
+    Ok(())
 }

@@ -4,6 +4,8 @@ mod backup;
 mod fsck;
 mod gc;
 mod holdings;
+mod moving;
+mod sweep;
 mod trim;
 
 use std::fs::File;
@@ -11,6 +13,7 @@ use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
 
 pub use fsck::Checked;
 pub use gc::{Collected, Retention};
+pub use moving::{Holdings, Moved};
 
 use crate::{Error, Result};
 
@@ -35,10 +38,14 @@ impl Upkeep<'_> {
     }
 
     fn upkeep_lock(&self, take: fn(&File) -> std::io::Result<()>) -> Result<File> {
-        let path = self.lab.dir().join("upkeep.lock");
-        let file =
-            File::open(&path).or_else(|_| File::options().append(true).create(true).open(&path));
-        file.and_then(|file| take(&file).map(|()| file))
-            .map_err(Error::io(&path))
+        crate::lab::lock_file(&self.lab.dir().join("upkeep.lock"), take)
     }
+}
+
+/// Waits until what was written under a folder is on the disk.
+fn flush(folder: &std::path::Path) -> std::io::Result<()> {
+    let folder = File::open(folder)?;
+    #[cfg(target_os = "linux")]
+    rustix::fs::syncfs(&folder)?;
+    folder.sync_all()
 }

@@ -98,12 +98,13 @@ impl Screen {
         let mut reader = png::Decoder::new(Cursor::new(png))
             .read_info()
             .map_err(|_| malformed())?;
+        let (width, height) = reader.info().size();
+        self.resize(width as usize, height as usize)?;
         let mut bytes = vec![0; reader.output_buffer_size().ok_or_else(malformed)?];
         let info = reader.next_frame(&mut bytes).map_err(|_| malformed())?;
         let samples = Some(info.color_type.samples())
             .filter(|it| *it >= 3)
             .ok_or_else(malformed)?;
-        self.resize(info.width as usize, info.height as usize)?;
         for (row, line) in bytes.chunks_exact(info.line_size).enumerate() {
             self.set(
                 row * self.width,

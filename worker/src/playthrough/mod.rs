@@ -5,6 +5,7 @@ mod log_times;
 mod pictures;
 mod plan;
 mod recorder;
+mod records;
 mod steps;
 mod stream;
 
@@ -12,5 +13,6 @@ pub(crate) use log_times::{dated_lines, room_for_marks, strip_marks};
 pub(crate) use pictures::Spool;
 pub use plan::{PlaySetup, UnplayableScript, own_script};
 pub(crate) use recorder::{Progress, Recorded, Recorder, STALL_TIMEOUT};
+pub use records::Reported;
 pub(crate) use steps::{follow, setup_of, with_last_line};
-pub use stream::{Reported, Stream};
+pub use stream::Stream;

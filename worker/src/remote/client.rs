@@ -39,27 +39,39 @@ pub(super) enum Fault {
 
 impl From<reqwest::Error> for Fault {
     fn from(error: reqwest::Error) -> Self {
-        let mut cause: &dyn Error = &error;
-        while let Some(deeper) = cause.source() {
-            cause = deeper;
-        }
-        Self::Passing(cause.to_string(), None)
+        Self::Passing(cause(&error), None)
     }
+}
+
+/// What lies at the bottom of an error.
+pub(super) fn cause(mut error: &dyn Error) -> String {
+    while let Some(deeper) = error.source() {
+        error = deeper;
+    }
+    error.to_string()
 }
 
 /// Set whenever bytes move, so that a long transfer is told from a dead one.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Activity(Arc<AtomicBool>);
+pub(super) struct Activity {
+    has_moved: Arc<AtomicBool>,
+    has_advanced: Arc<AtomicBool>,
+}
 
 impl Activity {
     pub(super) fn record(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.has_moved.store(true, Ordering::Relaxed);
+    }
+
+    /// This try has got further than all before it, and the next goes on from there.
+    pub(super) fn advance(&self) {
+        self.has_advanced.store(true, Ordering::Relaxed);
     }
 
     async fn stopped(&self) {
         loop {
             tokio::time::sleep(STALL_TIMEOUT).await;
-            if !self.0.swap(false, Ordering::Relaxed) {
+            if !self.has_moved.swap(false, Ordering::Relaxed) {
                 return;
             }
         }
@@ -92,21 +104,7 @@ impl Client {
             value.set_sensitive(true);
             headers.insert(AUTHORIZATION, value);
         }
-        // It fails only where a provider is installed already.
-        #[allow(deprecated, reason = "ring is the one provider that is built in")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("framelab/", env!("CARGO_PKG_VERSION")))
-            .default_headers(headers)
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT);
-        if site.scheme() == "http" {
-            // A machine with no certificate store can still speak plain HTTP.
-            builder = builder.tls_certs_only([]);
-        }
-        if is_loopback(&site) {
-            builder = builder.no_proxy();
-        }
+        let builder = http_builder(&site).default_headers(headers);
         Ok(Self {
             http: builder.build().map_err(ClientError::Setup)?,
             site,
@@ -168,6 +166,14 @@ impl Client {
         })
     }
 
+    /// One try at a call that gives JSON.
+    pub(super) async fn ask<T: DeserializeOwned>(
+        &self,
+        request: RequestBuilder,
+    ) -> Result<T, Fault> {
+        Ok(self.send(request).await?.json().await?)
+    }
+
     pub(super) fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let site = &self.site;
         self.http.request(method, format!("{site}api/v1/{path}"))
@@ -210,7 +216,7 @@ impl Client {
     }
 
     /// Tries until it works, the fault is a lasting one, or the retry timeout ends. That is counted
-    /// from the first fault, so a long transfer that breaks near its end is tried again too.
+    /// from the first fault since a try last advanced, so a long transfer that breaks is tried again too.
     pub(super) async fn persist<T, Try>(
         &self,
         try_once: impl Fn(Activity) -> Try,
@@ -232,6 +238,9 @@ impl Client {
             };
             let site = &self.site;
             let is_first = failing_since.is_none();
+            if activity.has_advanced.load(Ordering::Relaxed) {
+                (failing_since, pause) = (None, FIRST_PAUSE);
+            }
             let waited = failing_since.get_or_insert_with(Instant::now).elapsed();
             let left = self.retry_timeout.saturating_sub(waited);
             if left.is_zero() {
@@ -248,6 +257,26 @@ impl Client {
             pause = (pause * 2).min(MAX_PAUSE);
         }
     }
+}
+
+/// The settings of a client for one server. It follows no redirect.
+pub(super) fn http_builder(site: &Url) -> reqwest::ClientBuilder {
+    // It fails only where a provider is installed already.
+    #[allow(deprecated, reason = "ring is the one provider that is built in")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("framelab/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        .http1_only()
+        .connect_timeout(CONNECT_TIMEOUT);
+    if site.scheme() == "http" {
+        // A machine with no certificate store can still speak plain HTTP.
+        builder = builder.tls_certs_only([]);
+    }
+    if is_loopback(site) {
+        builder = builder.no_proxy();
+    }
+    builder
 }
 
 fn refused(message: String) -> Fault {

@@ -1,28 +1,25 @@
 //! [`LabLink`] over HTTP.
 
-use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use framelab_model::{
-    Attachments, Blob, BlobKind, CaseKey, CaseResult, CompactShard, Digest, Frame, LabLink,
-    LinkError, Receipt, Reply, RunId, Shard, Submission, WantedAttachments,
+    Attachments, Blob, CaseKey, CaseResult, CompactShard, Digest, Frame, LabLink, LinkError,
+    Receipt, Reply, RunId, Shard, Submission, WantedAttachments,
 };
-use futures_util::TryStreamExt;
+use reqwest::Method;
 use reqwest::header::CONTENT_LENGTH;
-use reqwest::{Body, Method};
-use tokio::fs::File;
-use tokio::io::AsyncWriteExt;
-use tokio_util::io::ReaderStream;
+use tokio::sync::OnceCell;
 
+use super::bucket::Bucket;
 use super::client::{Activity, Client, Fault};
+use super::transfer::{Download, body_of, path_of};
 use super::{blocking, is_blob};
 
 /// Blobs in one question.
 const BATCH: usize = 5000;
 /// Downloads of one blob that may arrive whole and wrong, before the lab's copy is blamed.
 const MAX_BAD_DOWNLOADS: u32 = 3;
-const CHUNK: usize = 1 << 16;
 
 /// What has crossed a link.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -37,6 +34,7 @@ pub struct Traffic {
 #[derive(Debug)]
 pub struct RemoteLab {
     client: Client,
+    bucket: OnceCell<Option<Bucket>>,
     /// The run whose shard was last asked for, or 0. A worker may fetch only what that run needs.
     run: AtomicU32,
     fetched: AtomicU64,
@@ -48,6 +46,7 @@ impl RemoteLab {
     pub fn new(client: Client) -> Self {
         Self {
             client,
+            bucket: OnceCell::new(),
             run: AtomicU32::new(0),
             fetched: AtomicU64::new(0),
             sent: AtomicU64::new(0),
@@ -85,25 +84,46 @@ impl RemoteLab {
         self.client.get(&format!("runs/{run}/shard"), &query).await
     }
 
-    async fn download(&self, blob: Blob, to: &Path, activity: Activity) -> Result<(), Fault> {
-        let mut request = self.client.request(Method::GET, &path_of(blob));
-        if let run @ 1.. = self.run.load(Relaxed) {
-            request = request.query(&[("run", run)]);
+    /// The lab's bucket, if it has one that works from here.
+    async fn bucket(&self) -> Result<Option<&Bucket>, LinkError> {
+        let bucket = self
+            .bucket
+            .get_or_try_init(|| Bucket::of(&self.client))
+            .await?;
+        Ok(bucket.as_ref().filter(|it| it.is_usable()))
+    }
+
+    async fn download(
+        &self,
+        blob: Blob,
+        query: &[(&str, String)],
+        download: &Download<'_>,
+        activity: Activity,
+    ) -> Result<(), Fault> {
+        let path = format!("blobs/{}", path_of(blob));
+        let mut request = self.client.request(Method::GET, &path).query(query);
+        if let from @ 1.. = download.written() {
+            request = request.query(&[("from", from)]);
         }
-        let mut response = self.client.send(request).await?;
-        let mut file = File::create(to).await.map_err(local(to))?;
-        while let Some(chunk) = response.chunk().await? {
-            activity.record();
-            self.fetched.fetch_add(chunk.len() as u64, Relaxed);
-            file.write_all(&chunk).await.map_err(local(to))?;
-        }
-        file.flush().await.map_err(local(to))
+        let response = self.client.send(request).await?;
+        // An older server starts again.
+        let resumes = response.headers().contains_key("framelab-from");
+        download.receive(response, resumes, &activity).await
     }
 
     async fn fetch_checked(&self, blob: Blob, to: &Path) -> Result<(), LinkError> {
+        let run = Some(self.run.load(Relaxed)).filter(|&run| run > 0);
+        let query = Vec::from_iter(run.map(|run| ("run", run.to_string())));
+        if let Some(bucket) = self.bucket().await?
+            && bucket.fetch(blob, &query, to, &self.fetched).await?
+        {
+            return Ok(());
+        }
         for _ in 0..MAX_BAD_DOWNLOADS {
-            let client = &self.client;
-            client.persist(|it| self.download(blob, to, it)).await?;
+            let download = Download::new(to, &self.fetched);
+            self.client
+                .persist(|it| self.download(blob, &query, &download, it))
+                .await?;
             let path = to.to_owned();
             if blocking(move || is_blob(blob, &path))
                 .await
@@ -118,28 +138,15 @@ impl RemoteLab {
     }
 
     async fn send_file(&self, blob: Blob, from: &Path, activity: Activity) -> Result<(), Fault> {
-        let file = File::open(from).await.map_err(local(from))?;
-        let size = file.metadata().await.map_err(local(from))?.len();
-        let chunks =
-            ReaderStream::with_capacity(file, CHUNK).inspect_ok(move |_| activity.record());
-        let request = self.client.request(Method::PUT, &path_of(blob));
-        let request = request.header(CONTENT_LENGTH, size);
-        let request = request.body(Body::wrap_stream(chunks));
+        let (body, size) = body_of(from, activity).await?;
+        let request = self
+            .client
+            .request(Method::PUT, &format!("blobs/{}", path_of(blob)));
+        let request = request.header(CONTENT_LENGTH, size).body(body);
         self.client.send(request).await?;
         self.sent.fetch_add(size, Relaxed);
         Ok(())
     }
-}
-
-fn path_of(blob: Blob) -> String {
-    match blob.kind {
-        BlobKind::Picture => format!("blobs/picture/{}", blob.digest),
-        BlobKind::File => format!("blobs/file/{}", blob.digest),
-    }
-}
-
-fn local(path: &Path) -> impl FnOnce(io::Error) -> Fault {
-    move |error| Fault::Lasting(LinkError::Failed(format!("{}: {error}", path.display())))
 }
 
 impl LabLink for RemoteLab {
@@ -181,8 +188,17 @@ impl LabLink for RemoteLab {
     }
 
     fn upload<'a>(&'a self, blob: Blob, from: &'a Path) -> Reply<'a, ()> {
-        let try_once = move |activity| self.send_file(blob, from, activity);
-        Box::pin(self.client.persist(try_once))
+        Box::pin(async move {
+            if let Some(bucket) = self.bucket().await?
+                && let Some(size) = bucket.upload(blob, from).await?
+            {
+                self.sent.fetch_add(size, Relaxed);
+                return Ok(());
+            }
+            self.client
+                .persist(|it| self.send_file(blob, from, it))
+                .await
+        })
     }
 
     fn hand_in<'a>(&'a self, result: &'a CaseResult) -> Reply<'a, Receipt> {

@@ -4,11 +4,13 @@
 //! [`LabLink`]: framelab_model::LabLink
 
 mod api;
+mod bucket;
 mod cache;
 mod cached;
 mod client;
 mod link;
 pub mod push;
+mod transfer;
 mod trim;
 
 use std::io;
