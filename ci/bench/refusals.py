@@ -84,11 +84,11 @@ def send(server: Server, request: str, length: int = 0) -> socket.socket:
 def wait(
     server: Server, request: str, statuses: list[int], length: int = 0, body: bytes = b""
 ) -> float:
-    """Return the seconds until the answer, which must have one of the statuses."""
-    start = time.monotonic()
+    """Return the seconds from the last byte to the answer, which must have one of the statuses."""
     with send(server, request, length) as connection:
         with suppress(ConnectionError):
             connection.sendall(body)
+        start = time.monotonic()
         answer = connection.recv(100)
     if int(answer.split()[1]) not in statuses:
         sys.exit(f"{request} gave {answer!r}")

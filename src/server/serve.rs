@@ -92,7 +92,24 @@ pub fn show(lab: &Lab, address: &str, name: &str, ready: impl FnOnce(&str)) -> F
 }
 
 fn runtime() -> Result<Runtime, Failure> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    give_memory_back();
     Runtime::new().map_err(Failure::lab)
+}
+
+/// glibc would keep eight heaps a core, each as large as its thread's largest request has made it.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code, reason = "mallopt has no safe form")]
+fn give_memory_back() {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    for (setting, value) in [
+        (libc::M_ARENA_MAX, cores as i32),
+        (libc::M_MMAP_THRESHOLD, 4 << 20),
+        (libc::M_TRIM_THRESHOLD, 16 << 20),
+    ] {
+        // SAFETY: it takes two numbers, and the allocator's own lock.
+        unsafe { libc::mallopt(setting, value) };
+    }
 }
 
 async fn bind(lab: &Lab, address: &str, mut settings: Settings) -> Result<Server, Failure> {

@@ -74,7 +74,7 @@ impl Move {
         if self.to == "disk" {
             return Ok(None);
         }
-        let now = self.lab.open()?.blobs().bucket().cloned();
+        let now = self.lab.create()?.blobs().bucket().cloned();
         let (endpoint, region) = now.map(|it| (it.endpoint, it.region)).unzip();
         let endpoint = self.endpoint.clone().or(endpoint.flatten());
         let region = self.region.clone().or(region);

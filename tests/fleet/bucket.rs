@@ -430,7 +430,6 @@ fn a_bucket_that_cannot_be_used_or_is_another_labs_is_refused_with_the_cause() {
             .code(2)
             .says("set AWS_ACCESS_KEY_ID");
     }
-    command("second", "token create ada --role admin", &[]).code(0);
     command("second", &move_in, &S3::KEYS)
         .code(2)
         .says("belongs to another lab");

@@ -77,7 +77,9 @@ pub(super) fn write_setup(
 
 /// Makes a folder that git passes over, since it may be in a checkout and will hold secrets.
 pub(super) fn make_private_folder(dir: &Path) -> Result<()> {
-    if dir.exists() {
+    // One with other files is the user's own. A lab may have been put into a bucket first.
+    let mut entries = fs::read_dir(dir).into_iter().flatten().flatten();
+    if entries.any(|it| it.file_name() != "lab") {
         return Ok(());
     }
     let made = fs::create_dir_all(dir).and_then(|()| fs::write(dir.join(".gitignore"), "*\n"));

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use framelab_testkit::{Scummvm, scummvm, write, write_script};
+use framelab_testkit::{S3, Scummvm, scummvm, write, write_script};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
@@ -34,7 +34,7 @@ fn git(dir: &Path, line: &str) -> String {
 
 #[test]
 fn a_master_and_two_workers_judge_a_push_after_five_commands() {
-    let (Some(_), Some(real)) = (venv(), scummvm(Scummvm::V2_9)) else {
+    let (Some(_), Some(real), Some(s3)) = (venv(), scummvm(Scummvm::V2_9), S3::start()) else {
         return;
     };
     let top = tempfile::tempdir().unwrap();
@@ -101,11 +101,17 @@ fn a_master_and_two_workers_judge_a_push_after_five_commands() {
         command
             .env("FRAMELAB_CACHE", top.join("cache"))
             .env("FRAMELAB_GRANTS", format!("read={}", real.display()))
+            .envs(S3::KEYS)
             .env("TARGETS_BASEDIR", top);
         command
     };
 
     Ran::of(command(tree).arg("init")).code(0);
+    let in_s3 = format!(
+        "store move s3://lab --lab framelab-fleet/lab --endpoint http://{}",
+        s3.address()
+    );
+    Ran::of(command(tree).args(in_s3.split(' '))).code(0);
     let ports = [(); 3].map(|()| free_port().to_string());
     let mut start = command(tree);
     start
@@ -136,6 +142,10 @@ fn a_master_and_two_workers_judge_a_push_after_five_commands() {
     wait_until("both workers", || {
         master.is_connected("worker-1") && master.is_connected("worker-2")
     });
+    for worker in &workers {
+        let environment = fs::read(format!("/proc/{}/environ", worker.0.id())).unwrap();
+        assert!(!String::from_utf8_lossy(&environment).contains(S3::KEYS[1].1));
+    }
     write(
         tree.join("engines/director/lingo/tests/sum.lingo"),
         "put 1 + 3\n",
