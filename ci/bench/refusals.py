@@ -19,7 +19,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from common import arguments
-from scale import Client, Figures, Server, peak_memory, serve
+from served import Client, Figures, Server, peak_memory, serve
 
 MAX_SECONDS = 1
 MAX_MEMORY = 256e6

@@ -153,6 +153,15 @@ fn not_searched(
     if *searched == *rest {
         return Ok(Some(chain));
     }
+    // In a long history, each run's list of commits ends a little sooner than the last one's.
+    if searched.starts_with(rest) {
+        return Ok(Some(
+            rest.iter()
+                .copied()
+                .filter(|it| chain.contains(it))
+                .collect(),
+        ));
+    }
     let searched: HashSet<&RunId> = searched.iter().filter(|it| !chain.contains(it)).collect();
     let rest = rest.iter().filter(|run| !searched.contains(run));
     Ok(Some(rest.copied().collect()))

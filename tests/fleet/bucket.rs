@@ -446,6 +446,14 @@ fn a_bucket_that_cannot_be_used_or_is_another_labs_is_refused_with_the_cause() {
     command("renamed", "fsck", &S3::KEYS).code(0);
     command("twin", "store move s3://lab/main --take-over", &S3::KEYS).code(0);
     command("renamed", "gc", &S3::KEYS).code(2);
+    let elsewhere = S3::start().unwrap();
+    let line = format!(
+        "store move s3://lab/main --take-over --endpoint http://{}",
+        elsewhere.address()
+    );
+    command("twin", &line, &S3::KEYS)
+        .code(2)
+        .says("at another endpoint");
     // The same bucket by another address.
     let line = format!(
         "store move s3://lab/main --endpoint http://{}",

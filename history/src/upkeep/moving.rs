@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Upkeep, flush, sweep};
-use crate::blobs::{Claim, StoreSettings, Stored};
+use crate::blobs::{Bucket, Claim, StoreSettings};
 use crate::{Blobs, BucketAddress, Error, Lab, Result};
 
 /// Where a lab's blobs are, and how much they come to.
@@ -63,80 +63,121 @@ impl Lab {
         let lab = Self::open(dir)?;
         let dir = lab.dir();
         let _held = lab.upkeep().upkeep_lock(File::lock)?;
-        let mut settings = StoreSettings::read(dir)?;
-        let id = crate::tokens::random(&lab)?;
-        let known = |address: &BucketAddress| {
-            let mut claims = settings.bucket.iter().chain(&settings.other);
-            claims
-                .find(|it| it.address.is_same_place(address))
-                .map(|it| it.id)
-        };
-        let claim = to.map(|address| Claim {
-            id: known(&address).unwrap_or(id),
-            address,
-        });
-        let is_new =
-            |other: Option<&Claim>| other.map(|it| it.id) == claim.as_ref().map(|it| it.id);
-        let (from, to) = (
-            Blobs::new(dir, settings.bucket.as_ref()),
-            Blobs::new(dir, claim.as_ref()),
-        );
-        let is_there = is_new(settings.bucket.as_ref());
-        if let Some(bucket) = to.in_bucket() {
-            // At another endpoint, only the lab's own mark shows that it is the same bucket.
-            let has_moved = is_there && settings.bucket != claim && !takes_over;
-            bucket.expect_free(takes_over)?;
-            if has_moved && bucket.reach().is_err() {
-                return Err(Error::Invalid(format!(
-                    "the lab's blobs are in {} at another endpoint: move them to the disk first, or to another prefix",
-                    bucket.address()
-                )));
-            }
+        let settings = StoreSettings::read(dir)?;
+        let claim = to
+            .map(|address| claim_on(&lab, &settings, address))
+            .transpose()?;
+        Move {
+            from: Blobs::new(dir, settings.bucket.as_ref()),
+            to: Blobs::new(dir, claim.as_ref()),
+            lab: &lab,
+            settings,
+            claim,
+            takes_over,
         }
-        if !is_there {
-            from.reach_bucket()?;
-        }
-        if let Some(other) = settings.other.take_if(|it| !is_new(Some(it))) {
-            give_up(dir, &other)?;
-        }
-        match is_there {
-            true => settings.bucket.clone_from(&claim),
-            false => settings.other.clone_from(&claim),
-        }
-        settings.write(dir)?;
-        to.in_bucket().map(|bucket| bucket.mark()).transpose()?;
+        .run()
+    }
+}
 
-        let mut moved = Moved::default();
-        if !is_there {
-            let there = to.stored()?;
-            if takes_over {
-                // Whatever is found damaged is copied again.
-                let check = |it: &Stored| drop(to.check(it.blob));
-                to.unless_outage(|| {
-                    there.par_iter().for_each(check);
-                    Ok(())
-                })?;
+/// One that the lab has already keeps its id.
+fn claim_on(lab: &Lab, settings: &StoreSettings, address: BucketAddress) -> Result<Claim> {
+    let mut claims = settings.bucket.iter().chain(&settings.other);
+    let known = claims.find(|it| it.address.is_same_place(&address));
+    let id = known.map_or_else(|| crate::tokens::random(lab), |it| Ok(it.id))?;
+    Ok(Claim { address, id })
+}
+
+struct Move<'a> {
+    lab: &'a Lab,
+    settings: StoreSettings,
+    from: Blobs,
+    to: Blobs,
+    /// On the new store. None for the lab's folder.
+    claim: Option<Claim>,
+    takes_over: bool,
+}
+
+impl Move<'_> {
+    fn run(mut self) -> Result<Moved> {
+        let has_switched = self.is_new_store(self.settings.bucket.as_ref());
+        self.claim_new_store(has_switched)?;
+        let mut moved = Moved {
+            is_finished: has_switched,
+            ..Moved::default()
+        };
+        if !has_switched {
+            self.check_new_store()?;
+            moved.damaged = copy(&self.from, &self.to)?;
+            if let Some(damaged) = self.lab.alone(|| self.switch())? {
+                (moved.is_finished, moved.damaged) = (true, damaged);
             }
-            moved.damaged = copy(&from, &to)?;
-            let switch = || {
-                let damaged = copy(&from, &to)?;
-                flush(dir).map_err(Error::io(dir))?;
-                settings.other = std::mem::replace(&mut settings.bucket, claim.clone());
-                settings.write(dir).map(|()| damaged)
-            };
-            let Some(damaged) = lab.alone(switch)? else {
-                moved.holdings = holdings(&to)?;
-                return Ok(moved);
-            };
-            moved.damaged = damaged;
         }
-        if let Some(old) = settings.other.take() {
-            give_up(dir, &old)?;
-            settings.write(dir)?;
+        if moved.is_finished {
+            self.give_up_other_bucket()?;
+            self.empty_folder()?;
         }
-        if to.in_bucket().is_some() {
-            let folder = Blobs::new(dir, None);
-            let damaged: HashSet<Blob> = copy(&folder, &to)?.into_iter().collect();
+        moved.holdings = holdings(&self.to)?;
+        Ok(moved)
+    }
+
+    fn is_new_store(&self, claim: Option<&Claim>) -> bool {
+        claim.map(|it| it.id) == self.claim.as_ref().map(|it| it.id)
+    }
+
+    /// The lab records a bucket before it marks it, so that a kill leaves none marked and unknown.
+    fn claim_new_store(&mut self, has_switched: bool) -> Result<()> {
+        if let Some(bucket) = self.to.in_bucket() {
+            bucket.expect_free(self.takes_over)?;
+            if has_switched && self.settings.bucket != self.claim {
+                bucket.expect_same()?;
+            }
+        }
+        if !has_switched {
+            self.from.reach_bucket()?;
+        }
+        if !self.is_new_store(self.settings.other.as_ref()) {
+            self.give_up_other_bucket()?;
+        }
+        match has_switched {
+            true => self.settings.bucket.clone_from(&self.claim),
+            false => self.settings.other.clone_from(&self.claim),
+        }
+        self.settings.write(self.lab.dir())?;
+        self.to.in_bucket().map_or(Ok(()), Bucket::mark)
+    }
+
+    /// Learns what it holds. Another lab's blobs are read, so that the damaged ones are copied again.
+    fn check_new_store(&self) -> Result<()> {
+        let there = self.to.stored()?;
+        self.to.unless_outage(|| {
+            if self.takes_over {
+                there.par_iter().for_each(|it| drop(self.to.check(it.blob)));
+            }
+            Ok(())
+        })
+    }
+
+    /// Copies what has come meanwhile, and gives the damaged blobs.
+    fn switch(&mut self) -> Result<Vec<Blob>> {
+        let (damaged, dir) = (copy(&self.from, &self.to)?, self.lab.dir());
+        flush(dir).map_err(Error::io(dir))?;
+        self.settings.other = std::mem::replace(&mut self.settings.bucket, self.claim.clone());
+        self.settings.write(dir).map(|()| damaged)
+    }
+
+    fn give_up_other_bucket(&mut self) -> Result<()> {
+        let Some(other) = self.settings.other.take() else {
+            return Ok(());
+        };
+        Bucket::new(self.lab.dir(), other).give_up()?;
+        self.settings.write(self.lab.dir())
+    }
+
+    /// Removes from the lab's folder what its bucket has.
+    fn empty_folder(&self) -> Result<()> {
+        if self.claim.is_some() {
+            let folder = Blobs::new(self.lab.dir(), None);
+            let damaged: HashSet<Blob> = copy(&folder, &self.to)?.into_iter().collect();
             sweep::remove(
                 &folder,
                 &folder.stored()?,
@@ -144,11 +185,6 @@ impl Lab {
                 false,
             )?;
         }
-        (moved.is_finished, moved.holdings) = (true, holdings(&to)?);
-        Ok(moved)
+        Ok(())
     }
-}
-
-fn give_up(dir: &Path, claim: &Claim) -> Result<()> {
-    crate::blobs::Bucket::new(dir, claim.clone()).give_up()
 }

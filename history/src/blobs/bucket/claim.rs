@@ -45,18 +45,32 @@ impl Owner {
 }
 
 impl Claim {
-    /// Says whether the bucket names this lab. It refuses one that names another.
-    pub(super) fn is_marked(&self, client: &Client, dir: &Path) -> Result<bool> {
+    /// None if there is no marker, and within that none if it is damaged.
+    fn owner(&self, client: &Client) -> Result<Option<Option<Owner>>> {
         let Some(marker) = client.open(self.address.key(MARKER))? else {
-            return Ok(false);
+            return Ok(None);
         };
         let mut json = Vec::new();
         let read = marker.take(MAX_MARKER_BYTES).read_to_end(&mut json);
         read.map_err(Error::io(Path::new(&self.address.to_string())))?;
+        Ok(Some(serde_json::from_slice(&json).ok()))
+    }
+
+    /// Whether it is the bucket that this claim was made on, whichever folder has it now.
+    pub(super) fn is_on(&self, client: &Client) -> Result<bool> {
+        Ok(self
+            .owner(client)?
+            .flatten()
+            .is_some_and(|it| it.id == self.id))
+    }
+
+    /// Says whether the bucket names this lab. It refuses one that names another.
+    pub(super) fn is_marked(&self, client: &Client, dir: &Path) -> Result<bool> {
         let ours = Owner::of(dir, self)?;
-        match serde_json::from_slice::<Owner>(&json).ok() {
-            Some(owner) if (owner.id, owner.inode) == (ours.id, ours.inode) => Ok(true),
-            other => Err(self.refusal(&format!(
+        match self.owner(client)? {
+            None => Ok(false),
+            Some(Some(owner)) if (owner.id, owner.inode) == (ours.id, ours.inode) => Ok(true),
+            Some(other) => Err(self.refusal(&format!(
                 "belongs to another lab, or to the one that this is a copy of{}",
                 other.map_or(String::new(), |it| format!(" (it was in {:?})", it.folder))
             ))),

@@ -77,6 +77,17 @@ impl Bucket {
         }
     }
 
+    /// Refuses an endpoint that leads to another bucket of the same name.
+    pub fn expect_same(&self) -> Result<()> {
+        if self.claim.is_on(&self.client()?)? {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "the lab's blobs are in {} at another endpoint: move them to the disk first, or to another prefix",
+            self.address()
+        )))
+    }
+
     /// Makes the bucket this lab's.
     pub fn mark(&self) -> Result<()> {
         self.claim.mark(&self.client()?, &self.dir)
