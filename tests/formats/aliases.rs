@@ -70,3 +70,9 @@ fn other_new_fields_are_off_by_default() {
 fn a_workers_options_have_no_strict_sandbox_by_default() {
     assert!(!framelab_worker::Options::default().sandbox.is_strict);
 }
+
+#[test]
+fn a_collection_lacks_no_list_by_default() {
+    let collected = framelab_history::upkeep::Collected::default();
+    assert!(collected.unlisted.is_empty());
+}

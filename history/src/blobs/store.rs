@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::Read;
+use std::panic::RefUnwindSafe;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -35,7 +36,7 @@ pub(super) struct Draft {
 pub(super) type Bases = HashMap<Blob, Option<Digest>>;
 
 /// A picture is held as a PNG or packed. A failure to look is an error, and never "not there".
-pub(super) trait Store: Send + Sync {
+pub(super) trait Store: Send + Sync + RefUnwindSafe {
     /// Whether it holds files under zstd.
     fn is_compressed(&self) -> bool;
 

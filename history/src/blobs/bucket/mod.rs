@@ -46,6 +46,9 @@ struct Connection {
     index: Index,
 }
 
+// `Lab` is unwind safe, and a panic leaves a client as usable as before.
+impl std::panic::RefUnwindSafe for Bucket {}
+
 impl Bucket {
     /// Within the lab's folder, it has the indexes.
     pub const FOLDER: &str = "bucket";
