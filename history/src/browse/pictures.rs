@@ -14,7 +14,7 @@ use super::runs::summary_if_kept;
 use super::{Paged, Window, order};
 use crate::cases::CaseRow;
 use crate::outputs::Loader;
-use crate::sql::codes::{NOT_RUN, SAME};
+use crate::sql::codes::{NOT_RUN, REMOVED, SAME};
 use crate::sql::{Columns, Db};
 use crate::{Result, reports, runs};
 
@@ -71,14 +71,16 @@ fn eventful() -> String {
 
 /// What a case showed in the runs that came after those of later commits.
 fn late_outputs(db: &Connection, case_id: i64) -> Result<Vec<(RunId, Arc<Output>)>> {
+    // The index has the verdict and not the output, and a case's rows lie all over the table.
     let sql = format!(
-        "SELECT {}, v.output_id FROM {} AND place < r.id AND v.output_id IS NOT NULL ORDER BY r.id DESC LIMIT {MAX_LATE}",
+        "SELECT {}, v.output_id FROM {} AND place < r.id AND v.verdict != {REMOVED} ORDER BY r.id DESC LIMIT {MAX_LATE}",
         order::COLUMNS,
         eventful()
     );
     let rows = db.all(&sql, [case_id], |row| Ok((RunId(row.get(0)?), row.get(3)?)))?;
     let mut loader = Loader::default();
     rows.into_iter()
+        .filter_map(|(run, output): (RunId, Option<i64>)| Some((run, output?)))
         .map(|(run, output)| Ok((run, loader.load(db, output)?)))
         .collect()
 }
