@@ -68,14 +68,13 @@ impl<'a> Packed<'a> {
         let read = || {
             let (body, checksum) = file.split_last_chunk()?;
             (crc32fast::hash(body) == u32::from_be_bytes(*checksum)).then_some(())?;
-            let (digest, rest) = body.strip_prefix(SIGNATURE)?.split_first_chunk()?;
-            let (base, rest) = rest.split_first_chunk()?;
-            let (numbers, frame) = rest.split_first_chunk::<20>()?;
+            let (digest, _) = body.strip_prefix(SIGNATURE)?.split_first_chunk()?;
+            let (numbers, frame) = body.get(Self::HEAD_BYTES..)?.split_first_chunk::<20>()?;
             let [width, height, top, rows, is_indexed] =
                 std::array::from_fn(|at| u32::from_be_bytes(numbers.as_chunks().0[at]));
             let packed = Self {
                 digest: Digest::from_bytes(*digest),
-                base: (*base != [0; 32]).then(|| Digest::from_bytes(*base)),
+                base: Self::base_in(body),
                 size: Size { width, height },
                 top,
                 rows,

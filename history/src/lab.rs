@@ -236,11 +236,16 @@ pub(crate) fn refuse_if_used(dir: &Path) -> Result<()> {
     )))
 }
 
-/// Takes a lock on an empty file, which is made if it is not there.
-pub(crate) fn lock_file(path: &Path, take: fn(&File) -> std::io::Result<()>) -> Result<File> {
+/// An empty file to take a lock on, which is made if it is not there.
+pub(crate) fn open_lock(path: &Path) -> Result<File> {
     let file = File::open(path).or_else(|_| File::options().append(true).create(true).open(path));
-    file.and_then(|file| take(&file).map(|()| file))
-        .map_err(Error::io(path))
+    file.map_err(Error::io(path))
+}
+
+/// Such a file, with its lock taken.
+pub(crate) fn lock_file(path: &Path, take: fn(&File) -> std::io::Result<()>) -> Result<File> {
+    let file = open_lock(path)?;
+    take(&file).map(|()| file).map_err(Error::io(path))
 }
 
 fn wait_for_lock(tries: i32) -> bool {

@@ -13,7 +13,7 @@ use super::store::Bases;
 use crate::{Error, Result};
 
 /// No picture rests on more. Workers keep to half of it, but cannot know how another stored a base.
-pub(super) const MAX_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 /// Some sound blobs, and all that they rest on.
 pub(super) struct Chains(Bases);

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::rejudge;
 use crate::cases::CaseRow;
 use crate::context::RunContext;
+use crate::lab::{lock_file, open_lock};
 use crate::sql::{self, Columns, Db};
 use crate::verdicts::VerdictRow;
 use crate::{Error, Lab, Result};
@@ -54,9 +55,8 @@ impl<'a> Queue<'a> {
 
     pub fn push(&mut self, db: &Connection, case_id: i64, scope: Scope) -> Result<()> {
         if self.lock.is_none() {
-            let file = open_lock(self.lab)?;
-            file.lock_shared().map_err(Error::io(self.lab.dir()))?;
-            self.lock = Some(file);
+            let path = self.lab.dir().join(LOCK_FILE);
+            self.lock = Some(lock_file(&path, File::lock_shared)?);
         }
         let sql = "INSERT INTO rejudgements (case_id, scope) VALUES (?, ?) RETURNING id";
         let id = db.value(sql, (case_id, sql::json(&scope)))?;
@@ -106,7 +106,7 @@ impl<'a> Queue<'a> {
         if lab.read(read)?.is_empty() {
             return Ok(());
         }
-        let file = open_lock(lab)?;
+        let file = open_lock(&lab.dir().join(LOCK_FILE))?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => return Ok(()),
             locked => locked.map_err(|error| Error::io(lab.dir())(error.into()))?,
@@ -143,10 +143,4 @@ impl<'a> Queue<'a> {
         }
         Ok(())
     }
-}
-
-fn open_lock(lab: &Lab) -> Result<File> {
-    let path = lab.dir().join(LOCK_FILE);
-    let opened = File::options().create(true).append(true).open(&path);
-    opened.map_err(Error::io(&path))
 }
